@@ -1,0 +1,43 @@
+#include "common/clock.hpp"
+
+namespace esesim {
+
+Clock::Clock(const sc_core::sc_module_name& name, double mhz)
+    : sc_module(name), period_(1.0 / mhz, sc_core::SC_US) {
+  SC_METHOD(schedule_next_edge);
+  sensitive << edge_;
+  dont_initialize();
+}
+
+void Clock::start(const sc_core::sc_time& delay) {
+  require(!running_, "a running clock was started");
+  earlier_cycles_ += origin_ == 0 ? 0 : 1;
+  running_ = true;
+  origin_ = stamp() + delay.value() + period_.value();
+  edge_.notify(delay + period_);
+}
+
+void Clock::stop() {
+  earlier_cycles_ = cycle();
+  running_ = false;
+  edge_.cancel();
+}
+
+Cycle Clock::cycle() const {
+  const bool counting = running_ && stamp() >= origin_;
+  return earlier_cycles_ + (counting ? (stamp() - origin_) / period_.value() : 0);
+}
+
+sc_core::sc_time Clock::until_next_edge() const {
+  const std::uint64_t now = stamp();
+  return sc_core::sc_time::from_value(
+      now < origin_ ? origin_ - now : period_.value() - (now - origin_) % period_.value());
+}
+
+void Clock::schedule_next_edge() {
+  if (running_) {
+    edge_.notify(period_);
+  }
+}
+
+}  // namespace esesim

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <systemc>
+
+#include "common/types.hpp"
+
+namespace esesim {
+
+/// A gated clock. It costs one event a cycle, where `sc_clock` costs two and their signal updates,
+/// and nothing while it is stopped.
+class Clock : public sc_core::sc_module {
+ public:
+  Clock(const sc_core::sc_module_name& name, double mhz);
+
+  /// The first edge comes one period after `delay`.
+  void start(const sc_core::sc_time& delay = sc_core::SC_ZERO_TIME);
+  /// The current cycle is the last.
+  void stop();
+
+  [[nodiscard]] const sc_core::sc_event& edge() const { return edge_; }
+  [[nodiscard]] const sc_core::sc_time& period() const { return period_; }
+  [[nodiscard]] bool running() const { return running_; }
+  /// The number of the current cycle, from 0. It counts on across stops.
+  [[nodiscard]] Cycle cycle() const;
+  /// Time to the first edge that lies strictly in the future.
+  [[nodiscard]] sc_core::sc_time until_next_edge() const;
+  /// Simulated time in the kernel's units: a cheap way to tell one cycle from another.
+  [[nodiscard]] std::uint64_t stamp() const { return simcontext()->time_stamp().value(); }
+
+ private:
+  SC_HAS_PROCESS(Clock);
+  void schedule_next_edge();
+
+  sc_core::sc_time period_;
+  sc_core::sc_event edge_;
+  std::uint64_t origin_ = 0;
+  Cycle earlier_cycles_ = 0;
+  bool running_ = false;
+};
+
+/// A wire that is high only in the cycle in which it was fired, even if its unit then sleeps.
+class Pulse {
+ public:
+  void fire(const Clock& clock) { stamp_ = clock.stamp(); }
+  [[nodiscard]] bool high(const Clock& clock) const { return stamp_ == clock.stamp(); }
+
+ private:
+  std::uint64_t stamp_ = UINT64_MAX;
+};
+
+}  // namespace esesim

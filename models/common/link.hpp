@@ -1,0 +1,84 @@
+#pragma once
+
+#include <systemc>
+#include <vector>
+
+#include "common/unit.hpp"
+
+namespace esesim {
+
+/// A SystemC channel between units. What is written in a cycle shows from the next, so the order
+/// in which the kernel runs units cannot change a result.
+class Link : public sc_core::sc_prim_channel, public virtual sc_core::sc_interface {
+ public:
+  /// `unit` may sleep on this link: every change wakes it.
+  void wakes(Unit& unit) { sleepers_.push_back(&unit); }
+
+ protected:
+  explicit Link(const char* name) : sc_prim_channel(name) {}
+
+  void wake_sleepers() const {
+    for (Unit* unit : sleepers_) {
+      unit->wake();
+    }
+  }
+
+ private:
+  std::vector<Unit*> sleepers_;
+};
+
+/// Ports name the concrete link, so that calls through them are not virtual.
+template <class LinkType>
+using Port = sc_core::sc_port<LinkType>;
+
+/// A register with one writer.
+template <class T>
+class Register : public Link {
+ public:
+  explicit Register(const char* name) : Link(name) {}
+
+  [[nodiscard]] const T& read() const { return current_; }
+  void write(const T& value) {
+    next_ = value;
+    request_update();
+  }
+
+ private:
+  void update() override {
+    current_ = next_;
+    wake_sleepers();
+  }
+
+  T current_{};
+  T next_{};
+};
+
+/// Tells one unit that all the others it started have finished.
+class Barrier : public Link {
+ public:
+  explicit Barrier(const char* name) : Link(name) {}
+
+  void expect(std::size_t units) {
+    next_missing_ += units;
+    request_update();
+  }
+  void arrive() {
+    require(missing_ > 0, "a unit finished work that it was not given");
+    --next_missing_;
+    request_update();
+  }
+  [[nodiscard]] std::size_t missing() const { return missing_; }
+
+ private:
+  void update() override {
+    missing_ = next_missing_;
+    if (missing_ == 0) {
+      wake_sleepers();
+    }
+  }
+
+  std::size_t missing_ = 0;
+  std::size_t next_missing_ = 0;
+};
+
+}  // namespace esesim

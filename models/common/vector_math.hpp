@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "common/fixed_point.hpp"
+#include "common/types.hpp"
+
+/// The element-wise arithmetic of the accelerators, defined once for hardware and references.
+namespace esesim {
+
+enum class Operation : std::int32_t {
+  none,
+  narrow,    ///< an accumulator shifted by scales[0].right, as Assemble does
+  multiply,  ///< scales[0](a * b), plus scales[2](c) if there are three terms
+  sum,       ///< of scales[k](term k)
+  maximum,   ///< of scales[k](term k)
+  clamp,     ///< scales[0](a) held between `low` and `high`
+  look_up,   ///< scales[1](table(scales[0](a held between `low` and `high`)))
+};
+
+inline constexpr std::size_t most_terms = 4;
+
+/// A table covers positions from -2^22 to 2^22 in equal segments. A segment is one word: its
+/// first value in the low half and its last in the high half.
+inline constexpr int table_position_bits = 23;
+
+struct Formula {
+  Operation operation = Operation::none;
+  std::uint32_t terms = 0;
+  std::array<Rescale, most_terms> scales = {};
+  std::int32_t low = 0;
+  std::int32_t high = 0;
+  std::uint32_t table = 0;        ///< first segment, among the program's tables
+  std::int32_t segment_bits = 0;  ///< log2 of the positions in a segment
+  std::int32_t limit = 0;         ///< results saturate at plus and minus this
+};
+
+/// `count` elements of every operand. `result` may be one of the terms.
+struct Elements {
+  std::array<const Value*, most_terms> terms = {};
+  std::int64_t* sums = nullptr;          ///< for `narrow`, which leaves them zero
+  const std::int32_t* tables = nullptr;  ///< for `look_up`
+  const Value* counted = nullptr;        ///< 1 where a saturation counts, else 0
+  Value* result = nullptr;
+  std::size_t count = 0;
+};
+
+/// Computes the results and returns how many of those that count were saturated.
+using ElementKernel = std::uint32_t (*)(const Formula&, const Elements&);
+
+/// The fastest kernel for `formula` on this CPU.
+ElementKernel element_kernel(const Formula& formula);
+
+/// Makes every kernel chosen from now on use the baseline instruction set.
+void disable_vector_kernels();
+
+}  // namespace esesim

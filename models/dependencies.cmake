@@ -1,0 +1,34 @@
+# The libraries that the hardware models need.
+find_package(PkgConfig REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG GLOBAL)
+find_package(fmt REQUIRED GLOBAL)
+pkg_check_modules(hwy REQUIRED IMPORTED_TARGET GLOBAL libhwy)
+pkg_check_modules(systemc REQUIRED IMPORTED_TARGET GLOBAL systemc)
+
+# SystemC links only against code that names the C++ standard with which it was built.
+if(NOT ESESIM_SC_CPLUSPLUS)
+  include(CheckCXXSourceCompiles)
+  include(CMakePushCheckState)
+  foreach(standard 201703 202002 201402 201103)
+    cmake_push_check_state(RESET)
+    set(CMAKE_REQUIRED_DEFINITIONS -DSC_CPLUSPLUS=${standard}L)
+    set(CMAKE_REQUIRED_LIBRARIES PkgConfig::systemc)
+    check_cxx_source_compiles("#include <sysc/kernel/sc_ver.h>
+      extern \"C\" int sc_main(int, char**) { return 0; }
+      int main() { return 0; }" SYSTEMC_LINKS_AS_${standard})
+    cmake_pop_check_state()
+    if(SYSTEMC_LINKS_AS_${standard})
+      set(ESESIM_SC_CPLUSPLUS ${standard}L CACHE STRING "The standard that SystemC was built with")
+      break()
+    endif()
+  endforeach()
+  if(NOT ESESIM_SC_CPLUSPLUS)
+    message(FATAL_ERROR "SystemC links as no known C++ standard; set ESESIM_SC_CPLUSPLUS")
+  endif()
+endif()
+
+if(NOT TARGET esesim::systemc)
+  add_library(esesim::systemc INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(esesim::systemc INTERFACE PkgConfig::systemc)
+  target_compile_definitions(esesim::systemc INTERFACE SC_CPLUSPLUS=${ESESIM_SC_CPLUSPLUS})
+endif()

@@ -1,0 +1,138 @@
+#include "memory/memory_target.hpp"
+
+#include <algorithm>
+
+namespace esesim {
+
+MemoryTarget::MemoryTarget(const sc_core::sc_module_name& name, std::uint64_t capacity_bytes)
+    : sc_module(name), capacity_bytes_(capacity_bytes) {
+  socket.register_nb_transport_fw(this, &MemoryTarget::forward);
+  socket.register_transport_dbg(this, &MemoryTarget::debug);
+  SC_METHOD(step);
+  sensitive << alarm_;
+  dont_initialize();
+}
+
+tlm::tlm_sync_enum MemoryTarget::forward(int initiator, Payload& payload, tlm::tlm_phase& phase,
+                                         sc_core::sc_time& delay) {
+  if (phase == tlm::END_RESP) {
+    response_free_at_ = now() + delay.value();
+    finish(payload);
+    set_alarm();
+    return tlm::TLM_COMPLETED;
+  }
+  require(phase == tlm::BEGIN_REQ, "a memory was sent a phase outside the base protocol");
+  if (payload.has_mm()) {
+    payload.acquire();
+  }
+  ++unanswered_;
+  catch_up();
+  const bool at_once = delay == sc_core::SC_ZERO_TIME && waiting_.empty() && has_room(payload);
+  if (at_once) {
+    admit({&payload, initiator});
+    phase = tlm::END_REQ;
+  } else {
+    waiting_.push_back({now() + delay.value(), 0, {&payload, initiator}});
+  }
+  set_alarm();
+  return at_once ? tlm::TLM_UPDATED : tlm::TLM_ACCEPTED;
+}
+
+unsigned MemoryTarget::debug(int /*initiator*/, Payload& payload) {
+  return access(payload) ? payload.get_data_length() : 0;
+}
+
+bool MemoryTarget::access(Payload& payload) {
+  const std::span bytes(payload.get_data_ptr(), payload.get_data_length());
+  const Address address = payload.get_address();
+  if (address > capacity_bytes_ || bytes.size() > capacity_bytes_ - address) {
+    return false;
+  }
+  if (payload.is_read()) {
+    storage_.read(address, bytes);
+  } else if (payload.is_write()) {
+    storage_.write(address, bytes);
+  }
+  return true;
+}
+
+void MemoryTarget::admit(const Transaction& transaction) {
+  Payload& payload = *transaction.payload;
+  if (payload.get_byte_enable_ptr() != nullptr) {
+    payload.set_response_status(tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
+  } else if (payload.get_data_length() == 0 ||
+             payload.get_streaming_width() < payload.get_data_length()) {
+    payload.set_response_status(tlm::TLM_BURST_ERROR_RESPONSE);
+  } else {
+    payload.set_response_status(access(payload) ? tlm::TLM_OK_RESPONSE
+                                                : tlm::TLM_ADDRESS_ERROR_RESPONSE);
+  }
+  if (payload.is_response_error() || payload.get_command() == tlm::TLM_IGNORE_COMMAND) {
+    respond_at(transaction, now());
+    return;
+  }
+  if (on_request) {
+    on_request(payload);
+  }
+  accept(transaction);
+}
+
+void MemoryTarget::respond_at(const Transaction& transaction, std::uint64_t time) {
+  responses_.push({time, order_++, transaction});
+}
+
+void MemoryTarget::admit_waiting() {
+  while (!waiting_.empty() && waiting_.front().time <= now() &&
+         has_room(*waiting_.front().transaction.payload)) {
+    const Transaction transaction = waiting_.front().transaction;
+    waiting_.pop_front();
+    admit(transaction);
+    tlm::tlm_phase phase = tlm::END_REQ;
+    sc_core::sc_time delay;
+    socket[transaction.initiator]->nb_transport_bw(*transaction.payload, phase, delay);
+  }
+}
+
+void MemoryTarget::send_responses() {
+  while (!responses_.empty() && std::max(responses_.top().time, response_free_at_) <= now()) {
+    const Transaction transaction = responses_.top().transaction;
+    responses_.pop();
+    tlm::tlm_phase phase = tlm::BEGIN_RESP;
+    sc_core::sc_time delay;
+    response_free_at_ = never;
+    if (socket[transaction.initiator]->nb_transport_bw(*transaction.payload, phase, delay) !=
+        tlm::TLM_ACCEPTED) {
+      response_free_at_ = now() + delay.value();
+      finish(*transaction.payload);
+    }
+  }
+}
+
+void MemoryTarget::finish(Payload& payload) {
+  --unanswered_;
+  if (payload.has_mm()) {
+    payload.release();
+  }
+}
+
+void MemoryTarget::step() {
+  catch_up();
+  admit_waiting();
+  send_responses();
+  set_alarm();
+}
+
+void MemoryTarget::set_alarm() {
+  std::uint64_t time = next_deadline(!waiting_.empty());
+  if (!responses_.empty()) {
+    time = std::min(time, std::max(responses_.top().time, response_free_at_));
+  }
+  if (!waiting_.empty() && has_room(*waiting_.front().transaction.payload)) {
+    time = std::min(time, waiting_.front().time);
+  }
+  if (time != never) {
+    alarm_.notify(sc_core::sc_time::from_value(std::max(time, now()) - now()));
+  }
+}
+
+}  // namespace esesim

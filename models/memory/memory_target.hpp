@@ -1,0 +1,92 @@
+#pragma once
+
+#include <tlm_utils/multi_passthrough_target_socket.h>
+
+#include <deque>
+#include <functional>
+#include <queue>
+#include <vector>
+
+#include "common/probe.hpp"
+#include "memory/payload.hpp"
+#include "memory/storage.hpp"
+
+namespace esesim {
+
+/// What all memories share: the bytes, and the target's half of the TLM-2.0 non-blocking base
+/// protocol for any number of initiators. Subclasses decide only when things happen.
+///
+/// Data moves when a request is accepted, so accesses take effect in that order however the
+/// timing model reorders them. Debug transport takes no time.
+class MemoryTarget : public sc_core::sc_module, public Probed {
+ public:
+  tlm_utils::multi_passthrough_target_socket<MemoryTarget> socket{"socket"};
+
+  /// Called for each timed request as it is accepted.
+  std::function<void(const Payload&)> on_request;
+
+  [[nodiscard]] std::size_t unanswered() const { return unanswered_; }
+
+ protected:
+  struct Transaction {
+    Payload* payload = nullptr;
+    int initiator = 0;
+  };
+
+  MemoryTarget(const sc_core::sc_module_name& name, std::uint64_t capacity_bytes);
+
+  /// Runs the timing model up to the present.
+  virtual void catch_up() {}
+  [[nodiscard]] virtual bool has_room(const Payload& /*payload*/) const { return true; }
+  /// Takes a request, and sees to it that `respond_at` is called for it.
+  virtual void accept(const Transaction& transaction) = 0;
+  /// When `catch_up` is next needed; `refusing` says that a request is waiting for room.
+  [[nodiscard]] virtual std::uint64_t next_deadline(bool /*refusing*/) const { return never; }
+
+  /// Times are in the kernel's units.
+  void respond_at(const Transaction& transaction, std::uint64_t time);
+  [[nodiscard]] std::uint64_t now() const { return simcontext()->time_stamp().value(); }
+  static constexpr std::uint64_t never = UINT64_MAX;
+
+ private:
+  struct Timed {
+    std::uint64_t time;
+    std::uint64_t order;
+    Transaction transaction;
+    bool operator>(const Timed& other) const {
+      return time != other.time ? time > other.time : order > other.order;
+    }
+  };
+
+  SC_HAS_PROCESS(MemoryTarget);
+  tlm::tlm_sync_enum forward(int initiator, Payload& payload, tlm::tlm_phase& phase,
+                             sc_core::sc_time& delay);
+  unsigned debug(int initiator, Payload& payload);
+  bool access(Payload& payload);
+  void admit(const Transaction& transaction);
+  void admit_waiting();
+  void send_responses();
+  void finish(Payload& payload);
+  void step();
+  void set_alarm();
+
+  std::uint64_t capacity_bytes_;
+  Storage storage_;
+  std::deque<Timed> waiting_;
+  std::priority_queue<Timed, std::vector<Timed>, std::greater<>> responses_;
+  std::uint64_t order_ = 0;
+  std::uint64_t response_free_at_ = 0;  ///< `never` while an END_RESP is awaited
+  std::size_t unanswered_ = 0;
+  sc_core::sc_event alarm_;
+};
+
+/// Answers every request at once.
+class IdealMemory : public MemoryTarget {
+ public:
+  explicit IdealMemory(const sc_core::sc_module_name& name) : MemoryTarget(name, UINT64_MAX) {}
+
+ private:
+  void accept(const Transaction& transaction) override { respond_at(transaction, now()); }
+};
+
+}  // namespace esesim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <tlm>
+
+#include "common/types.hpp"
+
+namespace esesim {
+
+using Payload = tlm::tlm_generic_payload;
+
+/// Fills in every attribute that the base protocol asks of an initiator.
+inline void prepare(Payload& payload, tlm::tlm_command command, Address address,
+                    std::span<std::uint8_t> bytes) {
+  payload.set_command(command);
+  payload.set_address(address);
+  payload.set_data_ptr(bytes.data());
+  payload.set_data_length(static_cast<unsigned>(bytes.size()));
+  payload.set_streaming_width(static_cast<unsigned>(bytes.size()));
+  payload.set_byte_enable_ptr(nullptr);
+  payload.set_dmi_allowed(false);
+  payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+}
+
+}  // namespace esesim

@@ -1,0 +1,36 @@
+#include "memory/storage.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace esesim {
+
+void Storage::read(Address address, std::span<std::uint8_t> bytes) const {
+  while (!bytes.empty()) {
+    const std::size_t offset = address % page_bytes;
+    const std::size_t count = std::min(bytes.size(), page_bytes - offset);
+    if (const auto page = pages_.find(address / page_bytes); page != pages_.end()) {
+      std::memcpy(bytes.data(), page->second.data() + offset, count);
+    } else {
+      std::memset(bytes.data(), 0, count);
+    }
+    address += count;
+    bytes = bytes.subspan(count);
+  }
+}
+
+void Storage::write(Address address, std::span<const std::uint8_t> bytes) {
+  while (!bytes.empty()) {
+    const std::size_t offset = address % page_bytes;
+    const auto part = bytes.first(std::min(bytes.size(), page_bytes - offset));
+    if (pages_.contains(address / page_bytes) ||
+        std::ranges::any_of(part, [](std::uint8_t byte) { return byte != 0; })) {
+      auto& page = pages_.try_emplace(address / page_bytes, page_bytes).first->second;
+      std::memcpy(page.data() + offset, part.data(), part.size());
+    }
+    address += part.size();
+    bytes = bytes.subspan(part.size());
+  }
+}
+
+}  // namespace esesim

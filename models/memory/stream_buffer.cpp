@@ -1,0 +1,89 @@
+#include "memory/stream_buffer.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "common/bits.hpp"
+
+namespace esesim {
+
+StreamBuffer::StreamBuffer(const char* name, std::size_t readers, unsigned word_bytes)
+    : Link(name), word_bytes_(word_bytes), releases_(readers) {}
+
+void StreamBuffer::open(Plan plan) {
+  require(!in_flight(), "a stream was reopened with reads in flight");
+  next_plan_ = std::move(plan);
+  request_update();
+}
+
+void StreamBuffer::close() {
+  closing_ = true;
+  request_update();
+}
+
+void StreamBuffer::copy(std::uint64_t position, std::span<std::byte> out) const {
+  require(position + out.size() <= arrived_, "a stream was read ahead of its data");
+  const std::uint64_t offset = position & mask_;
+  const std::size_t first = std::min(out.size(), ring_.size() - bit_field_slack - offset);
+  const auto ring = std::as_bytes(std::span(ring_));
+  std::ranges::copy(ring.subspan(offset, first), out.begin());
+  std::ranges::copy(ring.first(out.size() - first), out.subspan(first).begin());
+}
+
+std::span<std::uint8_t> StreamBuffer::reserve(std::uint64_t most) {
+  if (!wanted_) {
+    throw SimulationFault("a stream was fetched past its end");
+  }
+  const std::uint64_t offset = reserved_ & mask_;
+  const std::uint64_t count =
+      std::min({most, wanted_->bytes, room(), ring_.size() - bit_field_slack - offset});
+  reserved_ += round_up(count, word_bytes_);
+  wanted_->address += count;
+  wanted_->bytes -= count;
+  if (wanted_->bytes == 0) {
+    want_next();
+  }
+  return {ring_.data() + offset, count};
+}
+
+void StreamBuffer::want_next() {
+  do {
+    wanted_ = plan_.source();
+  } while (wanted_ && wanted_->bytes == 0);
+}
+
+void StreamBuffer::start(Plan plan) {
+  plan_ = std::move(plan);
+  // The extra word holds data that straddles the edge of a buffer half.
+  plan_.capacity_bytes = round_up(plan_.capacity_bytes, word_bytes_) + word_bytes_;
+  const std::uint64_t size =
+      plan_.wraps ? std::bit_ceil(plan_.capacity_bytes) : plan_.capacity_bytes;
+  ring_.assign(size + bit_field_slack, 0);
+  mask_ = plan_.wraps ? size - 1 : UINT64_MAX;
+  reserved_ = next_arrived_ = 0;
+  std::ranges::fill(releases_, 0);
+  released_more_ = true;
+  want_next();
+}
+
+void StreamBuffer::update() {
+  if (next_plan_) {
+    start(std::move(*next_plan_));
+    next_plan_.reset();
+  }
+  if (std::exchange(closing_, false)) {
+    wanted_.reset();
+  }
+  if (std::exchange(released_more_, false)) {
+    released_ = std::ranges::min(releases_) & ~(word_bytes_ - 1);
+    dma_->wake();
+  }
+  if (arrived_ != next_arrived_) {
+    arrived_ = next_arrived_;
+    std::memcpy(&ring_[ring_.size() - bit_field_slack], ring_.data(), bit_field_slack);
+    wake_sleepers();
+  }
+}
+
+}  // namespace esesim

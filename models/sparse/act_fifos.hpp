@@ -1,0 +1,101 @@
+#pragma once
+
+#include <bit>
+#include <vector>
+
+#include "common/link.hpp"
+#include "sparse/issue_pipeline.hpp"
+#include "sparse/lane_kernels.hpp"
+
+namespace esesim::sparse {
+
+/// The activation FIFOs of a channel's PEs. A broadcast goes to all or none, so they hold the same
+/// data, stored once; they differ only in how far each PE has released. A FIFO has three cursors,
+/// which count broadcasts: ActQueue writes, PtrRead looks ahead and notes each column's pointers
+/// beside its activation, and SpmatRead releases.
+class ActFifos : public Link {
+ public:
+  struct Cursors {
+    std::int32_t written = 0;
+    std::int32_t looked = 0;
+    std::int32_t released = 0;   ///< by the slowest PE
+    bool closed = false;         ///< the product's last broadcast is written
+    bool pointers_late = false;  ///< PtrRead is waiting for memory
+  };
+  struct Tag {
+    std::uint32_t column = 0;
+    std::uint32_t block = 0;
+  };
+
+  /// Spare places keep an activation readable while its last entry goes down the pipeline.
+  ActFifos(const char* name, std::size_t pes, std::size_t depth, std::size_t width)
+      : Link(name),
+        depth_(static_cast<std::int32_t>(depth)),
+        width_(width),
+        tags_(std::bit_ceil(depth + IssuePipeline::latency)),
+        activations_(tags_.size() * width),
+        starts_(tags_.size() * padded_lanes(pes)),
+        ends_(starts_.size()),
+        released_(padded_lanes(pes)) {}
+
+  [[nodiscard]] const Cursors& now() const { return now_; }
+  /// The cursors of the next cycle. Each has one writer.
+  Cursors& next() {
+    request_update();
+    return next_;
+  }
+
+  [[nodiscard]] std::int32_t depth() const { return depth_; }
+  [[nodiscard]] bool any_full() const { return now_.written - now_.released >= depth_; }
+  [[nodiscard]] std::int32_t level(std::size_t pe) const {
+    return now_.written == 0 ? 0 : now_.written - released_[pe];
+  }
+
+  [[nodiscard]] std::int32_t place_mask() const {
+    return static_cast<std::int32_t>(tags_.size()) - 1;
+  }
+  Tag& tag(std::int32_t broadcast) { return tags_[place(broadcast)]; }
+  [[nodiscard]] const Tag& tag(std::int32_t broadcast) const { return tags_[place(broadcast)]; }
+  /// One for each stream, widened for the multipliers.
+  std::int64_t* activations(std::int32_t broadcast) {
+    return &activations_[place(broadcast) * width_];
+  }
+  [[nodiscard]] std::int64_t first_activation(std::int32_t broadcast) const {
+    return activations_[place(broadcast) * width_];
+  }
+  std::int32_t* starts(std::int32_t broadcast) {
+    return &starts_[place(broadcast) * released_.size()];
+  }
+  std::int32_t* ends(std::int32_t broadcast) { return &ends_[place(broadcast) * released_.size()]; }
+  /// Each PE's release cursor. Only SpmatRead uses it within a cycle.
+  Lanes& released() { return released_; }
+
+  /// For probes: SpmatRead notes which broadcast each PE was on in the cycle that it has just run.
+  void note_heads(const Clock& clock, const Lanes& places) {
+    read_.fire(clock);
+    heads_ = &places;
+  }
+  [[nodiscard]] bool popped(const Clock& clock, std::size_t pe) const {
+    return read_.high(clock) && (*heads_)[pe] != (released_[pe] & place_mask());
+  }
+
+ private:
+  void update() override { now_ = next_; }
+  [[nodiscard]] std::size_t place(std::int32_t broadcast) const {
+    return static_cast<std::size_t>(broadcast & place_mask());
+  }
+
+  Cursors now_;
+  Cursors next_;
+  std::int32_t depth_;
+  std::size_t width_;
+  std::vector<Tag> tags_;
+  AlignedVector<std::int64_t> activations_;
+  Lanes starts_;
+  Lanes ends_;
+  Lanes released_;
+  Pulse read_;
+  const Lanes* heads_ = nullptr;
+};
+
+}  // namespace esesim::sparse

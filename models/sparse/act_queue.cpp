@@ -1,0 +1,95 @@
+#include "sparse/act_queue.hpp"
+
+#include <fmt/core.h>
+
+namespace esesim::sparse {
+
+ActQueue::ActQueue(const sc_core::sc_module_name& name, const Clock& clock, const Params& params,
+                   const Slice& slice)
+    : CommandedUnit(name, clock),
+      pes_(params.pes),
+      slice_(slice),
+      skips_zeros_(params.skip_zeros) {}
+
+bool ActQueue::begin(const Command& order) {
+  last_ = {};
+  last_fifo_full_.resize(order.program->phases.size());
+  last_fifo_full_[order.phase_index] = 0;
+  return order.product().rows > 0;
+}
+
+Activity ActQueue::step(const Command& order) {
+  if (skips_zeros_ && nonzeros->empty()) {
+    return Activity::stalled;
+  }
+  const auto in_turn = static_cast<std::uint32_t>(fifos->now().written);
+  const Nonzero next =
+      skips_zeros_ ? nonzeros->front() : Nonzero{in_turn, in_turn + 1 == order.product().columns};
+  if (next.column != Nonzero::none) {
+    if (fifos->any_full()) {
+      ++fifo_full_;
+      ++last_fifo_full_[order.phase_index];
+      stall_.fire(clock());
+      return Activity::stalled;
+    }
+    broadcast(order, next.column);
+  }
+  if (skips_zeros_) {
+    nonzeros->pop();
+  }
+  fifos->next().closed = next.last;
+  return next.last ? Activity::done : Activity::worked;
+}
+
+void ActQueue::broadcast(const Command& order, std::uint32_t column) {
+  last_.column = column;
+  while (column >= order.block(last_.block).end_column) {
+    ++last_.block;
+  }
+  const std::int32_t number = fifos->next().written++;
+  fifos->tag(number) = last_;
+  std::copy_n(vectors->at(order.product().source + column), slice_.width,
+              fifos->activations(number));
+  ++broadcasts_;
+  push_.fire(clock());
+}
+
+void ActQueue::add_counters(ChannelCounters& total) const {
+  total.broadcasts += broadcasts_ * slice_.width;
+  total.fifo_full += fifo_full_ * slice_.width;
+  for (std::size_t phase = 0; slice_.index == 0 && phase < last_fifo_full_.size(); ++phase) {
+    total.products.at(phase).fifo_full = last_fifo_full_[phase];
+  }
+}
+
+std::string ActQueue::waiting_for() const {
+  if (!busy()) {
+    return {};
+  }
+  return fifos->any_full() ? fmt::format("room in the FIFOs after column {}", last_.column)
+                           : "the non-zero detector";
+}
+
+Probes ActQueue::probes() const {
+  const auto push = [this] { return push_.high(clock()); };
+  Probes probes = {
+      unsigned_probe("broadcast", 1, push),
+      unsigned_probe("stall", 1, [this] { return stall_.high(clock()); }),
+      unsigned_probe("column", 32, [this] { return last_.column; }),
+  };
+  const auto level_bits =
+      static_cast<unsigned>(std::bit_width(static_cast<unsigned>(fifos->depth())));
+  for (std::size_t pe = 0; pe < pes_; ++pe) {
+    const auto level = [this, pe] { return fifos->level(pe); };
+    const std::string fifo = fmt::format("fifo{}.", pe);
+    probes.push_back(unsigned_probe(fifo + "level", level_bits, level));
+    probes.push_back(unsigned_probe(fifo + "push", 1, push));
+    probes.push_back(
+        unsigned_probe(fifo + "pop", 1, [this, pe] { return fifos->popped(clock(), pe); }));
+    probes.push_back(
+        unsigned_probe(fifo + "full", 1, [this, level] { return level() == fifos->depth(); }));
+  }
+  return probes;
+}
+
+}  // namespace esesim::sparse

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+
+#include "sparse/act_queue.hpp"
+#include "sparse/activation.hpp"
+#include "sparse/adder_tree.hpp"
+#include "sparse/assemble.hpp"
+#include "sparse/elem_mul.hpp"
+#include "sparse/ptr_read.hpp"
+#include "sparse/spmat_read.hpp"
+#include "sparse/spmv.hpp"
+
+namespace esesim::sparse {
+
+/// A channel, wired as in the ESE paper's block diagram:
+///
+///     ActQueue -> PtrRead -> SpmatRead -> SpMV => result buffers
+///     result buffers => Assemble -> ElemMul -> adder tree -> sigmoid/tanh -> ElemMul
+///
+/// One module can carry the values of several hardware channels that run in lockstep (`Slice`).
+class Channel : public sc_core::sc_module {
+ public:
+  Channel(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
+          const Slice& slice);
+
+  Port<Register<Command>> command{"command"};
+  Port<StreamBuffer> weights{"weights"};
+  Port<StreamBuffer> pointers{"pointers"};
+  Port<Barrier> matrix_finished{"matrix_finished"};
+  Port<Barrier> vector_finished{"vector_finished"};
+
+  /// The input and output buffers bind to this.
+  VectorMemory vectors;
+
+  void add_counters(ChannelCounters& total, Cycle end) const;
+
+ private:
+  ActFifos fifos_;
+  IssuePipeline pipeline_;
+  ResultBuffers results_;
+  std::unique_ptr<Fifo<Nonzero>> nonzeros_;
+  std::unique_ptr<NonzeroDetect> nonzero_detect_;
+  ActQueue act_queue_;
+  PtrRead ptr_read_;
+  SpmatRead spmat_read_;
+  Spmv spmv_;
+  Assemble assemble_;
+  ElemMul elem_mul0_;
+  AdderTree adder_tree_;
+  Activation activation_;
+  ElemMul elem_mul1_;
+  std::array<VectorUnit*, stages> chain_;
+};
+
+}  // namespace esesim::sparse

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "common/fifo.hpp"
+#include "sparse/channel_memories.hpp"
+#include "sparse/command.hpp"
+
+namespace esesim::sparse {
+
+struct Nonzero {
+  static constexpr std::uint32_t none = UINT32_MAX;  ///< the whole vector is zero
+  std::uint32_t column = none;
+  bool last = false;
+};
+
+/// EIE's tree of leading non-zero detectors, four children a node. Its root gives the column of
+/// one non-zero activation a cycle; the first takes a cycle for each level.
+class NonzeroDetect : public CommandedUnit {
+ public:
+  NonzeroDetect(const sc_core::sc_module_name& name, const Clock& clock, const Params& params);
+
+  Port<VectorMemory> vectors{"vectors"};
+  Port<Fifo<Nonzero>> nonzeros{"nonzeros"};
+
+  [[nodiscard]] std::string waiting_for() const override { return busy() ? "ActQueue" : ""; }
+
+ private:
+  bool begin(const Command& order) override;
+  Activity step(const Command& order) override;
+  std::uint32_t find_from(const Product& product, std::uint32_t column);
+
+  unsigned levels_ = 1;
+  unsigned climbed_ = 0;
+  std::uint32_t found_ = 0;
+};
+
+}  // namespace esesim::sparse

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "common/types.hpp"
+#include "memory/params.hpp"
+
+namespace esesim::sparse {
+
+/// An entry holds, from its lowest bit, the count of rows skipped and then the weight or its code.
+struct EntryFormat {
+  unsigned weight_bits = 12;
+  unsigned codebook_bits = 0;  ///< 0: entries hold the weights themselves
+  unsigned index_bits = 4;
+  unsigned pointer_bits = 16;
+
+  [[nodiscard]] unsigned code_bits() const {
+    return codebook_bits > 0 ? codebook_bits : weight_bits;
+  }
+  [[nodiscard]] unsigned entry_bits() const { return code_bits() + index_bits; }
+};
+
+/// Where data waits before the PEs use it.
+enum class Placement : std::uint8_t { dram, on_chip };
+
+/// One vector chain for a channel, as in ESE, or a lane of it in every PE, as in EIE.
+enum class ChainLayout : std::uint8_t { shared, per_pe };
+
+/// The hardware. ESE and EIE are two settings of it.
+struct Params {
+  unsigned channels = 32;
+  unsigned pes = 32;
+  unsigned fifo_depth = 8;
+  bool skip_zeros = false;
+  EntryFormat format;
+  unsigned activation_bits = 16;
+
+  unsigned buffer_entries = 512;   ///< for each PE, in each half of SpmatRead's buffer
+  unsigned buffer_pointers = 512;  ///< for each PE, in each half of PtrRead's buffer
+  Placement weights = Placement::dram;
+  Placement vectors = Placement::dram;  ///< inputs and outputs
+  unsigned sram_bits = 64;              ///< width of a PE's on-chip entry memory
+
+  ChainLayout chain = ChainLayout::shared;
+  unsigned chain_lanes = 1;
+  unsigned multipliers = 16;  ///< shared between the two ElemMul units
+  unsigned table_segments = 4096;
+
+  [[nodiscard]] unsigned vector_lanes() const {
+    return chain == ChainLayout::per_pe ? pes : chain_lanes;
+  }
+  [[nodiscard]] unsigned elem_mul_lanes() const {
+    return chain == ChainLayout::per_pe ? pes : std::min(chain_lanes, multipliers / 2);
+  }
+  /// Bits in one row of a stream: an entry or a pointer for every PE.
+  [[nodiscard]] std::uint64_t entry_row_bits() const {
+    return std::uint64_t{pes} * format.entry_bits();
+  }
+  [[nodiscard]] std::uint64_t pointer_row_bits() const {
+    return std::uint64_t{pes} * format.pointer_bits;
+  }
+};
+
+/// The hardware in its surroundings, and how to simulate it.
+struct Setup {
+  Params params;
+  double clock_mhz = 200;
+  DmaParams port;
+  bool ideal_memory = false;  ///< lifts the limits of ports, DMA and buffers
+  bool fold = true;           ///< channels in lockstep may share one module
+  bool values = true;         ///< false skips the arithmetic
+
+  /// Weights, pointers and constants are all on hand from the start.
+  [[nodiscard]] bool weights_resident() const {
+    return ideal_memory || params.weights == Placement::on_chip;
+  }
+  [[nodiscard]] bool vectors_resident() const {
+    return ideal_memory || params.vectors == Placement::on_chip;
+  }
+};
+
+/// The hardware channels whose values one channel module carries, innermost in every array.
+struct Slice {
+  std::size_t index = 0;  ///< of the module
+  std::size_t width = 1;
+
+  [[nodiscard]] std::size_t first() const { return index * width; }
+  /// How many of them have a stream, when the first `streams` channels do.
+  [[nodiscard]] std::size_t live(std::size_t streams) const {
+    return std::min(width, streams - std::min(streams, first()));
+  }
+};
+
+/// The first memory holds weights and takes results; the second holds all else.
+inline constexpr std::uint32_t weight_port = 0;
+inline constexpr std::uint32_t vector_port = 1;
+inline constexpr std::size_t memory_ports = 2;
+
+}  // namespace esesim::sparse

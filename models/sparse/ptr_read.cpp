@@ -1,0 +1,74 @@
+#include "sparse/ptr_read.hpp"
+
+#include <fmt/core.h>
+
+namespace esesim::sparse {
+
+PtrRead::PtrRead(const sc_core::sc_module_name& name, const Clock& clock, const Params& params,
+                 const Slice& slice)
+    : CommandedUnit(name, clock), params_(params), slice_(slice) {}
+
+bool PtrRead::begin(const Command& order) {
+  half_end_ = params_.buffer_pointers;
+  return order.product().rows > 0;
+}
+
+Activity PtrRead::step(const Command& order) {
+  const ActFifos::Cursors& now = fifos->now();
+  const bool reads = now.looked < now.written && look_ahead(order);
+  if (now.closed && now.looked + (reads ? 1 : 0) == now.written) {
+    pointers->release(slice_.index, order.pointers_at + order.phase->pointers.bytes);
+    return Activity::done;
+  }
+  return reads ? Activity::worked : Activity::stalled;
+}
+
+bool PtrRead::look_ahead(const Command& order) {
+  const std::int32_t number = fifos->now().looked;
+  const ActFifos::Tag tag = fifos->tag(number);
+  const std::uint32_t row = tag.column + tag.block;  // every block has one pointer extra
+  const std::uint64_t row_bits = params_.pointer_row_bits();
+  if (row >= half_end_) {
+    const std::uint32_t half_start = row - row % params_.buffer_pointers;
+    half_end_ = half_start + params_.buffer_pointers;
+    pointers->release(slice_.index, order.pointers_at + half_start * row_bits / 8);
+  }
+
+  const std::uint64_t first_bit = order.pointers_at * 8 + row * row_bits;
+  ActFifos::Cursors& next = fifos->next();
+  next.pointers_late = first_bit + 2 * row_bits > pointers->arrived() * 8;
+  if (next.pointers_late) {
+    return false;
+  }
+  const auto unpack = [&](std::uint64_t bit, std::int32_t* out) {
+    kernels_.unpack_pointers(pointers->bytes(), pointers->mask(), bit, params_.format.pointer_bits,
+                             params_.pes,
+                             static_cast<std::int32_t>(order.block(tag.block).first_row), out);
+  };
+  unpack(first_bit, fifos->starts(number));
+  unpack(first_bit + row_bits, fifos->ends(number));
+  ++next.looked;
+  ++columns_;
+  read_.fire(clock());
+  return true;
+}
+
+void PtrRead::add_counters(ChannelCounters& total) const {
+  total.pointer_reads += columns_ * params_.pes * slice_.width;
+}
+
+std::string PtrRead::waiting_for() const {
+  if (!busy()) {
+    return {};
+  }
+  return fifos->now().pointers_late
+             ? fmt::format("the pointers of column {}", fifos->tag(fifos->now().looked).column)
+             : "a broadcast";
+}
+
+Probes PtrRead::probes() const {
+  return {unsigned_probe("read", 1, [this] { return read_.high(clock()); }),
+          unsigned_probe("late", 1, [this] { return fifos->now().pointers_late; })};
+}
+
+}  // namespace esesim::sparse

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "memory/stream_buffer.hpp"
+#include "sparse/act_fifos.hpp"
+#include "sparse/command.hpp"
+
+namespace esesim::sparse {
+
+/// PtrRead: looks ahead in the FIFOs, one broadcast a cycle, and reads where that column starts
+/// and ends in each PE. SpmatRead can use them in the next cycle. The pointer buffer has two
+/// halves; one is handed back to the DMA when the look-ahead has left it.
+class PtrRead : public CommandedUnit {
+ public:
+  PtrRead(const sc_core::sc_module_name& name, const Clock& clock, const Params& params,
+          const Slice& slice);
+
+  Port<StreamBuffer> pointers{"pointers"};
+  Port<ActFifos> fifos{"fifos"};
+
+  void add_counters(ChannelCounters& total) const;
+  [[nodiscard]] std::string waiting_for() const override;
+  [[nodiscard]] Probes probes() const override;
+
+ private:
+  bool begin(const Command& order) override;
+  Activity step(const Command& order) override;
+  bool look_ahead(const Command& order);
+
+  Params params_;
+  Slice slice_;
+  LaneKernels kernels_ = lane_kernels();
+  std::uint32_t half_end_ = 0;  ///< the row at which the half in use ends
+  std::uint64_t columns_ = 0;
+  Pulse read_;
+};
+
+}  // namespace esesim::sparse

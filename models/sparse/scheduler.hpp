@@ -1,0 +1,98 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "memory/stream_buffer.hpp"
+#include "sparse/command.hpp"
+#include "sparse/counters.hpp"
+#include "system/control.hpp"
+
+namespace esesim::sparse {
+
+/// The scheduler. It fetches the program, sets the DMA going, and then takes each phase through
+/// three parts: constants and inputs in, the product and the vector work, results out. Every part
+/// ends at a barrier, so all channels start and drain together. An order or a barrier takes a
+/// cycle.
+class Scheduler : public Unit {
+ public:
+  Scheduler(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
+            Control& control, std::size_t channel_modules);
+
+  Port<StreamBuffer> code{"code"};
+  Port<StreamBuffer> weights{"weights"};
+  Port<StreamBuffer> pointers{"pointers"};
+  Port<StreamBuffer> constants{"constants"};
+  Port<StreamBuffer> inputs{"inputs"};
+  Port<Register<Command>> load{"load"};
+  Port<Register<Command>> launch{"launch"};
+  Port<Register<Command>> store{"store"};
+  Port<Barrier> transfer_finished{"transfer_finished"};
+  Port<Barrier> matrix_finished{"matrix_finished"};
+  Port<Barrier> vector_finished{"vector_finished"};
+  sc_core::sc_port<Register<std::uint64_t>, memory_ports> completed_writes{"completed_writes"};
+  sc_core::sc_port<Register<bool>, memory_ports> quiet{"quiet"};
+
+  /// Names for the program's state numbers, for waveforms.
+  void name_states(std::vector<std::string> names) { state_names_ = std::move(names); }
+
+  [[nodiscard]] const SchedulerCounters& counters() const { return counters_; }
+  /// The cycle after the last result reached memory.
+  [[nodiscard]] Cycle end_cycle() const { return end_; }
+  [[nodiscard]] double progress() const;
+  [[nodiscard]] std::string waiting_for() const override;
+  [[nodiscard]] Probes probes() const override;
+
+ private:
+  enum class Wait : std::uint8_t {
+    start,
+    header,
+    code,
+    model,
+    constants,
+    loads,
+    work,
+    stores,
+    writes,
+    quiet
+  };
+
+  void end_of_elaboration() override;
+  Activity tick() override;
+  [[nodiscard]] bool ready() const;
+  void move_on();
+  void read_header();
+  void read_code();
+  void begin_phase();
+  void take_constants();
+  void launch_work();
+  void count_work();
+  void end_work();
+  void end_phase();
+  void give(Port<Register<Command>>& port);
+  Cycle lap();
+
+  Setup setup_;
+  Control& control_;
+  std::size_t channel_modules_;
+  std::vector<std::string> state_names_;
+
+  Wait wait_ = Wait::start;
+  Program program_;
+  Cursor cursor_{program_};
+  Command command_;
+  std::uint64_t constants_at_ = 0;
+  std::vector<Value> constants_;
+  std::array<std::uint64_t, memory_ports> writes_ = {};
+  bool matrix_running_ = false;
+  bool vector_running_ = false;
+
+  Cycle start_ = 0;
+  Cycle end_ = 0;
+  Cycle lap_start_ = 0;
+  PhaseTimes times_;
+  std::uint64_t phases_run_ = 0;
+  SchedulerCounters counters_;
+};
+
+}  // namespace esesim::sparse

@@ -1,0 +1,216 @@
+#include "sparse/spmat_read.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace esesim::sparse {
+namespace {
+
+void add_work(Work& total, const Work& part, std::uint64_t times) {
+  total.macs += part.macs * times;
+  total.fillers += part.fillers * times;
+  total.dense_macs += part.dense_macs * times;
+}
+
+}  // namespace
+
+SpmatRead::SpmatRead(const sc_core::sc_module_name& name, const Clock& clock, const Params& params,
+                     const Slice& slice)
+    : CommandedUnit(name, clock), params_(params), slice_(slice) {
+  for (Lanes* lanes : {&address_, &end_, &row_, &state_, &entries_, &sram_row_}) {
+    lanes->resize(padded_lanes(params.pes));
+  }
+  lanes_ = {.pes = static_cast<std::int32_t>(params.pes),
+            .lanes = static_cast<std::int32_t>(state_.size()),
+            .address = address_.data(),
+            .end = end_.data(),
+            .row = row_.data(),
+            .state = state_.data(),
+            .entries = entries_.data(),
+            .sram_row = params.weights == Placement::on_chip ? sram_row_.data() : nullptr,
+            .index_bits = static_cast<std::int32_t>(params.format.index_bits),
+            .code_bits = static_cast<std::int32_t>(params.format.code_bits()),
+            .sram_shift = std::countr_zero(params.sram_bits)};
+  counters_.fullest_fifo.resize(params.fifo_depth + 1);
+  counters_.pe_entries.resize(params.pes);
+}
+
+bool SpmatRead::begin(const Command& order) {
+  counters_.products.resize(order.program->phases.size());
+  counters_.phase_macs.resize(order.program->phases.size());
+  if (order.product().rows == 0) {
+    return false;
+  }
+  counters_.pe_cycles[idle] += (clock().cycle() - idle_since_) * params_.pes;
+  work_before_ = {counters_.pe_cycles[mac], counters_.pe_cycles[filler]};
+  cycle_ = releases_ = arrived_bytes_ = 0;
+  first_issue_.reset();
+
+  std::ranges::fill(fifos->released(), 0);
+  std::ranges::fill(entries_, 0);
+  std::ranges::fill(sram_row_, -1);
+  lanes_.released = fifos->released().data();
+  lanes_.starts = fifos->starts(0);
+  lanes_.ends = fifos->ends(0);
+  lanes_.place_mask = fifos->place_mask();
+  lanes_.bytes = weights->bytes();
+  lanes_.byte_mask = static_cast<std::uint32_t>(weights->mask());
+  lanes_.first_bit = static_cast<std::uint32_t>(order.weights_at * 8);
+  lanes_.arrived_rows = 0;
+  lanes_.codebook = params_.format.codebook_bits > 0
+                        ? &order.program->tables.at(order.product().codebook)
+                        : nullptr;
+  return true;
+}
+
+Activity SpmatRead::step(const Command& order) {
+  sample_inputs(order);
+  Issue& issue = pipeline->issued_in(cycle_);
+  const IssueSummary summary = kernels_.issue(lanes_, issue);
+  stepped_.fire(clock());
+  fifos->note_heads(clock(), issue.place);
+  count(summary);
+
+  const bool works =
+      summary.pes_in[mac] + summary.pes_in[filler] + summary.pes_in[empty_column] > 0;
+  if (works && !first_issue_) {
+    first_issue_ = cycle_;
+  }
+  if (summary.released_by_all == lanes_.total) {
+    finish(order);
+    return Activity::done;
+  }
+  if (summary.released_by_all != fifos->now().released) {
+    fifos->next().released = summary.released_by_all;
+  }
+  if (summary.released_by_all < fifos->now().written) {
+    release_weights(order, summary.released_by_all);
+  }
+  ++cycle_;
+  return works ? Activity::worked : Activity::stalled;
+}
+
+void SpmatRead::sample_inputs(const Command& order) {
+  const ActFifos::Cursors& now = fifos->now();
+  lanes_.looked = now.looked;
+  lanes_.total = now.closed ? now.written : INT32_MAX;
+  lanes_.pointers_late = now.pointers_late;
+  if (std::exchange(arrived_bytes_, weights->arrived()) != weights->arrived() &&
+      arrived_bytes_ > order.weights_at) {
+    const std::uint64_t bytes =
+        std::min(arrived_bytes_ - order.weights_at, order.phase->weights.bytes);
+    lanes_.arrived_rows = static_cast<std::int32_t>(
+        std::min<std::uint64_t>(bytes * 8 / params_.entry_row_bits(), INT32_MAX));
+  }
+}
+
+void SpmatRead::count(const IssueSummary& summary) {
+  for (std::size_t state = 0; state < pe_states; ++state) {
+    counters_.pe_cycles[state] += summary.pes_in[state];
+  }
+  const ActFifos::Cursors& now = fifos->now();
+  ++counters_.fullest_fifo[static_cast<std::size_t>(now.written - now.released)];
+  counters_.fifo_level_sum += static_cast<std::uint64_t>(now.written) * params_.pes - releases_;
+  releases_ += summary.releases;
+  counters_.sram_reads += summary.sram_reads;
+}
+
+/// A column too long for a buffer half is a block of its own. It streams through the buffer, which
+/// is then handed back behind the slowest PE that is still in that column.
+void SpmatRead::release_weights(const Command& order, std::int32_t oldest) {
+  const Block& block = order.block(fifos->tag(oldest).block);
+  std::uint32_t row = block.first_row;
+  if (block.rows > params_.buffer_entries && block.end_column - block.first_column == 1) {
+    std::int32_t slowest = INT32_MAX;
+    for (std::size_t pe = 0; pe < params_.pes; ++pe) {
+      if (lanes_.released[pe] == oldest) {
+        slowest = std::min(slowest, address_[pe] < end_[pe] ? address_[pe] : 0);
+      }
+    }
+    row = std::max(row, static_cast<std::uint32_t>(slowest));
+  }
+  weights->release(slice_.index, order.weights_at + row * params_.entry_row_bits() / 8);
+}
+
+void SpmatRead::finish(const Command& order) {
+  fifos->next() = {};
+  pipeline->set_last_cycle(cycle_);
+  weights->release(slice_.index, order.weights_at + order.phase->weights.bytes);
+
+  idle_since_ = clock().cycle() + 1;
+  counters_.products[order.phase_index].issue_cycles =
+      first_issue_ ? cycle_ + 1 - *first_issue_ : 0;
+  for (std::size_t pe = 0; pe < params_.pes; ++pe) {
+    counters_.pe_entries[pe] += static_cast<std::uint64_t>(entries_[pe]);
+  }
+  const Work work{counters_.pe_cycles[mac] - work_before_.macs,
+                  counters_.pe_cycles[filler] - work_before_.fillers,
+                  std::uint64_t{order.product().rows} * order.product().columns};
+  const std::size_t streams = slice_.live(order.streams);
+  add_work(counters_.work, work, streams);
+  add_work(counters_.steady_work, work, order.timed && order.step > 0 ? streams : 0);
+  counters_.phase_macs[order.phase_index] += work.macs * streams;
+}
+
+void SpmatRead::add_counters(ChannelCounters& total, Cycle end) const {
+  const auto add_each = [](auto& sums, const auto& parts, std::uint64_t times) {
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      sums.at(i) += parts[i] * times;
+    }
+  };
+  add_each(total.pe_cycles, counters_.pe_cycles, slice_.width);
+  total.pe_cycles[idle] += (end - std::min(end, idle_since_)) * params_.pes * slice_.width;
+  add_each(total.fullest_fifo, counters_.fullest_fifo, slice_.width);
+  add_each(total.phase_macs, counters_.phase_macs, 1);
+  add_work(total.work, counters_.work, 1);
+  add_work(total.steady_work, counters_.steady_work, 1);
+  total.fifo_level_sum += counters_.fifo_level_sum * slice_.width;
+  total.sram_reads += counters_.sram_reads * slice_.width;
+  if (slice_.index == 0) {
+    total.pe_entries = counters_.pe_entries;
+    for (std::size_t phase = 0; phase < counters_.products.size(); ++phase) {
+      total.products.at(phase).issue_cycles = counters_.products[phase].issue_cycles;
+    }
+  }
+}
+
+std::string SpmatRead::waiting_for() const {
+  if (!busy()) {
+    return {};
+  }
+  for (std::size_t pe = 0; pe < params_.pes; ++pe) {
+    if (address_[pe] < end_[pe]) {
+      return fmt::format("row {} of the weight stream in PE {}; {} rows have arrived", address_[pe],
+                         pe, lanes_.arrived_rows);
+    }
+  }
+  return "PtrRead";
+}
+
+Probes SpmatRead::probes() const {
+  Probes probes;
+  for (std::size_t pe = 0; pe < params_.pes; ++pe) {
+    const auto state = [this, pe] { return stepped_.high(clock()) ? state_[pe] : idle; };
+    const auto issued = [this]() -> const Issue& {
+      return pipeline->issued_in(busy() ? cycle_ - 1 : cycle_);
+    };
+    const auto when = [state](PeState last, auto read) {
+      return [=]() -> std::int64_t { return state() != idle && state() <= last ? read() : 0; };
+    };
+    const auto column = [=, this] { return fifos->tag(issued().place[pe]).column; };
+    const auto activation = [=, this] { return fifos->first_activation(issued().place[pe]); };
+    const auto weight = [=] { return issued().weight[pe]; };
+    const std::string scope = fmt::format("pe{}.", pe);
+    probes.push_back(
+        state_probe(scope + "state", {pe_state_names.begin(), pe_state_names.end()}, state));
+    probes.push_back(unsigned_probe(scope + "column", 32, when(empty_column, column)));
+    probes.push_back(
+        unsigned_probe(scope + "row", 32, when(filler, [=] { return issued().row[pe]; })));
+    probes.push_back(signed_probe(scope + "weight", 16, when(filler, weight)));
+    probes.push_back(signed_probe(scope + "activation", 16, when(filler, activation)));
+  }
+  return probes;
+}
+
+}  // namespace esesim::sparse

@@ -1,0 +1,61 @@
+#include "sparse/spmv.hpp"
+
+#include <fmt/core.h>
+
+namespace esesim::sparse {
+
+Spmv::Spmv(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
+           const Slice& slice)
+    : CommandedUnit(name, clock),
+      pes_(setup.params.pes),
+      width_(slice.width),
+      values_(setup.values) {}
+
+bool Spmv::begin(const Command& order) {
+  cycle_ = 0;
+  bank_ = order.product().bank;
+  results->reserve(bank_, values_ ? order.product().rows : 0);
+  return order.product().rows > 0;
+}
+
+Activity Spmv::step(const Command& /*order*/) {
+  const std::uint64_t cycle = cycle_++;
+  if (cycle < IssuePipeline::latency) {
+    return Activity::stalled;
+  }
+  const std::uint64_t issue_cycle = cycle - IssuePipeline::latency;
+  if (values_) {
+    written_ = &pipeline->issued_in(issue_cycle);
+    kernels_.accumulate(*written_, fifos->activations(0), width_, results->at(bank_, 0));
+    wrote_.fire(clock());
+  }
+  if (issue_cycle != pipeline->last_cycle()) {
+    return Activity::stalled;  // whether the pipeline moves anything is SpmatRead's to say
+  }
+  pipeline->set_last_cycle(IssuePipeline::open);
+  finished->arrive();
+  return Activity::done;
+}
+
+Probes Spmv::probes() const {
+  Probes probes;
+  for (std::size_t pe = 0; pe < pes_; ++pe) {
+    const auto writes = [this, pe] { return wrote_.high(clock()) && written_->weight[pe] != 0; };
+    const auto when_writing = [writes](auto read) {
+      return [=]() -> std::int64_t { return writes() ? read() : 0; };
+    };
+    const auto row = [this, pe] { return static_cast<std::size_t>(written_->row[pe]); };
+    const auto product = [this, pe] {
+      return written_->weight[pe] * fifos->first_activation(written_->place[pe]);
+    };
+    const std::string scope = fmt::format("pe{}.", pe);
+    probes.push_back(unsigned_probe(scope + "write", 1, writes));
+    probes.push_back(unsigned_probe(scope + "row", 32, when_writing(row)));
+    probes.push_back(signed_probe(scope + "product", 32, when_writing(product)));
+    probes.push_back(signed_probe(
+        scope + "sum", 48, when_writing([this, row] { return results->sum(bank_, row()); })));
+  }
+  return probes;
+}
+
+}  // namespace esesim::sparse

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "memory/dma.hpp"
+#include "system/control.hpp"
+
+namespace esesim {
+
+/// What a platform sees of any engine: a register socket, an interrupt, and an initiator socket
+/// for each memory port. It brings its own clock.
+class Accelerator : public sc_core::sc_module {
+ public:
+  [[nodiscard]] tlm::tlm_target_socket<>& registers() { return control_.socket; }
+  [[nodiscard]] sc_core::sc_out<bool>& interrupt() { return control_.interrupt; }
+  [[nodiscard]] std::size_t ports() const { return dmas_.size(); }
+  [[nodiscard]] tlm::tlm_initiator_socket<>& port(std::size_t index) {
+    return dmas_.at(index)->port.socket;
+  }
+
+  [[nodiscard]] const Clock& clock() const { return clock_; }
+  /// From the last start to the last result in memory.
+  [[nodiscard]] Cycle cycles() const { return control_.cycles(); }
+  [[nodiscard]] const DmaCounters& port_counters(std::size_t index) const {
+    return dmas_.at(index)->counters();
+  }
+  /// The share of the program that has run, from 0 to 1.
+  [[nodiscard]] virtual double progress() const = 0;
+
+ protected:
+  Accelerator(const sc_core::sc_module_name& name, double clock_mhz)
+      : sc_module(name), clock_("clock", clock_mhz), control_("control", clock_) {}
+
+  Dma& add_port(const DmaParams& params) {
+    const std::string name = "dma" + std::to_string(dmas_.size());
+    return *dmas_.emplace_back(std::make_unique<Dma>(name.c_str(), clock_, params));
+  }
+  [[nodiscard]] Control& control() { return control_; }
+
+ private:
+  Clock clock_;
+  Control control_;
+  std::vector<std::unique_ptr<Dma>> dmas_;
+};
+
+}  // namespace esesim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <tlm_utils/simple_target_socket.h>
+
+#include <functional>
+#include <vector>
+
+#include "common/clock.hpp"
+#include "common/link.hpp"
+#include "memory/payload.hpp"
+
+namespace esesim {
+
+/// The accelerator's registers and interrupt. Registers are 64 bits wide; an access is 4 or 8
+/// bytes, aligned. Writing `start` runs the clock until the engine calls `finish`.
+class Control : public sc_core::sc_module {
+ public:
+  static constexpr Address program_register = 0x00;  ///< where the program lies
+  static constexpr Address start_register = 0x08;    ///< write 1; an error while busy
+  static constexpr Address status_register = 0x10;   ///< write `done` to clear the interrupt
+  static constexpr Address cycles_register = 0x18;   ///< of the last run
+  static constexpr Address first_counter = 0x20;     ///< the engine's own, since reset
+  static constexpr std::uint64_t busy = 1;
+  static constexpr std::uint64_t done = 2;
+
+  Control(const sc_core::sc_module_name& name, Clock& clock);
+
+  tlm_utils::simple_target_socket<Control> socket{"socket"};
+  sc_core::sc_out<bool> interrupt{"interrupt"};
+
+  // For the engine.
+  /// `sequencer` is woken at each start.
+  void starts(Unit& sequencer) { sequencer_ = &sequencer; }
+  void add_counter(std::function<std::uint64_t()> read) { counters_.push_back(std::move(read)); }
+  [[nodiscard]] bool is_busy() const { return status_ == busy; }
+  [[nodiscard]] Address program() const { return program_; }
+  void finish(Cycle cycles);
+
+  [[nodiscard]] Cycle cycles() const { return cycles_; }
+
+ private:
+  SC_HAS_PROCESS(Control);
+  void transport(Payload& payload, sc_core::sc_time& delay);
+  [[nodiscard]] std::uint64_t read(Address address) const;
+  bool write(Address address, std::uint64_t value, const sc_core::sc_time& delay);
+  void drive_interrupt() { interrupt.write(status_ == done); }
+
+  Clock& clock_;
+  Unit* sequencer_ = nullptr;
+  std::vector<std::function<std::uint64_t()>> counters_;
+  Address program_ = 0;
+  std::uint64_t status_ = 0;
+  Cycle cycles_ = 0;
+  sc_core::sc_event status_changed_;
+};
+
+}  // namespace esesim
