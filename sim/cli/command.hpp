@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace esesim {
+
+enum class ExitStatus : std::uint8_t {
+  ok = 0,
+  check_failed = 1,
+  bad_input = 2,
+  simulation_fault = 3
+};
+
+struct Option {
+  std::string name;   ///< "workload,w" also gives a short form
+  std::string value;  ///< as help shows it; empty for a switch
+  std::string help;
+  bool repeats = false;
+};
+
+/// What the user typed after a command's name.
+struct Arguments {
+  std::vector<std::string> operands;
+  std::map<std::string, std::vector<std::string>> options;  ///< by long name
+
+  [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
+  [[nodiscard]] std::vector<std::string> all(const std::string& name) const;
+  [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
+  /// Refuses if the option is missing.
+  [[nodiscard]] std::string required(const std::string& name) const;
+  [[nodiscard]] std::optional<std::size_t> count(const std::string& name, std::size_t low,
+                                                 std::size_t high) const;
+};
+
+/// A command as data, from which come its parser and its help.
+struct Command {
+  std::string name;
+  std::string
+      operands;  ///< "" for none, "X" for one, "[X]" for at most one, "X..." for one or more
+  std::string summary;
+  std::vector<Option> options;
+  ExitStatus (*run)(const Arguments&);
+};
+
+/// Parses with Boost.Program_options, and refuses what the command does not take.
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
+std::string help_text(const Command& command);
+
+/// To standard output; a failed write is refused.
+void print(std::string_view text);
+
+}  // namespace esesim

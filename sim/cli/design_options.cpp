@@ -1,0 +1,43 @@
+#include "cli/design_options.hpp"
+
+#include "config/design_file.hpp"
+
+namespace esesim {
+
+std::vector<Option> design_options(const std::vector<Option>& more) {
+  std::vector<Option> options = {
+      {"set", "KEY=VALUE", "change a key of the design; esesim config lists them", true}};
+  options.insert(options.end(), more.begin(), more.end());
+  return options;
+}
+
+Design read_design(const Arguments& arguments) {
+  Design design =
+      load_design(arguments.operands.empty() ? "ese" : arguments.operands[0], arguments.all("set"));
+  if (const auto workload = arguments.text("workload")) {
+    set_key(design, "workload", *workload);
+  }
+  return design;
+}
+
+std::vector<Option> job_options(const std::vector<Option>& more) {
+  std::vector<Option> options = design_options({
+      {"workload,w", "WORKLOAD", "a preset or a file, in place of the design's own"},
+      {"input", "FILE", "a .npy or .npz; without it, each channel gets a synthetic stream"},
+      {"calibration", "FILE", "take the scales from this input, not from the run's own"},
+      {"steps", "N", "of each stream (default: the input's; else 4 if recurrent, or 1)"},
+  });
+  options.insert(options.end(), more.begin(), more.end());
+  return options;
+}
+
+RunRequest read_request(const Arguments& arguments) {
+  return {.design = read_design(arguments),
+          .input = arguments.text("input"),
+          .calibration = arguments.text("calibration"),
+          .steps = arguments.count("steps", 1, 10'000'000),
+          .timing_only = arguments.has("timing-only"),
+          .fold = !arguments.has("no-fold")};
+}
+
+}  // namespace esesim

@@ -1,0 +1,90 @@
+#include "compile/codebook.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace esesim {
+namespace {
+
+/// The distinct weights, ascending, with running totals that give any run's mean at once.
+struct Histogram {
+  explicit Histogram(const std::vector<Value>& weights) {
+    std::vector<std::int64_t> counts(1U << 16U);
+    for (const Value weight : weights) {
+      ++counts[static_cast<std::size_t>(weight - INT16_MIN)];
+    }
+    for (std::int32_t value = INT16_MIN; value <= INT16_MAX; ++value) {
+      if (const std::int64_t count = counts[static_cast<std::size_t>(value - INT16_MIN)];
+          count > 0) {
+        values.push_back(value);
+        counts_before.push_back(counts_before.back() + count);
+        sums_before.push_back(sums_before.back() + count * value);
+      }
+    }
+  }
+
+  /// Where the weights nearest to `centres[index]` end.
+  [[nodiscard]] std::size_t end_of(const std::vector<std::int32_t>& centres,
+                                   std::size_t index) const {
+    const std::int32_t border =
+        index + 1 < centres.size() ? (centres[index] + centres[index + 1]) >> 1 : INT32_MAX;
+    return static_cast<std::size_t>(std::ranges::upper_bound(values, border) - values.begin());
+  }
+
+  std::vector<std::int32_t> values;
+  std::vector<std::int64_t> counts_before = {0};
+  std::vector<std::int64_t> sums_before = {0};
+};
+
+std::vector<std::int32_t> cluster(const Histogram& histogram, std::size_t count) {
+  if (histogram.values.size() <= count) {
+    return histogram.values;
+  }
+  const std::int32_t low = histogram.values.front();
+  std::vector<std::int32_t> centres(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    centres[i] = low + (histogram.values.back() - low) * static_cast<std::int32_t>(i) /
+                           static_cast<std::int32_t>(count - 1);
+  }
+  for (int pass = 0; pass < 200; ++pass) {
+    std::vector<std::int32_t> moved = centres;
+    for (std::size_t i = 0, first = 0; i < count; ++i) {
+      const std::size_t end = histogram.end_of(centres, i);
+      if (end > first) {
+        const auto sum =
+            static_cast<double>(histogram.sums_before[end] - histogram.sums_before[first]);
+        const auto members =
+            static_cast<double>(histogram.counts_before[end] - histogram.counts_before[first]);
+        moved[i] = static_cast<std::int32_t>(std::lround(sum / members));
+      }
+      first = end;
+    }
+    if (std::exchange(centres, moved) == moved) {
+      break;
+    }
+  }
+  std::ranges::replace(centres, 0, 1);
+  return centres;
+}
+
+}  // namespace
+
+std::vector<std::int32_t> share_weights(std::vector<Value>& weights, unsigned bits) {
+  const Histogram histogram(weights);
+  std::vector<std::int32_t> centres = cluster(histogram, (std::size_t{1} << bits) - 1);
+  std::vector<Value> nearest(1U << 16U);
+  for (std::size_t i = 0, value = 0; i < centres.size(); ++i) {
+    for (const std::size_t end = histogram.end_of(centres, i); value < end; ++value) {
+      nearest[static_cast<std::uint16_t>(histogram.values[value])] = static_cast<Value>(centres[i]);
+    }
+  }
+  for (Value& weight : weights) {
+    weight = nearest[static_cast<std::uint16_t>(weight)];
+  }
+  centres.insert(centres.begin(), 0);
+  centres.resize(std::size_t{1} << bits, centres.back());
+  return centres;
+}
+
+}  // namespace esesim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "common/types.hpp"
+
+namespace esesim {
+
+/// Replaces each weight by the nearest of 2^`bits` - 1 shared values, found by k-means from evenly
+/// spaced starts. Returns the codebook: zero, and then the shared values, none of them zero, in
+/// ascending order.
+std::vector<std::int32_t> share_weights(std::vector<Value>& weights, unsigned bits);
+
+}  // namespace esesim

@@ -1,0 +1,92 @@
+#include "compile/prune.hpp"
+
+#include <cmath>
+#include <functional>
+
+#include "compile/synthetic.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace esesim {
+namespace {
+
+/// Weights above `magnitude` stay, and so do the first `ties` that equal it.
+struct Threshold {
+  float magnitude = 0;
+  std::size_t ties = 0;
+};
+
+Threshold find_threshold(std::vector<float>& magnitudes, std::size_t kept) {
+  if (kept >= magnitudes.size()) {
+    return {};
+  }
+  const auto cut = magnitudes.begin() + static_cast<std::ptrdiff_t>(kept);
+  std::ranges::nth_element(magnitudes, cut, std::greater());
+  return {*cut, static_cast<std::size_t>(std::count(magnitudes.begin(), cut, *cut))};
+}
+
+}  // namespace
+
+SparseMatrix prune_matrix(const SparseMatrix& weights, double density, std::size_t groups) {
+  std::vector<Threshold> thresholds;
+  std::vector<float> magnitudes;
+  for (std::size_t group = 0; group < std::min(groups, weights.rows()); ++group) {
+    magnitudes.clear();
+    for (std::size_t row = group; row < weights.rows(); row += groups) {
+      for (const float value : weights.row_values(row)) {
+        magnitudes.push_back(std::abs(value));
+      }
+    }
+    thresholds.push_back(find_threshold(
+        magnitudes, kept_in_group(weights.rows(), weights.columns(), density, group, groups)));
+  }
+
+  SparseMatrix pruned(weights.columns());
+  std::vector<std::uint32_t> columns;
+  std::vector<float> values;
+  for (std::size_t row = 0; row < weights.rows(); ++row) {
+    Threshold& threshold = thresholds[row % groups];
+    columns.clear();
+    values.clear();
+    const auto row_columns = weights.row_columns(row);
+    for (std::size_t i = 0; i < row_columns.size(); ++i) {
+      const float value = weights.row_values(row)[i];
+      const bool wins_tie = std::abs(value) == threshold.magnitude && threshold.ties > 0;
+      threshold.ties -= wins_tie ? 1 : 0;
+      if (wins_tie || std::abs(value) > threshold.magnitude) {
+        columns.push_back(row_columns[i]);
+        values.push_back(value);
+      }
+    }
+    pruned.add_row(columns, values);
+  }
+  return pruned;
+}
+
+Network prune(Network network, const Design& design) {
+  const std::size_t groups = design.prune.method == PruneMethod::balanced ? design.sparse.pes : 1;
+  double synthetic_nonzeros = 0;
+  for (Matrix& matrix : network.matrices) {
+    matrix.density = design.prune.density ? design.prune.density : matrix.density;
+    synthetic_nonzeros += matrix.weights ? 0
+                                         : matrix.density.value_or(1) *
+                                               static_cast<double>(matrix.rows * matrix.columns);
+  }
+  if (synthetic_nonzeros > most_nonzeros) {
+    refuse("the workload has {:.3g} non-zero weights, past the limit of {}", synthetic_nonzeros,
+           with_commas(most_nonzeros));
+  }
+  for (Matrix& matrix : network.matrices) {
+    const double density = matrix.density.value_or(1);
+    if (!matrix.weights) {
+      matrix.weights =
+          std::make_shared<SparseMatrix>(synthesise_matrix(matrix, density, groups, design.seed));
+    } else if (density < 1) {
+      matrix.weights =
+          std::make_shared<SparseMatrix>(prune_matrix(*matrix.weights, density, groups));
+    }
+  }
+  return network;
+}
+
+}  // namespace esesim

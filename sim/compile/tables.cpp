@@ -1,0 +1,68 @@
+#include "compile/tables.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "compile/reference_kernels.hpp"
+
+namespace esesim {
+
+/// ESE's: sigmoid on [-64, 64] and tanh on [-128, 128], with 15 fraction bits.
+TableShape table_shape(const Function& function, int /*input_fraction_bits*/) {
+  return {function.kind == Function::Kind::sigmoid ? 6 : 7, 15};
+}
+
+Formula Tables::activation(const Function& function, int from, int to, std::int32_t limit) {
+  Formula formula{.terms = 1, .limit = limit};
+  if (function.kind == Function::Kind::clip) {
+    const auto bound = [&](double value) {
+      return static_cast<std::int32_t>(
+          std::clamp(std::round(std::ldexp(value, to)), -0x1p30, 0x1p30));
+    };
+    formula.operation = Operation::clamp;
+    formula.scales[0] = Rescale::between(from, to);
+    formula.low = bound(function.alpha);
+    formula.high = bound(function.beta);
+    return formula;
+  }
+  const TableShape shape = table_shape(function, from);
+  constexpr int half_bits = table_position_bits - 1;
+  // Inputs are first held to the table's reach, so that the shift to a position cannot overflow.
+  const int left = std::min(half_bits - shape.reach_bits - from, half_bits);
+  formula.operation = Operation::look_up;
+  formula.scales = {Rescale::between(0, left), Rescale::between(shape.fraction_bits, to)};
+  formula.high = 1 << (half_bits - std::max(left, 0));
+  formula.low = -formula.high;
+  formula.table = find_or_make(function, shape);
+  formula.segment_bits = table_position_bits - std::countr_zero(segments_);
+  return formula;
+}
+
+std::uint32_t Tables::append(const std::vector<std::int32_t>& words) {
+  words_.insert(words_.end(), words.begin(), words.end());
+  return static_cast<std::uint32_t>(words_.size() - words.size());
+}
+
+std::uint32_t Tables::find_or_make(const Function& function, const TableShape& shape) {
+  for (const Known& known : known_) {
+    if (known.function == function && known.shape == shape) {
+      return known.start;
+    }
+  }
+  std::vector<float> exact(segments_ + 1);
+  with_function(function, [&](const auto& at) {
+    for (std::size_t point = 0; point < exact.size(); ++point) {
+      exact[point] = at(std::ldexp(
+          2.0F * static_cast<float>(point) / static_cast<float>(segments_) - 1, shape.reach_bits));
+    }
+  });
+  std::vector<Value> points(exact.size());
+  to_fixed(exact, shape.fraction_bits, INT16_MAX, points.data());
+  std::vector<std::int32_t> words(segments_);
+  for (std::size_t segment = 0; segment < segments_; ++segment) {
+    words[segment] = points[segment + 1] * 65'536 + static_cast<std::uint16_t>(points[segment]);
+  }
+  return known_.emplace_back(Known{function, shape, append(words)}).start;
+}
+
+}  // namespace esesim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "common/vector_math.hpp"
+#include "workload/function.hpp"
+
+namespace esesim {
+
+/// A table covers inputs from -2^`reach_bits` to 2^`reach_bits` and holds 16-bit values.
+struct TableShape {
+  int reach_bits = 0;
+  int fraction_bits = 0;
+  bool operator==(const TableShape&) const = default;
+};
+
+TableShape table_shape(const Function& function, int input_fraction_bits);
+
+/// The activation tables of a program, each stored once.
+class Tables {
+ public:
+  explicit Tables(unsigned segments) : segments_(segments) {}
+
+  /// The arithmetic that takes a vector through `function`, from one scale to another.
+  Formula activation(const Function& function, int from, int to, std::int32_t limit);
+  /// Appends other words, and returns where they start.
+  std::uint32_t append(const std::vector<std::int32_t>& words);
+  [[nodiscard]] const std::vector<std::int32_t>& words() const { return words_; }
+
+ private:
+  struct Known {
+    Function function;
+    TableShape shape;
+    std::uint32_t start;
+  };
+  std::uint32_t find_or_make(const Function& function, const TableShape& shape);
+
+  unsigned segments_;
+  std::vector<Known> known_;
+  std::vector<std::int32_t> words_;
+};
+
+}  // namespace esesim

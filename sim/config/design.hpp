@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "memory/params.hpp"
+#include "sparse/params.hpp"
+
+namespace esesim {
+
+enum class EngineKind : std::uint8_t { sparse };
+enum class MemoryModel : std::uint8_t { ddr3, ideal };
+enum class PruneMethod : std::uint8_t { balanced, magnitude };
+
+struct Pruning {
+  PruneMethod method = PruneMethod::balanced;
+  std::optional<double> density;  ///< overrides every layer's own
+};
+
+/// A resolved design. The defaults are the ESE paper's.
+struct Design {
+  std::string name;  ///< the preset or file that it came from
+  EngineKind engine = EngineKind::sparse;
+  std::string workload = "ese-lstm1";  ///< a preset's name or an absolute path
+  std::string device = "none";
+  double clock_mhz = 200;
+  unsigned seed = 1;
+  sparse::Params sparse;
+  MemoryModel memory_model = MemoryModel::ddr3;
+  Ddr3Params ddr3;
+  DmaParams port;
+  HostLinkParams link;
+  Pruning prune;
+};
+
+inline sparse::Setup sparse_setup(const Design& design) {
+  return {design.sparse, design.clock_mhz, design.port, design.memory_model == MemoryModel::ideal};
+}
+
+}  // namespace esesim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "compile/memory_image.hpp"
+#include "memory/ddr3_controller.hpp"
+
+namespace esesim {
+
+class Board;
+
+/// Watches one simulation. It is made once the netlist is built, and may add modules of its own.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  /// The simulation has ended well, and the netlist still stands.
+  virtual void finish() {}
+};
+
+struct Observers {
+  std::vector<std::function<std::unique_ptr<Observer>(Board&)>> makers;
+  std::function<void(double)> on_progress;  ///< with the share done, from 0 to 1
+};
+
+/// Time on the PCIe link, which lies outside the accelerator's cycles.
+struct LinkTimes {
+  double model_us = 0;
+  double input_us = 0;
+  double output_us = 0;
+};
+
+/// What any engine's run gives.
+struct BoardResult {
+  Cycle cycles = 0;
+  std::vector<Region> outputs;
+  std::vector<Ddr3Counters> memories;  ///< empty with ideal memory
+  LinkTimes link;
+  double simulate_s = 0;
+};
+
+}  // namespace esesim

@@ -1,0 +1,44 @@
+#include "netlist/kernel.hpp"
+
+#include <exception>
+#include <systemc>
+
+#include "common/types.hpp"
+#include "support/stopwatch.hpp"
+
+namespace esesim {
+namespace {
+
+/// The kernel reports a module's exception as an error of its own. This is the original.
+std::exception_ptr& module_exception() {
+  static std::exception_ptr exception;
+  return exception;
+}
+
+void on_report(const sc_core::sc_report& report, const sc_core::sc_actions& /*actions*/) {
+  if (report.get_severity() == sc_core::SC_INFO) {
+    return;
+  }
+  if (!module_exception()) {
+    module_exception() = std::current_exception();
+  }
+  throw report;  // NOLINT(misc-throw-by-value-catch-by-reference): the type that the kernel expects
+}
+
+}  // namespace
+
+double run_kernel() {
+  sc_core::sc_report_handler::set_handler(on_report);
+  const Stopwatch stopwatch;
+  try {
+    sc_core::sc_start();
+  } catch (const sc_core::sc_report& report) {
+    if (module_exception()) {
+      std::rethrow_exception(module_exception());
+    }
+    throw SimulationFault(report.what());
+  }
+  return stopwatch.seconds();
+}
+
+}  // namespace esesim

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "config/design.hpp"
+#include "netlist/board_result.hpp"
+#include "support/files.hpp"
+#include "support/json_fwd.hpp"
+
+/// The parts of the JSON report that every engine shares. docs/report.md defines each key.
+namespace esesim {
+
+inline constexpr int report_schema_version = 1;
+
+/// `part` of `whole` in percent, or 0 of nothing.
+inline double percent(double part, double whole) { return whole > 0 ? 100 * part / whole : 0; }
+
+/// Adds `cycles` and `latency_us`.
+void add_latency(Json& report, const Design& design, Cycle total, double per_step);
+/// 2 x `macs` over `cycles`.
+double gops(const Design& design, double macs, double cycles);
+/// Adds `dram` and `link`.
+void add_board(Json& report, const Design& design, const BoardResult& board);
+
+/// A report names files by absolute paths until it is written. This makes them relative to
+/// `folder`, so that a report and its files can move together.
+void make_paths_relative(Json& report, const Path& folder);
+
+}  // namespace esesim

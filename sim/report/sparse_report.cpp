@@ -1,0 +1,156 @@
+#include "report/sparse_report.hpp"
+
+#include <numeric>
+
+#include "report/bottleneck.hpp"
+#include "report/run_report.hpp"
+#include "support/json.hpp"
+
+namespace esesim {
+namespace {
+
+double real(std::uint64_t count) { return static_cast<double>(count); }
+
+void add_rates(Json& report, const Design& design, const Compiled& compiled,
+               const SparseResult& result) {
+  const sparse::StepIntervals& intervals = result.counters.steps;
+  const bool steady = intervals.count > 0;
+  const double cycles = real(steady ? intervals.cycles : result.board.cycles);
+  const std::uint64_t all_steps =
+      compiled.steps == 1 ? 1 : compiled.steps * compiled.executable.layout.rounds();
+  add_latency(report, design, result.board.cycles,
+              cycles / real(steady ? intervals.count : all_steps));
+
+  const sparse::Work& work =
+      steady ? result.counters.channels.steady_work : result.counters.channels.work;
+  report["gops"] = {{"useful", gops(design, real(work.macs), cycles)},
+                    {"issued", gops(design, real(work.macs + work.fillers), cycles)},
+                    {"dense_equivalent", gops(design, real(work.dense_macs), cycles)},
+                    {"peak", gops(design, real(design.sparse.pes) * design.sparse.channels, 1)}};
+}
+
+void add_pes(Json& report, const Design& design, const SparseResult& result) {
+  using enum sparse::PeState;
+  const sparse::ChannelCounters& counts = result.counters.channels;
+  report["stalls"] = {{"fifo_full", counts.fifo_full}};
+  for (const sparse::PeState state :
+       {mac, filler, empty_column, idle, wait_weights, wait_activation}) {
+    report["pe_cycles"][std::string(sparse::pe_state_names[state])] = counts.pe_cycles[state];
+  }
+  const double pes = design.sparse.pes;
+  const double issuing = real(counts.pe_cycles[mac] + counts.pe_cycles[filler]);
+  const double product_cycles =
+      real(std::accumulate(counts.fullest_fifo.begin(), counts.fullest_fifo.end(), Cycle{0}));
+  report["utilisation"] = {
+      {"percent", percent(issuing, pes * design.sparse.channels * real(result.board.cycles))},
+      {"in_products_percent", percent(issuing, pes * product_cycles)}};
+  std::vector<Cycle> levels = counts.fullest_fifo;
+  while (levels.size() > 1 && levels.back() == 0) {
+    levels.pop_back();
+  }
+  report["fifo"] = {
+      {"mean_level", product_cycles > 0 ? real(counts.fifo_level_sum) / (pes * product_cycles) : 0},
+      {"peak_level", levels.size() - 1},
+      {"cycles_by_fullest_level", levels}};
+  report["pe_entries"] = counts.pe_entries;
+  report["activity"] = {{"broadcasts", counts.broadcasts},
+                        {"pointer_reads", counts.pointer_reads},
+                        {"sram_reads", counts.sram_reads}};
+  const std::array stage_names = {"assemble", "elem_mul0", "adder_tree", "activation", "elem_mul1"};
+  for (std::size_t stage = 0; stage < sparse::stages; ++stage) {
+    report["activity"][stage_names.at(stage)] = counts.vector_elements.at(stage);
+  }
+}
+
+void add_ops(Json& report, const Compiled& compiled, const SparseResult& result) {
+  const Executable& executable = compiled.executable;
+  Json ops = Json::array();
+  MatrixSize total;
+  std::uint64_t nonzeros = 0;
+  for (std::size_t phase = 0; phase < executable.phases.size(); ++phase) {
+    if (const auto index = executable.phases[phase].matrix) {
+      const Matrix& matrix = compiled.network.matrices[*index];
+      const MatrixSize& size = executable.matrices[*index];
+      const sparse::ProductCounters& counts = result.counters.channels.products[phase];
+      ops.push_back({{"name", matrix.name},
+                     {"rows", matrix.rows},
+                     {"columns", matrix.columns},
+                     {"nonzeros", matrix.weights->nonzeros()},
+                     {"entries", size.entries},
+                     {"issue_cycles", counts.issue_cycles},
+                     {"fifo_full", counts.fifo_full}});
+      nonzeros += matrix.weights->nonzeros();
+      total = {total.entries + size.entries, total.entry_bytes + size.entry_bytes,
+               total.pointer_bytes + size.pointer_bytes};
+    }
+  }
+  report["ops"] = ops;
+  report["storage"] = {{"nonzeros", nonzeros},
+                       {"entries", total.entries},
+                       {"entry_bytes", total.entry_bytes},
+                       {"pointer_bytes", total.pointer_bytes}};
+}
+
+void add_schedule(Json& report, const Compiled& compiled, const SparseResult& result) {
+  const Executable& executable = compiled.executable;
+  const sparse::SchedulerCounters& counts = result.counters.scheduler;
+  std::vector<Cycle> state_cycles(executable.states.size());
+  std::vector<Cycle> layer_cycles(compiled.network.layers.size());
+  std::vector<std::uint64_t> layer_macs(layer_cycles.size());
+  Json phases = Json::array();
+  for (std::size_t phase = 0; phase < executable.phases.size(); ++phase) {
+    const PhaseLabel& label = executable.phases[phase];
+    const std::uint32_t state = executable.program.phases[phase].state;
+    const sparse::PhaseTimes& times = counts.last_times[phase];
+    state_cycles[state] += counts.phase_cycles[phase];
+    layer_cycles[label.layer] += counts.phase_cycles[phase];
+    layer_macs[label.layer] += result.counters.channels.phase_macs[phase];
+    phases.push_back(
+        {{"state", executable.states[state]},
+         {"product", label.matrix ? Json(compiled.network.matrices[*label.matrix].name) : Json()},
+         {"vector", label.vector_results},
+         {"cycles", counts.phase_cycles[phase]},
+         {"start", times.start},
+         {"launch", times.launch},
+         {"matrix_end", times.matrix_end},
+         {"vector_end", times.vector_end},
+         {"end", times.end}});
+  }
+  for (std::size_t layer = 0; layer < layer_cycles.size(); ++layer) {
+    report["layers"].push_back({{"name", compiled.network.layers[layer].name},
+                                {"macs", layer_macs[layer]},
+                                {"cycles", layer_cycles[layer]}});
+  }
+  report["states"].push_back({{"name", "INITIAL"}, {"cycles", counts.initial}});
+  for (std::size_t state = 0; state < state_cycles.size(); ++state) {
+    report["states"].push_back(
+        {{"name", executable.states[state]}, {"cycles", state_cycles[state]}});
+  }
+  report["states"].push_back({{"name", "FINAL"}, {"cycles", counts.final}});
+  report["phases"] = phases;
+  report["scheduler"] = {{"initial", counts.initial},
+                         {"fetch", counts.fetch},
+                         {"matrix_and_vector", counts.matrix_and_vector},
+                         {"matrix_only", counts.matrix_only},
+                         {"vector_only", counts.vector_only},
+                         {"store", counts.store},
+                         {"final", counts.final}};
+}
+
+}  // namespace
+
+void add_sparse_report(Json& report, const Design& design, const Compiled& compiled,
+                       const SparseResult& result) {
+  add_rates(report, design, compiled, result);
+  add_pes(report, design, result);
+  add_ops(report, compiled, result);
+  add_schedule(report, compiled, result);
+  add_board(report, design, result.board);
+  const Bottleneck bottleneck = find_bottleneck(design, result);
+  for (const Bottleneck::Share& share : bottleneck.shares) {
+    report["time_percent"][share.name] = share.percent;
+  }
+  report["bottleneck"] = bottleneck.text;
+}
+
+}  // namespace esesim

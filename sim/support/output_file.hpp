@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdio>
+#include <string_view>
+
+#include "support/files.hpp"
+
+namespace esesim {
+
+/// A file that appears whole or not at all. Text goes to a temporary file beside it, which `commit`
+/// renames; an earlier file stays as it was if the run fails or is interrupted. The path `-` is
+/// standard output, and devices and pipes are written directly.
+///
+/// Open outputs before long work, so that a bad path is refused at once. With several outputs,
+/// `flush` them all before the first `commit`.
+class OutputFile {
+ public:
+  explicit OutputFile(Path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  void flush();
+  void commit();
+
+  [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] bool is_standard_output() const { return file_ == stdout; }
+
+ private:
+  void check(bool succeeded) const;
+
+  Path path_;
+  Path target_;     ///< `path_` with links followed
+  Path temporary_;  ///< empty if there is none
+  std::FILE* file_ = nullptr;
+};
+
+/// One `OutputFile`, written and committed.
+void write_file(const Path& path, std::string_view bytes);
+
+/// Makes Ctrl-C, SIGTERM, SIGHUP and a closed pipe remove temporary files before they end the
+/// program.
+void remove_temporaries_on_signals();
+
+}  // namespace esesim

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/array.hpp"
+#include "workload/function.hpp"
+
+/// A convolutional network, in float, for one image. Maps are [channel][row][column]; a 1-D
+/// network has one row.
+namespace esesim {
+
+struct MapShape {
+  std::size_t channels = 1;
+  std::size_t height = 1;
+  std::size_t width = 1;
+
+  [[nodiscard]] std::size_t size() const { return channels * height * width; }
+  bool operator==(const MapShape&) const = default;
+};
+
+/// A window along one axis. Output o reads inputs o x stride + k x dilation - pad_before, for k
+/// below kernel; places outside the map add nothing to a sum and never win a maximum.
+struct WindowAxis {
+  std::size_t kernel = 1;
+  std::size_t stride = 1;
+  std::size_t dilation = 1;
+  std::size_t pad_before = 0;
+  std::size_t pad_after = 0;  ///< as declared; the last window may reach further
+};
+
+struct CnnLayer {
+  enum class Kind : std::uint8_t {
+    convolution,  ///< an FC layer is one whose window is its whole input
+    max_pool,
+    average_pool,
+    add,       ///< of two maps of one shape
+    activate,  ///< `function` alone
+  };
+
+  std::string name;
+  Kind kind = Kind::convolution;
+  std::vector<std::size_t> inputs = {};  ///< maps
+  std::size_t output = 0;                ///< a map that no other layer writes
+  WindowAxis rows = {};
+  WindowAxis columns = {};
+  std::size_t groups = 1;
+  bool count_padding = false;  ///< an average divides by the declared padding too
+
+  /// [output map][input map of its group][kernel row][kernel column], with any batch normalisation
+  /// folded in. Null: synthetic, made when compiling.
+  std::shared_ptr<const std::vector<float>> weights = nullptr;
+  std::optional<double> density = std::nullopt;  ///< for the sparse engine
+  std::vector<float> bias = {};                  ///< empty, or one for each output map
+  Function function = Function::identity();      ///< applied last
+};
+
+/// A map as users' files hold it. Axes before `shape` count images.
+struct CnnPort {
+  std::string name;
+  std::size_t map = 0;
+  Shape shape = {};
+  bool softmax = false;  ///< the host applies it to an output, over each image
+};
+
+/// Layers are in an order in which they can run. A topology file's layers do not chain, so each has
+/// an input and an output of its own.
+struct Cnn {
+  std::vector<MapShape> maps;
+  std::vector<CnnLayer> layers;
+  std::vector<CnnPort> inputs;
+  std::vector<CnnPort> outputs;
+};
+
+}  // namespace esesim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace esesim {
+
+/// No matrix may have more rows or columns, and no workload more non-zeros.
+inline constexpr std::size_t most_matrix_side = std::size_t{1} << 24U;
+inline constexpr std::size_t most_nonzeros = std::size_t{1} << 28U;
+
+/// The non-zeros of a matrix, by rows. Full rows store no column numbers, so a dense matrix takes
+/// no more memory than its values.
+class SparseMatrix {
+ public:
+  /// With no rows yet.
+  explicit SparseMatrix(std::size_t columns) : columns_(columns) {}
+  static SparseMatrix from_dense(std::span<const float> values, std::size_t columns);
+
+  void reserve(std::size_t nonzeros) { values_.reserve(nonzeros); }
+  /// `columns` ascend, and no value is zero.
+  void add_row(std::span<const std::uint32_t> columns, std::span<const float> values);
+  /// Drops the zeros.
+  void add_dense_row(std::span<const float> values);
+
+  [[nodiscard]] std::size_t rows() const { return column_starts_.size(); }
+  [[nodiscard]] std::size_t columns() const { return columns_; }
+  [[nodiscard]] std::size_t nonzeros() const { return values_.size(); }
+  /// Row after row.
+  [[nodiscard]] std::span<const float> values() const { return values_; }
+  /// Where a row starts in `values()`, or in any array in the same order.
+  [[nodiscard]] std::size_t row_start(std::size_t row) const { return starts_[row]; }
+  [[nodiscard]] std::span<const float> row_values(std::size_t row) const {
+    return values().subspan(starts_[row], starts_[row + 1] - starts_[row]);
+  }
+  [[nodiscard]] std::span<const std::uint32_t> row_columns(std::size_t row) const {
+    const std::size_t count = starts_[row + 1] - starts_[row];
+    return count == columns_ ? std::span(every_column_)
+                             : std::span(listed_).subspan(column_starts_[row], count);
+  }
+
+ private:
+  std::size_t columns_;
+  std::vector<float> values_;
+  std::vector<std::uint32_t> starts_ = {0};
+  std::vector<std::uint32_t> listed_;
+  std::vector<std::uint32_t> column_starts_;
+  std::vector<std::uint32_t> every_column_;
+};
+
+}  // namespace esesim
