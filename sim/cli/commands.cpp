@@ -69,7 +69,11 @@ ExitStatus complain(const std::string& message, ExitStatus status) {
 
 }  // namespace
 
-std::vector<Command> all_commands() { return {run_command(), config_command(), netlist_command()}; }
+std::vector<Command> all_commands() {
+  return {run_command(),      sweep_command(),  check_command(),   compare_command(),
+          validate_command(), config_command(), netlist_command(), inspect_command(),
+          export_command(),   dram_command()};
+}
 
 ExitStatus dispatch(const std::vector<std::string>& words) {
   try {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "report/cost_text.hpp"
 #include "report/sparse_text.hpp"
 #include "support/json.hpp"
 
@@ -109,6 +110,7 @@ std::string text_report(const Json& report) {
   add_sparse_text(lines, report);
   add_states(lines, report["states"]);
   add_memory(lines, report);
+  add_cost_text(lines, report);
   lines.add_sentence("Bottleneck", report["bottleneck"]);
   lines.add_blank();
   add_check(lines, report["check"]);

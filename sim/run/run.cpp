@@ -9,6 +9,7 @@
 #include "support/npz.hpp"
 #include "support/stopwatch.hpp"
 #include "support/version.hpp"
+#include "workload/lowering.hpp"
 
 namespace esesim {
 namespace {
@@ -54,6 +55,9 @@ Job prepare(RunRequest request) {
 Job prepare(RunRequest request, Workload workload) {
   Job job{std::move(request), std::move(workload), {}};
   const Design& design = job.request.design;
+  if (job.workload.cnn && job.workload.network.loops.empty()) {
+    lower_to_products(job.workload, design.seed);
+  }
   job.stimulus =
       job.request.input
           ? read_stimulus(job.workload, *job.request.input, job.request.steps)

@@ -1,0 +1,7 @@
+#include "report/sweep_html.hpp"
+
+namespace esesim {
+
+std::string sweep_html(const Json&) { return {}; }
+
+}  // namespace esesim
