@@ -15,7 +15,7 @@ Initiator::Request& Initiator::allocate() {
   }
   Request& request = *spare_.back();
   spare_.pop_back();
-  request.answered_at = UINT64_MAX;
+  request.accepted_at = request.answered_at = UINT64_MAX;
   request.acquire();
   return request;
 }
@@ -37,11 +37,13 @@ void Initiator::send(Request& request, tlm::tlm_command command, Address address
     return;
   }
   const bool responded = status == tlm::TLM_UPDATED && phase == tlm::BEGIN_RESP;
+  request.acquire();  // `on_response` may let go of it before END_RESP
   note(request, responded || status == tlm::TLM_COMPLETED, delay);
   if (responded) {
     phase = tlm::END_RESP;
     socket->nb_transport_fw(request, phase, delay);
   }
+  request.release();
 }
 
 tlm::tlm_sync_enum Initiator::nb_transport_bw(Payload& payload, tlm::tlm_phase& phase,
@@ -58,7 +60,7 @@ tlm::tlm_sync_enum Initiator::nb_transport_bw(Payload& payload, tlm::tlm_phase& 
 void Initiator::note(Request& request, bool response, const sc_core::sc_time& delay) {
   if (&request == unaccepted_) {
     unaccepted_ = nullptr;
-    accepted_at_ = now() + delay.value();
+    accepted_at_ = request.accepted_at = now() + delay.value();
   }
   if (!response) {
     return;
@@ -67,6 +69,9 @@ void Initiator::note(Request& request, bool response, const sc_core::sc_time& de
   if (request.is_response_error()) {
     throw SimulationFault(fmt::format("{}: {} at address {:#x}", socket.name(),
                                       request.get_response_string(), request.get_address()));
+  }
+  if (on_response) {
+    on_response(request);
   }
 }
 

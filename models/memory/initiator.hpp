@@ -18,19 +18,24 @@ class Initiator : public tlm::tlm_bw_transport_if<>, private tlm::tlm_mm_interfa
  public:
   struct Request : Payload {
     using Payload::Payload;
-    std::uint64_t answered_at = UINT64_MAX;  ///< in the kernel's units
-    std::vector<std::uint8_t> data;          ///< for owners with nowhere else to keep it
+    std::uint64_t accepted_at = UINT64_MAX;  ///< in the kernel's units, as is the next
+    std::uint64_t answered_at = UINT64_MAX;
+    std::vector<std::uint8_t> data;  ///< for owners with nowhere else to keep it
   };
 
   /// `on_answer` is called whenever the target ends a request phase or responds.
   Initiator(const char* name, std::function<void()> on_answer);
 
   tlm::tlm_initiator_socket<> socket;
+  /// If set, called with each request as its response arrives. It may release the request.
+  std::function<void(Request&)> on_response;
 
   /// The request exclusion rule: the previous request has been accepted.
   [[nodiscard]] bool can_send() const { return accepted_at_ < now(); }
   /// An answer has been given, to the last request phase, and does not count yet.
   [[nodiscard]] bool acceptance_due() const { return accepted_at_ != UINT64_MAX && !can_send(); }
+  /// When the last request was accepted, in the kernel's units; `UINT64_MAX` until it is.
+  [[nodiscard]] std::uint64_t accepted_at() const { return accepted_at_; }
   [[nodiscard]] bool answered(const Request& request) const { return request.answered_at < now(); }
 
   /// The caller owns the request until it calls `release` on it.

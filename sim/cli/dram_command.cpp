@@ -1,10 +1,88 @@
+#include <map>
+
 #include "cli/commands.hpp"
+#include "cli/design_options.hpp"
+#include "cli/outputs.hpp"
+#include "config/design_file.hpp"
+#include "study/dram_report.hpp"
+#include "study/dram_trace.hpp"
 #include "support/error.hpp"
+#include "support/json.hpp"
+#include "support/progress.hpp"
+#include "support/text.hpp"
 
 namespace esesim {
+namespace {
+
+Design read_memory_design(const Arguments& arguments) {
+  Design design = load_design("ese", arguments.all("set"));
+  for (const std::string& setting : arguments.all("set")) {
+    const std::string key = lower_case(trimmed(split(setting, '=').front()));
+    if (!shapes_replay(key)) {
+      refuse("{} has no effect here: a trace runs on the DDR3 model alone", key);
+    }
+  }
+  if (design.memory_model != MemoryModel::ddr3) {
+    refuse("memory.model must be ddr3: ideal memory takes no time");
+  }
+  design.ddr3.jitter_seed = design.seed;
+  return design;
+}
+
+RequestSource open_requests(const Arguments& arguments, const Design& design,
+                            ProgressBar& progress) {
+  const std::map<std::string, SyntheticTrace> presets = {{"sequential", SyntheticTrace::sequential},
+                                                         {"random", SyntheticTrace::random},
+                                                         {"mixed", SyntheticTrace::mixed}};
+  const std::string& trace = arguments.operands.at(0);
+  const auto preset = presets.find(trace);
+  if (std::error_code absent;
+      preset == presets.end() || std::filesystem::is_regular_file(trace, absent)) {
+    if (arguments.has("requests")) {
+      refuse("--requests is for the built-in traces; {} is replayed whole", trace);
+    }
+    return read_dram_trace(trace, design.ddr3.capacity_bytes(),
+                           [&progress](double share) { progress.show(share); });
+  }
+  const std::size_t count = arguments.count("requests", 1, 1'000'000'000).value_or(200'000);
+  return [&progress, count, sent = std::size_t{0},
+          source = synthetic_trace(preset->second, count, design.ddr3, design.seed)](
+             std::span<TraceRequest> batch) mutable {
+    progress.show(static_cast<double>(sent) / static_cast<double>(count));
+    sent += batch.size();
+    return source(batch);
+  };
+}
+
+ExitStatus replay_trace(const Arguments& arguments) {
+  const Design design = read_memory_design(arguments);
+  const std::size_t outstanding = arguments.count("outstanding", 1, 1'000'000).value_or(saturated);
+  Outputs files(arguments);
+  OutputFile* json_file = files.open("json");
+  files.protect({});
+
+  ProgressBar progress("replaying");
+  const DramReplay replay =
+      replay_dram(design.ddr3, open_requests(arguments, design, progress), outstanding);
+  progress.clear();
+  const Json report = dram_report(design, arguments.operands.at(0), outstanding, replay);
+  if (json_file != nullptr) {
+    json_file->write(json_text(report));
+  }
+  files.commit(dram_text(report));
+  return ExitStatus::ok;
+}
+
+}  // namespace
 
 Command dram_command() {
-  return {"dram", "", "", {}, [](const Arguments&) -> ExitStatus { refuse("not available"); }};
+  return {"dram", "TRACE", "Replay a file, or sequential, random or mixed, on the DDR3 model",
+          design_options({
+              {"outstanding", "N", "the most unanswered requests (default: keep the queues full)"},
+              {"requests", "N", "the length of a built-in trace (default: 200,000)"},
+              {"json", "FILE", "write the whole report; - is standard output"},
+          }),
+          replay_trace};
 }
 
 }  // namespace esesim

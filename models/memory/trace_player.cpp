@@ -1,0 +1,61 @@
+#include "memory/trace_player.hpp"
+
+#include <algorithm>
+
+namespace esesim {
+
+TracePlayer::TracePlayer(const sc_core::sc_module_name& name, RequestSource source,
+                         const sc_core::sc_time& period, std::size_t most_outstanding)
+    : sc_module(name),
+      port("port",
+           [this] {
+             if (may_offer()) {
+               wake_.notify();
+             }
+           }),
+      source_(std::move(source)),
+      period_(period.value()),
+      most_outstanding_(most_outstanding) {
+  port.on_response = [this](Initiator::Request& request) { count(request); };
+  SC_METHOD(offer);
+  sensitive << wake_;
+}
+
+bool TracePlayer::may_offer() const {
+  return !ended_ && outstanding_ < most_outstanding_ && port.accepted_at() != UINT64_MAX;
+}
+
+void TracePlayer::offer() {
+  const std::uint64_t now = simcontext()->time_stamp().value();
+  if (!started_ || now >= port.accepted_at() + period_) {
+    started_ = true;
+    if (unsent_.empty()) {
+      unsent_ = std::span(batch_).first(source_(batch_));
+      ended_ = unsent_.empty();
+    }
+    if (!ended_) {
+      const TraceRequest next = unsent_.front();
+      unsent_ = unsent_.subspan(1);
+      ++outstanding_;
+      port.send(port.allocate(), next.write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND,
+                next.address & ~(TraceRequest::bytes - 1), next.write ? write_data_ : read_data_);
+    }
+  }
+  if (may_offer()) {
+    wake_.notify(sc_core::sc_time::from_value(port.accepted_at() + period_ - now));
+  }
+}
+
+void TracePlayer::count(Initiator::Request& request) {
+  if (request.is_write()) {
+    ++totals_.writes;
+  } else {
+    ++totals_.reads;
+    totals_.read_latency += request.answered_at - request.accepted_at;
+  }
+  totals_.last_response = std::max(totals_.last_response, request.answered_at);
+  --outstanding_;
+  request.release();
+}
+
+}  // namespace esesim
