@@ -29,6 +29,9 @@ struct WindowAxis {
   std::size_t dilation = 1;
   std::size_t pad_before = 0;
   std::size_t pad_after = 0;  ///< as declared; the last window may reach further
+
+  /// From the first place of a window to its last.
+  [[nodiscard]] std::size_t span() const { return (kernel - 1) * dilation + 1; }
 };
 
 struct CnnLayer {
@@ -55,6 +58,8 @@ struct CnnLayer {
   std::optional<double> density = std::nullopt;  ///< for the sparse engine
   std::vector<float> bias = {};                  ///< empty, or one for each output map
   Function function = Function::identity();      ///< applied last
+  /// For the sparse engine: synthetic weights with `first` non-zeros in every `second`.
+  std::optional<std::pair<std::size_t, std::size_t>> n_of_m = std::nullopt;
 };
 
 /// A map as users' files hold it. Axes before `shape` count images.
@@ -72,6 +77,22 @@ struct Cnn {
   std::vector<CnnLayer> layers;
   std::vector<CnnPort> inputs;
   std::vector<CnnPort> outputs;
+  double input_density = 1;  ///< the share of a synthetic image that is not zero
+
+  /// The weights that one output value of a convolution sums; 0 for other layers.
+  [[nodiscard]] std::size_t fan_in(const CnnLayer& layer) const {
+    return layer.kind != CnnLayer::Kind::convolution
+               ? 0
+               : maps[layer.inputs[0]].channels / layer.groups * layer.rows.kernel *
+                     layer.columns.kernel;
+  }
+  [[nodiscard]] std::size_t weight_count(const CnnLayer& layer) const {
+    return maps[layer.output].channels * fan_in(layer);
+  }
+  /// For one image, those on padding included.
+  [[nodiscard]] std::uint64_t multiply_adds(const CnnLayer& layer) const {
+    return maps[layer.output].size() * fan_in(layer);
+  }
 };
 
 }  // namespace esesim
