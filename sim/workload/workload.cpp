@@ -1,17 +1,88 @@
 #include "workload/workload.hpp"
 
+#include <map>
+
 #include "config/source.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "workload/checkpoint.hpp"
 #include "workload/layer_list.hpp"
+#include "workload/matrix_files.hpp"
+#include "workload/network_builder.hpp"
+#include "workload/onnx/onnx_workload.hpp"
 
 namespace esesim {
+namespace {
+
+/// y = A x.
+Workload matrix_workload(SparseMatrix weights) {
+  Matrix matrix{.name = "A", .rows = weights.rows(), .columns = weights.columns(), .tensor = "A"};
+  matrix.weights = std::make_shared<SparseMatrix>(std::move(weights));
+  NetworkBuilder builder;
+  builder.begin_layer({"A", "matrix"});
+  builder.begin_loop();
+  const View x = builder.load(builder.sequence({"input", Sequence::Role::input, matrix.columns}),
+                              matrix.columns, "x");
+  const View y = builder.product(std::move(matrix), x, "y");
+  builder.store(builder.sequence({"output", Sequence::Role::output, y.size}), y);
+  Workload workload;
+  workload.network = builder.finish();
+  return workload;
+}
+
+Workload read_yaml_workload(const Yaml& file, const Path& folder, unsigned seed) {
+  Workload workload;
+  if (file.find("onnx") != nullptr) {
+    workload = read_onnx_workload(file, folder);
+  } else {
+    workload = read_layer_list(file, folder, seed);
+  }
+  if (const Yaml* name = file.find("name")) {
+    workload.name = name->text();
+  }
+  return workload;
+}
+
+Workload read_by_format(const std::string& source, const Path& path, unsigned seed) {
+  switch (workload_format(source)) {
+    case WorkloadFormat::onnx:
+      return read_onnx_file(path);
+    case WorkloadFormat::matrix_market:
+      return matrix_workload(read_matrix_market(path));
+    case WorkloadFormat::smtx:
+      return matrix_workload(read_smtx(path, seed));
+    case WorkloadFormat::checkpoint:
+      // Opening it first refuses a pickle, or a missing file, in better words.
+      refuse(
+          "{0} holds weights but no layers; `esesim inspect {0}` suggests a workload file for it",
+          Checkpoint(path).path().string());
+    default:
+      return read_yaml_workload(read_source(workloads, source), path.parent_path(), seed);
+  }
+}
+
+}  // namespace
+
+WorkloadFormat workload_format(const std::string& source) {
+  using enum WorkloadFormat;
+  const std::map<std::string, WorkloadFormat> formats = {
+      {".onnx", onnx},      {".mtx", matrix_market},      {".mm", matrix_market},
+      {".smtx", smtx},      {".csv", topology},           {".tsv", topology},
+      {".npz", checkpoint}, {".safetensors", checkpoint}, {".pt", checkpoint},
+      {".pth", checkpoint}, {".ckpt", checkpoint},
+  };
+  const auto found = formats.find(lower_case(Path(source).extension().string()));
+  return found != formats.end() ? found->second : yaml;
+}
 
 Workload load_workload(const std::string& source, unsigned seed) {
   const Path path = is_preset(source) ? Path() : short_path(source);
-  const Yaml file = read_source(workloads, source);
-  Workload workload = read_layer_list(file, path.parent_path(), seed);
-  const Yaml* name = file.find("name");
-  workload.name = name != nullptr ? name->text() : Path(source).stem().string();
+  Workload workload = read_by_format(source, path, seed);
+  if (workload.name.empty()) {
+    workload.name = Path(source).stem().string();
+  }
   if (!path.empty()) {
+    std::erase(workload.files, path);
     workload.files.insert(workload.files.begin(), path);
   }
   return workload;
