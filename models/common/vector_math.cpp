@@ -46,10 +46,7 @@ HWY_INLINE std::uint32_t saturate_each(const Formula& f, const Elements& e, cons
 
 std::uint32_t narrow(const Formula& f, const Elements& e) {
   const Rescale scale{1, f.scales[0].right};
-  const std::uint32_t saturations =
-      saturate_each(f, e, [&](std::size_t i) { return scale(e.sums[i]); });
-  std::fill_n(e.sums, e.count, 0);
-  return saturations;
+  return saturate_each(f, e, [&](std::size_t i) { return scale(e.sums[i]); });
 }
 
 template <bool with_addend>

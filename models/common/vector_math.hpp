@@ -39,7 +39,7 @@ struct Formula {
 /// `count` elements of every operand. `result` may be one of the terms.
 struct Elements {
   std::array<const Value*, most_terms> terms = {};
-  std::int64_t* sums = nullptr;          ///< for `narrow`, which leaves them zero
+  const std::int64_t* sums = nullptr;    ///< for `narrow`
   const std::int32_t* tables = nullptr;  ///< for `look_up`
   const Value* counted = nullptr;        ///< 1 where a saturation counts, else 0
   Value* result = nullptr;

@@ -57,7 +57,7 @@ class ActFifos : public Link {
   Tag& tag(std::int32_t broadcast) { return tags_[place(broadcast)]; }
   [[nodiscard]] const Tag& tag(std::int32_t broadcast) const { return tags_[place(broadcast)]; }
   /// One for each stream, widened for the multipliers.
-  std::int64_t* activations(std::int32_t broadcast) {
+  std::int32_t* activations(std::int32_t broadcast) {
     return &activations_[place(broadcast) * width_];
   }
   [[nodiscard]] std::int64_t first_activation(std::int32_t broadcast) const {
@@ -90,7 +90,7 @@ class ActFifos : public Link {
   std::int32_t depth_;
   std::size_t width_;
   std::vector<Tag> tags_;
-  AlignedVector<std::int64_t> activations_;
+  AlignedVector<std::int32_t> activations_;
   Lanes starts_;
   Lanes ends_;
   Lanes released_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sparse/lane_kernels.hpp"
 #include "sparse/vector_unit.hpp"
 
 namespace esesim::sparse {
@@ -11,16 +12,21 @@ class Assemble : public VectorUnit {
   Assemble(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
            const Slice& slice)
       : VectorUnit(name, clock, setup, slice,
-                   {Stage::assemble, setup.params.vector_lanes(), {Operation::narrow}}) {}
+                   {Stage::assemble, setup.params.vector_lanes(), {Operation::narrow}}),
+        sums_(setup.params.vector_lanes() * slice.width) {}
 
   Port<ResultBuffers> results{"results"};
 
  private:
   std::uint32_t compute(const Command& /*order*/, std::uint32_t first,
                         std::uint32_t count) override {
-    elements().sums = results->at(op().operands[0].address, first);
+    kernels_.drain(results->sums(op().operands[0].address), first, count, sums_.data());
+    elements().sums = sums_.data();
     return evaluate(first, count);
   }
+
+  LaneKernels kernels_ = lane_kernels();
+  AlignedVector<std::int64_t> sums_;
 };
 
 }  // namespace esesim::sparse

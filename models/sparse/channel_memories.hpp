@@ -5,6 +5,7 @@
 #include "common/aligned.hpp"
 #include "common/link.hpp"
 #include "sparse/program.hpp"
+#include "sparse/sums.hpp"
 
 namespace esesim::sparse {
 
@@ -53,17 +54,32 @@ class ResultBuffers : public Link {
   ResultBuffers(const char* name, std::size_t width) : Link(name), width_(width) {}
 
   void reserve(std::size_t bank, std::size_t rows) {
-    banks_[bank].resize(std::max(banks_[bank].size(), rows * width_));
+    Bank& storage = banks_[bank];
+    storage.loads.resize(std::max(storage.loads.size(), rows));
+    storage.wide.resize(storage.loads.size() * width_);
+    storage.narrow.resize(width_ > 1 ? storage.wide.size() : 0);
+    storage.sums = {width_, storage.wide.data(), storage.narrow.data(), storage.loads.data()};
   }
-  std::int64_t* at(std::size_t bank, std::size_t row) { return banks_[bank].data() + row * width_; }
-  /// Of the first stream.
-  [[nodiscard]] std::int64_t sum(std::size_t bank, std::size_t row) const {
-    return row * width_ < banks_[bank].size() ? banks_[bank][row * width_] : 0;
+  [[nodiscard]] const Sums& sums(std::size_t bank) { return banks_[bank].sums; }
+  [[nodiscard]] std::int64_t sum(std::size_t bank, std::size_t row, std::size_t stream = 0) const {
+    const Bank& storage = banks_[bank];
+    if (row >= storage.loads.size()) {
+      return 0;
+    }
+    const std::size_t index = row * width_ + stream;
+    return storage.wide[index] + (width_ > 1 ? storage.narrow[index] : 0);
   }
 
  private:
+  struct Bank {
+    Sums sums;
+    AlignedVector<std::int64_t> wide;
+    AlignedVector<std::int32_t> narrow;
+    std::vector<std::uint32_t> loads;
+  };
+
   std::size_t width_;
-  std::array<AlignedVector<std::int64_t>, 2> banks_;
+  std::array<Bank, 2> banks_;
 };
 
 }  // namespace esesim::sparse

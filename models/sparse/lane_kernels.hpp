@@ -5,6 +5,7 @@
 
 #include "common/aligned.hpp"
 #include "sparse/counters.hpp"
+#include "sparse/sums.hpp"
 
 /// One cycle of all the PEs of a channel, as vector code. A PE is a lane of these arrays.
 namespace esesim::sparse {
@@ -12,9 +13,11 @@ namespace esesim::sparse {
 using Lanes = AlignedVector<std::int32_t>;
 
 /// Lane arrays are padded to the widest vector.
-constexpr std::size_t padded_lanes(std::size_t pes) { return round_up(pes, 16); }
+inline constexpr std::size_t lane_multiple = 16;
+constexpr std::size_t padded_lanes(std::size_t pes) { return round_up(pes, lane_multiple); }
 
-/// What the PEs issued in one cycle. A lane that issued nothing, or a filler, has weight 0.
+/// What the PEs issued in one cycle. A filler has weight 0; so has a lane that issued nothing, and
+/// its own number for a row.
 struct Issue {
   explicit Issue(std::size_t lanes) : weight(lanes), row(lanes), place(lanes) {}
   Lanes weight;
@@ -37,6 +40,8 @@ struct IssueLanes {
   const std::int32_t* starts = nullptr;  ///< [place][lane], from PtrRead
   const std::int32_t* ends = nullptr;
   std::int32_t place_mask = 0;
+  std::int32_t depth = 0;
+  std::int32_t oldest = 0;  ///< the broadcast that the slowest PE is on
   std::int32_t looked = 0;  ///< broadcasts whose pointers are known
   std::int32_t total = 0;   ///< broadcasts in the product, once that is known
   bool pointers_late = false;
@@ -52,18 +57,22 @@ struct IssueLanes {
 };
 
 struct IssueSummary {
-  std::array<std::uint32_t, pe_states> pes_in = {};
-  std::uint32_t releases = 0;
-  std::uint32_t sram_reads = 0;
-  std::int32_t released_by_all = 0;
+  // Running totals.
+  std::array<std::uint64_t, pe_states> pe_cycles = {};
+  std::uint64_t releases = 0;
+  std::uint64_t sram_reads = 0;
+  // Of the last cycle.
+  bool worked = false;
+  bool oldest_released = false;  ///< by every PE
 };
 
 struct LaneKernels {
   /// Lets every PE take a column if it needs one, and issue an entry if it can.
-  IssueSummary (*issue)(const IssueLanes& lanes, Issue& issue);
-  /// Adds weight x activation into the row's sum, for `width` streams.
-  void (*accumulate)(const Issue& issue, const std::int64_t* activations, std::size_t width,
-                     std::int64_t* sums);
+  void (*issue)(const IssueLanes& lanes, Issue& issue, IssueSummary& summary);
+  /// Adds weight x activation into the row's sum, for every stream.
+  void (*accumulate)(const Issue& issue, const std::int32_t* activations, const Sums& sums);
+  /// Moves the sums of some rows out, and leaves zeros.
+  void (*drain)(const Sums& sums, std::size_t first, std::size_t rows, std::int64_t* out);
   /// Unpacks `pes` pointers of `bits` bits from a ring, and adds `base` to each.
   void (*unpack_pointers)(const std::uint8_t* ring, std::uint64_t byte_mask,
                           std::uint64_t first_bit, unsigned bits, std::size_t pes,

@@ -42,9 +42,9 @@ bool SpmatRead::begin(const Command& order) {
   if (order.product().rows == 0) {
     return false;
   }
+  issued_ = {};
   counters_.pe_cycles[idle] += (clock().cycle() - idle_since_) * params_.pes;
-  work_before_ = {counters_.pe_cycles[mac], counters_.pe_cycles[filler]};
-  cycle_ = releases_ = arrived_bytes_ = 0;
+  cycle_ = arrived_bytes_ = 0;
   first_issue_.reset();
 
   std::ranges::fill(fifos->released(), 0);
@@ -54,6 +54,7 @@ bool SpmatRead::begin(const Command& order) {
   lanes_.starts = fifos->starts(0);
   lanes_.ends = fifos->ends(0);
   lanes_.place_mask = fifos->place_mask();
+  lanes_.depth = fifos->depth();
   lanes_.bytes = weights->bytes();
   lanes_.byte_mask = static_cast<std::uint32_t>(weights->mask());
   lanes_.first_bit = static_cast<std::uint32_t>(order.weights_at * 8);
@@ -65,34 +66,36 @@ bool SpmatRead::begin(const Command& order) {
 }
 
 Activity SpmatRead::step(const Command& order) {
+  const ActFifos::Cursors& now = fifos->now();
   sample_inputs(order);
+  ++counters_.fullest_fifo[static_cast<std::size_t>(now.written - now.released)];
+  counters_.fifo_level_sum +=
+      static_cast<std::uint64_t>(now.written) * params_.pes - issued_.releases;
+
   Issue& issue = pipeline->issued_in(cycle_);
-  const IssueSummary summary = kernels_.issue(lanes_, issue);
+  kernels_.issue(lanes_, issue, issued_);
   stepped_.fire(clock());
   fifos->note_heads(clock(), issue.place);
-  count(summary);
-
-  const bool works =
-      summary.pes_in[mac] + summary.pes_in[filler] + summary.pes_in[empty_column] > 0;
-  if (works && !first_issue_) {
+  if (!first_issue_ && issued_.worked) {
     first_issue_ = cycle_;
   }
-  if (summary.released_by_all == lanes_.total) {
+
+  const std::int32_t oldest = now.released + (issued_.oldest_released ? 1 : 0);
+  if (oldest == lanes_.total) {
     finish(order);
     return Activity::done;
   }
-  if (summary.released_by_all != fifos->now().released) {
-    fifos->next().released = summary.released_by_all;
-  }
-  if (summary.released_by_all < fifos->now().written) {
-    release_weights(order, summary.released_by_all);
+  fifos->next().released = oldest;
+  if (oldest < now.written) {
+    release_weights(order, oldest);
   }
   ++cycle_;
-  return works ? Activity::worked : Activity::stalled;
+  return issued_.worked ? Activity::worked : Activity::stalled;
 }
 
 void SpmatRead::sample_inputs(const Command& order) {
   const ActFifos::Cursors& now = fifos->now();
+  lanes_.oldest = now.released;
   lanes_.looked = now.looked;
   lanes_.total = now.closed ? now.written : INT32_MAX;
   lanes_.pointers_late = now.pointers_late;
@@ -103,17 +106,6 @@ void SpmatRead::sample_inputs(const Command& order) {
     lanes_.arrived_rows = static_cast<std::int32_t>(
         std::min<std::uint64_t>(bytes * 8 / params_.entry_row_bits(), INT32_MAX));
   }
-}
-
-void SpmatRead::count(const IssueSummary& summary) {
-  for (std::size_t state = 0; state < pe_states; ++state) {
-    counters_.pe_cycles[state] += summary.pes_in[state];
-  }
-  const ActFifos::Cursors& now = fifos->now();
-  ++counters_.fullest_fifo[static_cast<std::size_t>(now.written - now.released)];
-  counters_.fifo_level_sum += static_cast<std::uint64_t>(now.written) * params_.pes - releases_;
-  releases_ += summary.releases;
-  counters_.sram_reads += summary.sram_reads;
 }
 
 /// A column too long for a buffer half is a block of its own. It streams through the buffer, which
@@ -144,8 +136,11 @@ void SpmatRead::finish(const Command& order) {
   for (std::size_t pe = 0; pe < params_.pes; ++pe) {
     counters_.pe_entries[pe] += static_cast<std::uint64_t>(entries_[pe]);
   }
-  const Work work{counters_.pe_cycles[mac] - work_before_.macs,
-                  counters_.pe_cycles[filler] - work_before_.fillers,
+  for (std::size_t state = 0; state < pe_states; ++state) {
+    counters_.pe_cycles[state] += issued_.pe_cycles[state];
+  }
+  counters_.sram_reads += issued_.sram_reads;
+  const Work work{issued_.pe_cycles[mac], issued_.pe_cycles[filler],
                   std::uint64_t{order.product().rows} * order.product().columns};
   const std::size_t streams = slice_.live(order.streams);
   add_work(counters_.work, work, streams);

@@ -32,7 +32,6 @@ class SpmatRead : public CommandedUnit {
   bool begin(const Command& order) override;
   Activity step(const Command& order) override;
   void sample_inputs(const Command& order);
-  void count(const IssueSummary& summary);
   void release_weights(const Command& order, std::int32_t oldest);
   void finish(const Command& order);
 
@@ -46,8 +45,7 @@ class SpmatRead : public CommandedUnit {
   // Of the running product.
   std::uint64_t cycle_ = 0;
   std::optional<std::uint64_t> first_issue_;
-  std::uint64_t releases_ = 0;
-  Work work_before_;
+  IssueSummary issued_;
 
   ChannelCounters counters_;  ///< of one hardware channel, but for the work on real streams
   Cycle idle_since_ = 0;

@@ -5,17 +5,18 @@
 namespace esesim::sparse {
 
 Spmv::Spmv(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-           const Slice& slice)
-    : CommandedUnit(name, clock),
-      pes_(setup.params.pes),
-      width_(slice.width),
-      values_(setup.values) {}
+           const Slice& /*slice*/)
+    : CommandedUnit(name, clock), pes_(setup.params.pes), values_(setup.values) {}
 
 bool Spmv::begin(const Command& order) {
+  if (order.product().rows == 0) {
+    return false;
+  }
   cycle_ = 0;
   bank_ = order.product().bank;
-  results->reserve(bank_, values_ ? order.product().rows : 0);
-  return order.product().rows > 0;
+  results->reserve(bank_,
+                   values_ ? std::max<std::size_t>(order.product().rows, padded_lanes(pes_)) : 0);
+  return true;
 }
 
 Activity Spmv::step(const Command& /*order*/) {
@@ -26,7 +27,7 @@ Activity Spmv::step(const Command& /*order*/) {
   const std::uint64_t issue_cycle = cycle - IssuePipeline::latency;
   if (values_) {
     written_ = &pipeline->issued_in(issue_cycle);
-    kernels_.accumulate(*written_, fifos->activations(0), width_, results->at(bank_, 0));
+    kernels_.accumulate(*written_, fifos->activations(0), results->sums(bank_));
     wrote_.fire(clock());
   }
   if (issue_cycle != pipeline->last_cycle()) {

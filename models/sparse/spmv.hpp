@@ -27,7 +27,6 @@ class Spmv : public CommandedUnit {
   Activity step(const Command& order) override;
 
   std::size_t pes_;
-  std::size_t width_;
   bool values_;
   LaneKernels kernels_ = lane_kernels();
   std::uint64_t cycle_ = 0;  ///< of the running product

@@ -11,36 +11,71 @@
 HWY_BEFORE_NAMESPACE();
 namespace esesim::HWY_NAMESPACE {
 
-/// One row for `block` streams, whose sums stay in registers.
-template <std::size_t block, class T, class Sum>
-HWY_INLINE void row_block(std::span<const std::uint32_t> columns, const T* weights, const T* x,
-                          std::size_t streams, Sum* y) {
-  std::array<Sum, block> sums{};
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// One row for two vectors' worth of streams, whose sums stay in registers.
+template <class D>
+HWY_INLINE void row_block(D d, std::span<const std::uint32_t> columns, const float* weights,
+                          const float* x, std::size_t streams, float* y) {
+  auto low = hn::Zero(d);
+  auto high = hn::Zero(d);
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    const T* column = x + columns[i] * streams;
-#pragma omp simd
-    for (std::size_t stream = 0; stream < block; ++stream) {
-      sums[stream] += weights[i] * column[stream];
+    const float* column = x + columns[i] * streams;
+    low = low + hn::Set(d, weights[i]) * hn::LoadU(d, column);
+    high = high + hn::Set(d, weights[i]) * hn::LoadU(d, column + hn::Lanes(d));
+  }
+  hn::StoreU(low, d, y);
+  hn::StoreU(high, d, y + hn::Lanes(d));
+}
+
+/// Products are summed in 32 bits for as long as their weights' magnitudes prove that safe.
+template <class D>
+HWY_INLINE void row_block(D /*floats*/, std::span<const std::uint32_t> columns,
+                          const Value* weights, const Value* x, std::size_t streams,
+                          std::int64_t* y) {
+  const hn::RebindToSigned<D> d;
+  const hn::Rebind<Value, D> values;
+  const std::size_t lanes = hn::Lanes(d);
+  std::fill_n(y, 2 * lanes, 0);
+  for (std::size_t i = 0; i < columns.size();) {
+    auto low = hn::Zero(d);
+    auto high = hn::Zero(d);
+    for (std::int32_t room = UINT16_MAX; i < columns.size() && room >= std::abs(weights[i]); ++i) {
+      room -= std::abs(weights[i]);
+      const Value* column = x + columns[i] * streams;
+      low = low + hn::Set(d, weights[i]) * hn::PromoteTo(d, hn::LoadU(values, column));
+      high = high + hn::Set(d, weights[i]) * hn::PromoteTo(d, hn::LoadU(values, column + lanes));
+    }
+    std::array<std::int32_t, 2 * hn::MaxLanes(d)> part;
+    hn::StoreU(low, d, part.data());
+    hn::StoreU(high, d, part.data() + lanes);
+    for (std::size_t stream = 0; stream < 2 * lanes; ++stream) {
+      y[stream] += part[stream];
     }
   }
-  std::copy(sums.begin(), sums.end(), y);
 }
 
 template <class T, class Sum>
 HWY_INLINE void rows_product(const SparseMatrix& pattern, const T* weights, std::size_t first_row,
                              std::size_t rows, const T* x, std::size_t streams, Sum* y) {
+  const hn::CappedTag<float, 16> wide;
+  const hn::CappedTag<float, 2> slim;
   for (std::size_t row = first_row; row < first_row + rows; ++row, y += streams) {
     const auto columns = pattern.row_columns(row);
     const T* row_weights = weights + pattern.row_start(row);
     std::size_t stream = 0;
-    for (; stream + 32 <= streams; stream += 32) {
-      row_block<32>(columns, row_weights, x + stream, streams, y + stream);
+    for (; stream + 2 * hn::Lanes(wide) <= streams; stream += 2 * hn::Lanes(wide)) {
+      row_block(wide, columns, row_weights, x + stream, streams, y + stream);
     }
-    for (; stream + 4 <= streams; stream += 4) {
-      row_block<4>(columns, row_weights, x + stream, streams, y + stream);
+    for (; stream + 2 * hn::Lanes(slim) <= streams; stream += 2 * hn::Lanes(slim)) {
+      row_block(slim, columns, row_weights, x + stream, streams, y + stream);
     }
     for (; stream < streams; ++stream) {
-      row_block<1>(columns, row_weights, x + stream, streams, y + stream);
+      Sum sum = 0;
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        sum += static_cast<Sum>(row_weights[i]) * x[columns[i] * streams + stream];
+      }
+      y[stream] = sum;
     }
   }
 }
