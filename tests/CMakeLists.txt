@@ -22,7 +22,8 @@ endfunction()
 
 # Each folder is one such program, unless it has a build file of its own.
 file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-list(REMOVE_ITEM folders support CMakeLists.txt)
+list(REMOVE_ITEM folders support bench CMakeLists.txt)
+list(APPEND folders bench)  # last, as it uses what the others build
 foreach(folder IN LISTS folders)
   esesim_sources(sources ${folder})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

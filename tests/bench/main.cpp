@@ -1,0 +1,27 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <systemc>
+
+#include "bench/bench.hpp"
+
+/// Runs the sections that the arguments name, or all.
+int sc_main(int argc, char** argv) {
+  namespace bench = esesim::bench;
+  const std::vector<std::string> wanted(argv + 1, argv + argc);
+  const std::vector<std::pair<std::string, void (*)()>> sections = {
+      {"sparse", bench::sparse_section}, {"commands", bench::command_section}};
+  for (const auto& [name, run] : sections) {
+    if (wanted.empty() || std::ranges::count(wanted, name) > 0) {
+      fmt::print("{}\n", name);
+      run();
+    }
+  }
+  return 0;
+}
+
+int main(int argc, char** argv) {
+  setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 1);
+  return sc_core::sc_elab_and_sim(argc, argv);
+}
