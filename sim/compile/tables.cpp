@@ -4,12 +4,28 @@
 #include <cmath>
 
 #include "compile/reference_kernels.hpp"
+#include "compile/scales.hpp"
 
 namespace esesim {
 
-/// ESE's: sigmoid on [-64, 64] and tanh on [-128, 128], with 15 fraction bits.
-TableShape table_shape(const Function& function, int /*input_fraction_bits*/) {
-  return {function.kind == Function::Kind::sigmoid ? 6 : 7, 15};
+/// Sigmoid and tanh are ESE's: on [-64, 64] and [-128, 128], with 15 fraction bits. Any other table
+/// covers all that its input can hold, or as much of it as the function varies over.
+TableShape table_shape(const Function& function, int input_fraction_bits) {
+  if (function.kind == Function::Kind::sigmoid || function.kind == Function::Kind::tanh) {
+    return {function.kind == Function::Kind::sigmoid ? 6 : 7, 15};
+  }
+  int reach_bits = 15 - input_fraction_bits;
+  if (function.kind == Function::Kind::erf) {
+    reach_bits = std::min(reach_bits, 2);
+  } else if (function.kind == Function::Kind::hard_sigmoid && function.alpha != 0) {
+    const double corner = std::max(function.beta, 1 - function.beta) / double{function.alpha};
+    reach_bits = std::min(reach_bits, std::ilogb(corner) + 1);
+  }
+  reach_bits = std::clamp(reach_bits, -64, 127);
+  const float reach = std::ldexp(1.0F, reach_bits);
+  const float largest =
+      std::max(std::abs(value_at(function, -reach)), std::abs(value_at(function, reach)));
+  return {reach_bits, fraction_bits_for(std::min(largest, std::numeric_limits<float>::max()), 16)};
 }
 
 Formula Tables::activation(const Function& function, int from, int to, std::int32_t limit) {

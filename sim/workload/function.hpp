@@ -11,7 +11,23 @@ namespace esesim {
 
 /// An activation function. `clip` is exact in hardware; every other kind is a table.
 struct Function {
-  enum class Kind : std::uint8_t { clip, sigmoid, tanh };
+  enum class Kind : std::uint8_t {
+    clip,
+    sigmoid,
+    tanh,
+    leaky_relu,    ///< alpha x below zero
+    elu,           ///< beta x above zero, and beta alpha (e^x - 1) below
+    celu,          ///< alpha (e^(x / alpha) - 1) below zero
+    hard_sigmoid,  ///< alpha x + beta, held between 0 and 1
+    hard_swish,
+    softplus,
+    softsign,
+    swish,
+    mish,
+    erf,
+    gelu,
+    gelu_tanh,
+  };
 
   Kind kind = Kind::clip;
   float alpha = -std::numeric_limits<float>::infinity();  ///< for `clip`, the lower bound
@@ -34,6 +50,9 @@ inline float portable_exp(float x) {
   return series * std::bit_cast<float>((static_cast<std::int32_t>(twos) + 127) << 23);
 }
 
+/// Any function at one point, in the same plain arithmetic.
+float value_at(const Function& function, float x);
+
 /// Calls `use` with `function` as a callable from float to float. The choice is made outside the
 /// caller's loop, which can then be vectorised.
 template <class Use>
@@ -45,8 +64,10 @@ template <class Use>
       return use([](float x) { return 1 / (1 + portable_exp(-x)); });
     case Function::Kind::tanh:
       return use([](float x) { return 2 / (1 + portable_exp(-2 * x)) - 1; });
-    default:
+    case Function::Kind::clip:
       return use([=](float x) { return std::min(std::max(x, alpha), beta); });
+    default:
+      return use([=](float x) { return value_at(function, x); });
   }
 }
 

@@ -9,8 +9,13 @@
 namespace esesim {
 
 void NetworkBuilder::begin_layer(Layer layer) {
-  state_ = layer.name;
   network_.layers.push_back(std::move(layer));
+  resume_layer(network_.layers.size() - 1);
+}
+
+void NetworkBuilder::resume_layer(std::size_t layer) {
+  layer_ = layer;
+  state_ = network_.layers.at(layer).name;
 }
 
 void NetworkBuilder::begin_state(const std::string& state) { state_ = qualified(state); }
@@ -20,7 +25,7 @@ void NetworkBuilder::begin_loop(std::optional<std::size_t> steps) {
 }
 
 std::string NetworkBuilder::qualified(const std::string& name) const {
-  return network_.layers.empty() ? name : network_.layers.back().name + "." + name;
+  return network_.layers.empty() ? name : network_.layers[layer_].name + "." + name;
 }
 
 View NetworkBuilder::tensor(const std::string& name, std::size_t size) {
@@ -60,7 +65,7 @@ View NetworkBuilder::add(Node node, std::size_t size, const Into& into) {
     require(product || !input.overlaps(node.result) || input == node.result,
             "an operation writes over part of its input");
   }
-  node.layer = std::max<std::size_t>(network_.layers.size(), 1) - 1;
+  node.layer = layer_;
   node.state = state_;
   return network_.loops.back().nodes.emplace_back(std::move(node)).result;
 }

@@ -22,6 +22,8 @@ class NetworkBuilder {
   };
 
   void begin_layer(Layer layer);
+  /// Goes back to a layer whose work is spread over several loops.
+  void resume_layer(std::size_t layer);
   /// Labels the operations that follow, within the layer.
   void begin_state(const std::string& state);
   void begin_loop(std::optional<std::size_t> steps = std::nullopt);
@@ -51,6 +53,7 @@ class NetworkBuilder {
   [[nodiscard]] std::string qualified(const std::string& name) const;
 
   Network network_;
+  std::size_t layer_ = 0;
   std::string state_;
   std::size_t tensor_elements_ = 0;
 };
