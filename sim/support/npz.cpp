@@ -70,7 +70,10 @@ Array NpzFile::read(const std::string& name) const {
   });
 }
 
-std::string npz_bytes(const std::map<std::string, std::string>& npy_files) {
+std::string npz_bytes(const std::map<std::string, std::string>& npy_files, NpzStorage storage) {
+  if (npy_files.empty()) {
+    return std::string("PK\5\6").append(18, '\0');  // libzip writes no empty archive
+  }
   constexpr zip_uint16_t first_of_1980 = 0x21;  // a fixed date makes equal arrays equal files
   const std::unique_ptr<zip_source_t, decltype(&zip_source_free)> buffer(
       zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
@@ -80,7 +83,8 @@ std::string npz_bytes(const std::map<std::string, std::string>& npy_files) {
     zip_source_t* source = zip_source_buffer(archive, bytes.data(), bytes.size(), 0);
     const auto index =
         static_cast<zip_uint64_t>(zip_file_add(archive, (name + ".npy").c_str(), source, 0));
-    zip_set_file_compression(archive, index, ZIP_CM_STORE, 0);
+    zip_set_file_compression(archive, index,
+                             storage == NpzStorage::plain ? ZIP_CM_STORE : ZIP_CM_DEFLATE, 1);
     zip_file_set_dostime(archive, index, 0, first_of_1980, 0);
   }
   zip_stat_t status;

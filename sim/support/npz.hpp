@@ -29,8 +29,11 @@ class NpzFile {
   std::map<std::string, std::uint64_t> members_;
 };
 
-/// An uncompressed archive of whole `.npy` files, by array name.
-std::string npz_bytes(const std::map<std::string, std::string>& npy_files);
+enum class NpzStorage : std::uint8_t { plain, compressed };
+
+/// An archive of whole `.npy` files, by array name.
+std::string npz_bytes(const std::map<std::string, std::string>& npy_files,
+                      NpzStorage storage = NpzStorage::plain);
 
 /// A `.npz` by its extension, and otherwise a `.npy`.
 Arrays read_arrays(const Path& path);

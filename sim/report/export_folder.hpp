@@ -1,0 +1,45 @@
+#pragma once
+
+#include <csignal>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+#include "support/json_fwd.hpp"
+
+namespace esesim {
+
+/// The folder of an export. Files are written aside and take their places only when all are whole.
+/// An earlier export's manifest says which files may be replaced or removed; no other is touched.
+class ExportFolder {
+ public:
+  /// `inputs` are files that must not be replaced, even if an export wrote them.
+  ExportFolder(Path folder, std::vector<Path> inputs);
+  ExportFolder(const ExportFolder&) = delete;
+  ExportFolder& operator=(const ExportFolder&) = delete;
+  ~ExportFolder();
+
+  /// Where to write the file that will be `name` within the folder.
+  Path add(const std::string& name);
+  void write(const std::string& name, std::string_view bytes);
+  /// Adds the list of files to the manifest, and puts everything in place. Returns their number.
+  std::size_t commit(Json manifest);
+
+ private:
+  void read_earlier_manifest();
+  void check_replaceable(const std::string& name) const;
+
+  Path folder_;
+  Path staging_;
+  std::vector<Path> inputs_;
+  std::set<std::string> earlier_;
+  std::vector<std::string> names_;
+  bool made_folder_ = false;
+  sigset_t earlier_signals_{};
+};
+
+/// `index` and a user's name as one harmless file name.
+std::string export_file_name(std::size_t index, std::string_view name);
+
+}  // namespace esesim
