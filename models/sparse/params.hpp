@@ -27,12 +27,20 @@ enum class Placement : std::uint8_t { dram, on_chip };
 /// One vector chain for a channel, as in ESE, or a lane of it in every PE, as in EIE.
 enum class ChainLayout : std::uint8_t { shared, per_pe };
 
+/// What each PE's own memories hold; 0 is as much as the workload needs. They set cost, not timing.
+struct SramSizes {
+  unsigned entry_kib = 0;
+  unsigned pointer_kib = 0;
+  unsigned vector_kib = 0;
+};
+
 /// The hardware. ESE and EIE are two settings of it.
 struct Params {
   unsigned channels = 32;
   unsigned pes = 32;
   unsigned fifo_depth = 8;
   bool skip_zeros = false;
+  bool bias_column = false;  ///< a bias is one more column of its matrix, fed with 1
   EntryFormat format;
   unsigned activation_bits = 16;
 
@@ -41,6 +49,7 @@ struct Params {
   Placement weights = Placement::dram;
   Placement vectors = Placement::dram;  ///< inputs and outputs
   unsigned sram_bits = 64;              ///< width of a PE's on-chip entry memory
+  SramSizes sram;
 
   ChainLayout chain = ChainLayout::shared;
   unsigned chain_lanes = 1;

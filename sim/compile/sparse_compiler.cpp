@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "compile/bias_column.hpp"
 #include "compile/prune.hpp"
 
 namespace esesim {
@@ -11,6 +12,9 @@ Compiled compile_sparse(const Network& network, const Stimulus& stimulus, const 
                         const CompileOptions& options) {
   Compiled compiled;
   compiled.network = prune(network, design);
+  if (design.sparse.bias_column) {
+    compiled.network = with_bias_columns(std::move(compiled.network));
+  }
   compiled.streams = stimulus.streams;
   compiled.steps = stimulus.steps;
   Ranges ranges(network.tensors.size(), 1);

@@ -13,7 +13,7 @@ struct CompileOptions {
 
 /// A network compiled for one design and one input, with all that is needed to check its run.
 struct Compiled {
-  Network network;  ///< pruned, with weights in every matrix
+  Network network;  ///< pruned, with weights in every matrix, and with any bias columns
   std::size_t streams = 0;
   std::size_t steps = 0;
   SequenceValues<float> float_outputs;

@@ -1,6 +1,7 @@
 #include "run/sparse_run.hpp"
 
 #include "compile/fixed_reference.hpp"
+#include "compile/prune.hpp"
 #include "compile/reference_kernels.hpp"
 #include "report/sparse_report.hpp"
 #include "run/output_check.hpp"
@@ -22,14 +23,18 @@ OutputError error_against(const SequenceValues<float>& exact, const SequenceValu
 }
 
 /// The network before pruning, or nothing if no trained matrix was pruned.
-std::optional<Network> unpruned(const Network& original, Network pruned) {
+std::optional<Network> unpruned(const Job& job, const Network& pruned) {
+  Network network = job.workload.network;
   bool differs = false;
-  for (std::size_t index = 0; index < original.matrices.size(); ++index) {
-    if (const auto& weights = original.matrices[index].weights) {
-      differs |= std::exchange(pruned.matrices[index].weights, weights) != weights;
-    }
+  for (std::size_t index = 0; index < network.matrices.size(); ++index) {
+    Matrix& matrix = network.matrices[index];
+    const std::optional<double> density = pruned.matrices[index].density;
+    differs |= matrix.weights && density.value_or(1) < 1;
+    matrix.density = matrix.weights ? std::nullopt : density;
   }
-  return differs ? std::optional(std::move(pruned)) : std::nullopt;
+  Design design = job.request.design;
+  design.prune.density.reset();
+  return differs ? std::optional(prune(std::move(network), design)) : std::nullopt;
 }
 
 Check check_outputs(const Job& job, Compiled& compiled, const SequenceValues<Value>& outputs,
@@ -38,7 +43,7 @@ Check check_outputs(const Job& job, Compiled& compiled, const SequenceValues<Val
   Check check;
   check.error = check.unpruned_error =
       error_against(std::exchange(compiled.float_outputs, {}), outputs, scales);
-  if (const auto network = unpruned(job.workload.network, compiled.network)) {
+  if (const auto network = unpruned(job, compiled.network)) {
     check.unpruned_error =
         error_against(run_float(*network, job.stimulus).outputs, outputs, scales);
   }
