@@ -1,6 +1,7 @@
 # ESE: Han et al., "ESE: Efficient Speech Recognition Engine with Sparse LSTM on FPGA", FPGA 2017.
 # "Second-hand" figures are the paper's, as other papers and articles give them.
 workload: ese-lstm1
+device: xcku060      # published
 clock_mhz: 200       # published
 channels: 32         # published (second-hand)
 pes: 32              # published (second-hand)

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "cost/sparse_cost.hpp"
 #include "report/bottleneck.hpp"
 #include "report/run_report.hpp"
 #include "support/json.hpp"
@@ -146,6 +147,7 @@ void add_sparse_report(Json& report, const Design& design, const Compiled& compi
   add_ops(report, compiled, result);
   add_schedule(report, compiled, result);
   add_board(report, design, result.board);
+  add_sparse_cost(report, design, compiled, result);
   const Bottleneck bottleneck = find_bottleneck(design, result);
   for (const Bottleneck::Share& share : bottleneck.shares) {
     report["time_percent"][share.name] = share.percent;

@@ -1,0 +1,56 @@
+#include "cost/device.hpp"
+
+#include "config/source.hpp"
+
+namespace esesim {
+namespace {
+
+Fpga read_fpga(const Yaml& entry) {
+  const auto whole = [](const Yaml& value) {
+    return static_cast<std::uint64_t>(value.integer(1, INT32_MAX));
+  };
+  Fpga fpga{.dsps = whole(entry.at("dsps")),
+            .multipliers_per_dsp = whole(entry.at("multipliers_per_dsp")),
+            .ram_blocks = whole(entry.at("ram_blocks")),
+            .parts_per_block = whole(entry.at("parts_per_block")),
+            .part_shapes = {},
+            .lut_ram_depth = whole(entry.at("lut_ram_depth"))};
+  for (const Yaml& shape : entry.at("part_shapes").list()) {
+    fpga.part_shapes.push_back({whole(shape.list().at(0)), whole(shape.list().at(1))});
+  }
+  return fpga;
+}
+
+Process read_process(const Yaml& entry) {
+  const auto number = [](const Yaml& map, const char* key) { return map.at(key).real(1e-9, 1e12); };
+  Process process;
+  double pe_um2 = 0;
+  for (std::size_t kind = 0; kind < Process::kinds; ++kind) {
+    const Yaml& unit = entry.at("units").at(Process::kind_names.at(kind));
+    process.rates.at(kind) = {
+        number(unit, "um2") / number(unit, "size"),
+        1e3 * number(unit, "mw") / number(entry, "clock_mhz") / number(unit, "per_cycle")};
+    pe_um2 += kind == Process::nonzero_detect ? 0 : number(unit, "um2");
+  }
+  process.filler_share = number(entry, "filler_um2") / pe_um2;
+  return process;
+}
+
+}  // namespace
+
+Device load_device(const std::string& name) {
+  Device device;
+  if (name == "none") {
+    return device;
+  }
+  const Yaml file = read_source({"device", "configs/devices"}, name);
+  device.title = file.at("title").text();
+  if (const Yaml* fpga = file.find("fpga")) {
+    device.fpga = read_fpga(*fpga);
+  } else {
+    device.process = read_process(file.at("process"));
+  }
+  return device;
+}
+
+}  // namespace esesim

@@ -1,0 +1,193 @@
+#include "cost/sparse_inventory.hpp"
+
+#include "cost/vector_buffers.hpp"
+
+namespace esesim {
+namespace {
+
+constexpr std::uint64_t accumulator_bits = 48;
+
+/// The most that any phase of a program asks for.
+struct Demands {
+  explicit Demands(const Compiled& compiled) {
+    const sparse::Program& program = compiled.executable.program;
+    const auto elements = [&](sparse::Range range) {
+      std::uint64_t sum = 0;
+      for (const sparse::Transfer& transfer : program.transfers_in(range)) {
+        sum += transfer.length;
+      }
+      return sum;
+    };
+    for (const sparse::Phase& phase : program.phases) {
+      std::uint64_t& bank = bank_rows.at(phase.product.bank);
+      bank = std::max<std::uint64_t>(bank, phase.product.rows);
+      constant_bytes = std::max(constant_bytes, phase.constants.bytes);
+      loaded = std::max(loaded, elements(phase.loads));
+      stored = std::max(stored, elements(phase.stores));
+      for (std::size_t stage = 0; stage < sparse::stages; ++stage) {
+        uses_stage.at(stage) |= phase.vector.at(stage).length > 0;
+      }
+    }
+    for (const QuantisedMatrix& matrix : compiled.quantised.matrices) {
+      codebook_words += matrix.codebook.size();
+    }
+    table_words = program.tables.size() - codebook_words;
+  }
+
+  std::array<std::uint64_t, 2> bank_rows = {};
+  std::uint64_t constant_bytes = 0;
+  std::uint64_t loaded = 0;
+  std::uint64_t stored = 0;
+  std::array<bool, sparse::stages> uses_stage = {};
+  std::uint64_t codebook_words = 0;
+  std::uint64_t table_words = 0;
+};
+
+class InventoryTaker {
+ public:
+  InventoryTaker(const Design& design, const Compiled& compiled)
+      : port_(design.port),
+        p_(design.sparse),
+        compiled_(compiled),
+        demands_(compiled),
+        channels_(p_.channels),
+        all_pes_(channels_ * p_.pes) {}
+
+  SparseInventory take() {
+    out_.weight_copies = p_.skip_zeros ? channels_ : 1;
+    add_logic();
+    add(Process::act_queue, {"activation FIFOs", all_pes_, p_.fifo_depth, p_.activation_bits});
+    if (p_.weights == sparse::Placement::on_chip) {
+      add_resident_weights();
+    } else {
+      add_weight_buffers();
+    }
+    add_vectors();
+    add_tables();
+    add_ports();
+    return std::move(out_);
+  }
+
+ private:
+  /// A process prices a RAM's bits as those of its unit `like`.
+  void add(Process::Kind like, Ram ram) {
+    out_.sizes.at(like) += ram.bits();
+    out_.resources.rams.push_back(std::move(ram));
+  }
+  void add_sram(Process::Kind like, const SramFit& fit, std::uint64_t count, std::uint64_t width) {
+    add(like, {fit.name, count, ceil_div(fit.built_bits(), width), width});
+    out_.srams.push_back(fit);
+  }
+
+  void add_logic() {
+    std::uint64_t element_wise = p_.multipliers;
+    if (p_.chain == sparse::ChainLayout::per_pe) {
+      element_wise = (demands_.uses_stage[sparse::elem_mul0] ? p_.pes : 0) +
+                     (demands_.uses_stage[sparse::elem_mul1] ? p_.pes : 0);
+    }
+    out_.sizes[Process::arithmetic] = out_.resources.multipliers =
+        all_pes_ + channels_ * element_wise;
+    for (std::uint64_t nodes = p_.pes; p_.skip_zeros;) {
+      nodes = ceil_div(nodes, 4);
+      out_.sizes[Process::nonzero_detect] += channels_ * nodes;
+      if (nodes == 1) {
+        break;
+      }
+    }
+  }
+
+  void add_weight_buffers() {
+    const std::uint64_t count = out_.weight_copies * p_.pes;
+    add(Process::spmat_read, {"entries", count, 2ULL * p_.buffer_entries, p_.format.entry_bits()});
+    add(Process::ptr_read, {"pointers", count, 2ULL * p_.buffer_pointers, p_.format.pointer_bits});
+    add_constants(2 * demands_.constant_bytes);
+  }
+
+  void add_resident_weights() {
+    MatrixSize total;
+    for (const MatrixSize& matrix : compiled_.executable.matrices) {
+      total.entry_bytes += matrix.entry_bytes;
+      total.pointer_bytes += matrix.pointer_bytes;
+    }
+    const std::uint64_t count = out_.weight_copies * p_.pes;
+    add_sram(Process::spmat_read,
+             {"entries", ceil_div(8 * total.entry_bytes, p_.pes), p_.sram.entry_kib}, count,
+             p_.sram_bits);
+    add_sram(Process::ptr_read,
+             {"pointers", ceil_div(8 * total.pointer_bytes, p_.pes), p_.sram.pointer_kib}, count,
+             2ULL * p_.format.pointer_bits);
+    add_constants(compiled_.executable.program.header.constants.bytes);
+  }
+
+  /// The chains of all channels run behind one barrier, so they always share biases and peepholes.
+  void add_constants(std::uint64_t bytes) {
+    add(Process::spmat_read, across_lanes("constants", 1, bytes / sizeof(Value)));
+  }
+
+  void add_vectors() {
+    const std::vector<std::uint64_t> buffers = vector_buffers(compiled_.network);
+    if (p_.chain == sparse::ChainLayout::per_pe) {
+      std::uint64_t bits = 0;
+      for (const std::uint64_t rows : demands_.bank_rows) {
+        bits += ceil_div(rows, p_.pes) * accumulator_bits;
+      }
+      for (const std::uint64_t elements : buffers) {
+        bits += ceil_div(elements, p_.pes) * p_.activation_bits;
+      }
+      add_sram(Process::activations, {"vectors", bits, p_.sram.vector_kib}, all_pes_,
+               p_.activation_bits);
+      return;
+    }
+    for (const std::uint64_t rows : demands_.bank_rows) {
+      add(Process::activations, {"sums", all_pes_, ceil_div(rows, p_.pes), accumulator_bits});
+    }
+    for (const std::uint64_t elements : buffers) {
+      add(Process::activations, across_lanes("vectors", channels_, elements));
+    }
+  }
+
+  /// A RAM has two ports, so two lanes share a copy of the activation tables.
+  void add_tables() {
+    add(Process::spmat_read,
+        {"tables", channels_ * ceil_div(p_.vector_lanes(), 2), demands_.table_words, 32});
+    // A process counts the codebook within the arithmetic unit.
+    out_.resources.rams.push_back(
+        {"codebooks", out_.weight_copies * p_.pes, demands_.codebook_words, p_.format.weight_bits});
+  }
+
+  void add_ports() {
+    if (p_.vectors == sparse::Placement::dram) {
+      const auto half = [&](std::uint64_t elements) {
+        return ceil_div(channels_ * elements * sizeof(Value), port_.word_bytes());
+      };
+      add(Process::spmat_read, {"input and output", 1, 2 * half(demands_.loaded), port_.port_bits});
+      add(Process::spmat_read, {"input and output", 1, 2 * half(demands_.stored), port_.port_bits});
+    }
+    if (p_.vectors == sparse::Placement::dram || p_.weights == sparse::Placement::dram) {
+      add(Process::spmat_read,
+          {"port FIFOs", 2 * sparse::memory_ports, port_.fifo_words, port_.port_bits});
+    }
+  }
+
+  [[nodiscard]] Ram across_lanes(std::string name, std::uint64_t count,
+                                 std::uint64_t elements) const {
+    const std::uint64_t lanes = p_.vector_lanes();
+    return {std::move(name), count, ceil_div(elements, lanes), lanes * p_.activation_bits};
+  }
+
+  const DmaParams& port_;
+  const sparse::Params& p_;
+  const Compiled& compiled_;
+  Demands demands_;
+  std::uint64_t channels_;
+  std::uint64_t all_pes_;
+  SparseInventory out_;
+};
+
+}  // namespace
+
+SparseInventory take_inventory(const Design& design, const Compiled& compiled) {
+  return InventoryTaker(design, compiled).take();
+}
+
+}  // namespace esesim
