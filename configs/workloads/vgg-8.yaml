@@ -1,0 +1,4 @@
+# VGG-16's layer FC8: shape and densities from Table III of the EIE paper. The pattern is random.
+activation_density: 0.411
+layers:
+  - {type: fc, name: vgg-8, inputs: 4096, outputs: 1000, density: 0.23, bias: false, activation: none}
