@@ -3,12 +3,13 @@
 #include <optional>
 #include <string>
 
+#include "dense/params.hpp"
 #include "memory/params.hpp"
 #include "sparse/params.hpp"
 
 namespace esesim {
 
-enum class EngineKind : std::uint8_t { sparse };
+enum class EngineKind : std::uint8_t { sparse, tiled, convolver };
 enum class MemoryModel : std::uint8_t { ddr3, ideal };
 enum class PruneMethod : std::uint8_t { balanced, magnitude };
 
@@ -26,6 +27,7 @@ struct Design {
   double clock_mhz = 200;
   unsigned seed = 1;
   sparse::Params sparse;
+  dense::Params dense;
   MemoryModel memory_model = MemoryModel::ddr3;
   Ddr3Params ddr3;
   DmaParams port;

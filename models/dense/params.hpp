@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace esesim::dense {
+
+/// How much of a convolution an engine does in one cycle.
+struct Unroll {
+  unsigned maps = 1;    ///< Tm, output maps
+  unsigned inputs = 1;  ///< Tn, input maps
+  unsigned rows = 1;    ///< of output pixels; a convolver does one pixel
+  unsigned columns = 1;
+};
+
+enum class NumberFormat : std::uint8_t { fixed, float32 };
+
+/// One engine that is reused layer by layer, or an engine for each layer.
+enum class Composition : std::uint8_t { sequential, pipeline };
+
+/// The multipliers that a pipeline gives each convolution.
+enum class Allocation : std::uint8_t {
+  listed,          ///< as `stages` says
+  parallel,        ///< a convolver for each pair of an output map and an input map
+  one_map,         ///< a convolver for each input map
+  one_multiplier,  ///< a multiplier for each output map
+};
+
+/// The hardware of the tiled array and of the convolver.
+struct Params {
+  Composition composition = Composition::sequential;
+  unsigned images = 1;  ///< synthetic ones, unless a run asks for another number
+  Unroll unroll = {16, 4};
+  unsigned kernel = 3;         ///< K, of a K x K convolver
+  unsigned line_words = 1024;  ///< in each of its line FIFOs
+
+  NumberFormat format = NumberFormat::fixed;
+  unsigned weight_bits = 16;
+  unsigned map_bits = 16;
+
+  // In each half of a bank of the double buffers.
+  unsigned input_words = 4096;   ///< a bank for each input map
+  unsigned weight_words = 256;   ///< for each multiplier of an array
+  unsigned output_words = 1024;  ///< for each output map
+  unsigned start_cycles = 8;
+
+  unsigned post_lanes = 16;
+  unsigned table_segments = 4096;
+
+  unsigned ports = 4;
+  unsigned write_ports = 2;  ///< the others read
+  double port_mbs = 1600;
+
+  bool weights_on_chip = false;
+  unsigned map_kib = 0;  ///< on-chip room for the maps between layers
+  double command_us = 0;
+
+  Allocation allocation = Allocation::listed;
+  std::vector<Unroll> stages = {};  ///< for the first layers with weights; the rest get `unroll`
+  unsigned spare_rows = 2;
+
+  [[nodiscard]] bool pipelined() const { return composition == Composition::pipeline; }
+  [[nodiscard]] bool floating() const { return format == NumberFormat::float32; }
+  [[nodiscard]] unsigned weight_bytes() const { return floating() ? 4 : (weight_bits + 7) / 8; }
+  [[nodiscard]] unsigned map_bytes() const { return floating() ? 4 : (map_bits + 7) / 8; }
+};
+
+}  // namespace esesim::dense
