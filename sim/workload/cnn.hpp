@@ -67,7 +67,10 @@ struct CnnPort {
   std::string name;
   std::size_t map = 0;
   Shape shape = {};
-  bool softmax = false;  ///< the host applies it to an output, over each image
+  bool softmax = false;    ///< the host applies it to an output, over each image
+  bool logarithm = false;  ///< of the softmax
+  /// Empty, or the place in the map of each element of one image in the user's array.
+  std::vector<std::uint32_t> order = {};
 };
 
 /// Layers are in an order in which they can run. A topology file's layers do not chain, so each has
@@ -93,6 +96,11 @@ struct Cnn {
   [[nodiscard]] std::uint64_t multiply_adds(const CnnLayer& layer) const {
     return maps[layer.output].size() * fan_in(layer);
   }
+
+  /// These refuse what is past the limits of size, so that no count overflows. They return the new
+  /// map, which for a layer becomes its `output`.
+  std::size_t append_map(const MapShape& shape);
+  std::size_t append_layer(CnnLayer layer, const MapShape& output);
 };
 
 }  // namespace esesim

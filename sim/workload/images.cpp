@@ -21,21 +21,40 @@ Shape image_axes(const Shape& given, const CnnPort& port) {
     if (tail.size() < 2 || tail[0] != 1) {
       refuse("the shape is {}, but the workload takes {}{}, or several along axes before those",
              shape_text(given), shape_text(port.shape),
-             port.shape.size() > 1 ? " (channels first)" : "");
+             port.shape.size() > 1 && port.order.empty() ? " (channels first)" : "");
     }
   }
 }
 
-void apply_image_softmax(std::span<float> values) {
+void apply_image_softmax(std::span<float> values, bool logarithm) {
   const float largest = std::ranges::max(values);
   double total = 0;
-  for (float& value : values) {
-    value = portable_exp(value - largest);
-    total += value;
+  for (const float value : values) {
+    total += portable_exp(value - largest);
   }
+  const double log_total = std::log(total);
   for (float& value : values) {
-    value = static_cast<float>(value / total);
+    value = static_cast<float>(logarithm ? value - largest - log_total
+                                         : portable_exp(value - largest) / total);
   }
+}
+
+enum class Towards : std::uint8_t { map, user };
+
+std::vector<float> reordered_images(std::vector<float> values, const CnnPort& port, Towards side) {
+  if (port.order.empty()) {
+    return values;
+  }
+  std::vector<float> moved(values.size());
+  for (std::size_t start = 0; start < values.size(); start += port.order.size()) {
+    for (std::size_t element = 0; element < port.order.size(); ++element) {
+      const std::size_t in_array = start + element;
+      const std::size_t in_map = start + port.order[element];
+      moved[side == Towards::map ? in_map : in_array] =
+          values[side == Towards::map ? in_array : in_map];
+    }
+  }
+  return moved;
 }
 
 }  // namespace
@@ -54,7 +73,7 @@ Images accept_images(const Cnn& cnn, Arrays arrays, std::optional<std::size_t> c
     } else if (element_count(leading) != images.count()) {
       refuse("'{}' differs from the other inputs in its number of images", port.name);
     }
-    images.maps.push_back(std::move(found->second.values));
+    images.maps.push_back(reordered_images(std::move(found->second.values), port, Towards::map));
     arrays.erase(found);
   }
   if (!arrays.empty()) {
@@ -105,11 +124,12 @@ Arrays present_images(const Cnn& cnn, Images outputs) {
   Arrays arrays;
   for (std::size_t index = 0; index < cnn.outputs.size(); ++index) {
     const CnnPort& port = cnn.outputs[index];
-    Array& array = arrays[port.name] = {outputs.leading, std::move(outputs.maps[index])};
+    Array& array = arrays[port.name] = {
+        outputs.leading, reordered_images(std::move(outputs.maps[index]), port, Towards::user)};
     array.shape.insert(array.shape.end(), port.shape.begin(), port.shape.end());
     const std::size_t size = cnn.maps[port.map].size();
     for (std::size_t start = 0; port.softmax && start < array.values.size(); start += size) {
-      apply_image_softmax(std::span(array.values).subspan(start, size));
+      apply_image_softmax(std::span(array.values).subspan(start, size), port.logarithm);
     }
   }
   return arrays;

@@ -6,10 +6,12 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "workload/checkpoint.hpp"
+#include "workload/cnn_list.hpp"
 #include "workload/layer_list.hpp"
 #include "workload/matrix_files.hpp"
 #include "workload/network_builder.hpp"
 #include "workload/onnx/onnx_workload.hpp"
+#include "workload/topology.hpp"
 
 namespace esesim {
 namespace {
@@ -34,6 +36,8 @@ Workload read_yaml_workload(const Yaml& file, const Path& folder, unsigned seed)
   Workload workload;
   if (file.find("onnx") != nullptr) {
     workload = read_onnx_workload(file, folder);
+  } else if (is_cnn_list(file)) {
+    workload = read_cnn_list(file, folder, seed);
   } else {
     workload = read_layer_list(file, folder, seed);
   }
@@ -51,6 +55,8 @@ Workload read_by_format(const std::string& source, const Path& path, unsigned se
       return matrix_workload(read_matrix_market(path));
     case WorkloadFormat::smtx:
       return matrix_workload(read_smtx(path, seed));
+    case WorkloadFormat::topology:
+      return read_topology(path);
     case WorkloadFormat::checkpoint:
       // Opening it first refuses a pickle, or a missing file, in better words.
       refuse(
