@@ -1,10 +1,72 @@
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+#include "config/source.hpp"
+#include "report/workload_text.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
+#include "workload/checkpoint_inspection.hpp"
+#include "workload/onnx/onnx_workload.hpp"
+#include "workload/workload_summary.hpp"
 
 namespace esesim {
+namespace {
+
+constexpr int inspection_schema_version = 1;
+
+void add_workload_layers(const std::string& source, const Outputs& files, Inspection& inspection) {
+  const Workload workload = load_workload(source, 1);
+  files.protect(workload.files);
+  const Json summary = summarise_workload(workload);
+  inspection.text += workload_text(summary);
+  inspection.json.update(summary);
+}
+
+/// The graph is worth seeing most when it cannot be imported.
+Inspection inspect_onnx_and_layers(const std::string& source, const Outputs& files) {
+  const Inspection graph = inspect_onnx(short_path(source));
+  Inspection inspection{graph.text + "\n", {{"graph", graph.json}}};
+  try {
+    add_workload_layers(source, files, inspection);
+  } catch (const InputError& error) {
+    inspection.text += fmt::format("It does not import: {}\n", printable(error.what()));
+    inspection.json["error"] = error.what();
+  }
+  return inspection;
+}
+
+ExitStatus inspect_workload(const Arguments& arguments) {
+  const std::string source = resolve_source(workloads, arguments.operands.at(0));
+  Outputs files(arguments);
+  OutputFile* json_file = files.open("json");
+  files.protect(is_preset(source) ? std::vector<Path>() : std::vector<Path>{source});
+  Inspection inspection;
+  switch (workload_format(source)) {
+    case WorkloadFormat::checkpoint:
+      inspection = inspect_checkpoint(short_path(source));
+      break;
+    case WorkloadFormat::onnx:
+      inspection = inspect_onnx_and_layers(source, files);
+      break;
+    default:
+      add_workload_layers(source, files, inspection);
+  }
+  if (json_file != nullptr) {
+    Json json = {{"schema_version", inspection_schema_version}};
+    json.update(inspection.json);
+    json_file->write(json_text(json));
+  }
+  files.commit(inspection.text);
+  return ExitStatus::ok;
+}
+
+}  // namespace
 
 Command inspect_command() {
-  return {"inspect", "", "", {}, [](const Arguments&) -> ExitStatus { refuse("not available"); }};
+  return {"inspect",
+          "WORKLOAD",
+          "List the layers, shapes and densities of a workload or a checkpoint",
+          {{"json", "FILE", "write them as JSON; - is standard output"}},
+          inspect_workload};
 }
 
 }  // namespace esesim
