@@ -1,6 +1,8 @@
 #include "cli/commands.hpp"
 #include "cli/design_options.hpp"
 #include "cli/outputs.hpp"
+#include "cli/trace_options.hpp"
+#include "report/run_html.hpp"
 #include "report/run_report.hpp"
 #include "report/text_report.hpp"
 #include "support/json.hpp"
@@ -12,9 +14,20 @@ namespace {
 
 ExitStatus run_once(const Arguments& arguments) {
   RunRequest request = read_request(arguments);
+  if (arguments.has("list-signals")) {
+    print(list_signals(arguments, request.design));
+    return ExitStatus::ok;
+  }
   Outputs files(arguments);
   OutputFile* json_file = files.open("json");
   OutputFile* output_file = files.open("output");
+  OutputFile* html_file = files.open("html");
+  Traces traces(arguments, files, request);
+  PortTraffic traffic;
+  if (html_file != nullptr) {
+    request.observers.makers.emplace_back(
+        [&](Board& board) { return watch_ports(board, traffic); });
+  }
 
   ProgressBar progress("simulating");
   request.observers.on_progress = [&](double share) { progress.show(share); };
@@ -28,25 +41,32 @@ ExitStatus run_once(const Arguments& arguments) {
   if (output_file != nullptr) {
     write_arrays(*output_file, outputs);
   }
+  if (html_file != nullptr) {
+    Json shown = report;
+    make_paths_relative(shown, html_file->path().parent_path());
+    html_file->write(run_html(shown, traffic));
+  }
   if (json_file != nullptr) {
     make_paths_relative(report, json_file->path().parent_path());
     json_file->write(json_text(report));
   }
-  files.commit(text_report(report));
+  files.commit(text_report(report) + traces.finish(report));
   return ExitStatus::ok;
 }
 
 }  // namespace
 
 Command run_command() {
+  std::vector<Option> options = job_options({
+      {"output", "FILE", "write the results, as .npy or .npz"},
+      {"json", "FILE", "write the whole report; - is standard output"},
+      {"html", "FILE", "write the report as one offline page, with charts"},
+      {"timing-only", "", "skip the values; the cycle counts are the same"},
+      {"no-fold", "", "give every channel its own modules; the results are the same"},
+  });
+  std::ranges::copy(trace_options(), std::back_inserter(options));
   return {"run", "[DESIGN]", "Simulate a design on a workload, and report where the time goes",
-          job_options({
-              {"output", "FILE", "write the results, as .npy or .npz"},
-              {"json", "FILE", "write the whole report; - is standard output"},
-              {"timing-only", "", "skip the values; the cycle counts are the same"},
-              {"no-fold", "", "give every channel its own modules; the results are the same"},
-          }),
-          run_once};
+          options, run_once};
 }
 
 }  // namespace esesim

@@ -1,0 +1,59 @@
+#include "report/run_html.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/html_page.hpp"
+#include "support/json.hpp"
+
+namespace esesim {
+namespace {
+
+struct TimelineSpan {
+  Cycle from = 0;
+  Cycle to = 0;
+};
+
+/// What the timeline shows: the last run of each phase, or without phases the whole run.
+std::vector<TimelineSpan> timeline_spans(const Json& report) {
+  if (!report.contains("phases")) {
+    return {{0, report.at("cycles").at("total")}};
+  }
+  std::vector<TimelineSpan> spans;
+  for (const Json& phase : report["phases"]) {
+    spans.push_back({phase.at("start"), phase.at("end")});
+  }
+  return spans;
+}
+
+/// For each span, bins of [first cycle, then each port's words read and written in a cycle].
+Json traffic_bins(const std::vector<TimelineSpan>& spans, const PortTraffic& traffic) {
+  constexpr Cycle most_bins = 1000;
+  Cycle shown = 0;
+  for (const TimelineSpan& span : spans) {
+    shown += span.to - span.from;
+  }
+  const Cycle width = std::max(PortTraffic::interval, ceil_div(shown, most_bins));
+  Json all = Json::array();
+  for (const TimelineSpan& span : spans) {
+    Json& bins = all.emplace_back(Json::array());
+    for (Cycle from = span.from; from < span.to; from += width) {
+      Json& bin = bins.emplace_back(Json::array({from}));
+      for (const double rate : traffic.rates(from, std::min(span.to, from + width))) {
+        bin.push_back(std::round(rate * 1e4) / 1e4);
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+std::string run_html(const Json& report, const PortTraffic& traffic) {
+  Json data = {{"report", report}, {"traffic", traffic_bins(timeline_spans(report), traffic)}};
+  data["report"].erase("host");  // so that the same run gives the same file
+  data["report"]["config"].erase("files");
+  return html_page(data, {"timeline.js", "run.js"});
+}
+
+}  // namespace esesim

@@ -1,0 +1,105 @@
+/* global Chart, element, figure */
+/* exported BLUE, ORANGE, GREEN, RED, GREY, rampColour, seriesColour, scale, plot, causeStyle,
+   plotShares */
+
+const BLUE = '#2563a8';
+const ORANGE = '#e08a1e';
+const GREEN = '#2a9173';
+const RED = '#c9453a';
+const GREY = '#a9b1bd';
+const DISTINCT = [BLUE, ORANGE, GREEN, RED, '#8460b5', '#55b1d4', '#8c6239', '#d77fb0', '#8a9a2b', GREY];
+
+/** The causes in `time_percent` that have a longer name and a colour of their own. */
+const CAUSES = new Map([
+  ['mac', ['multiply-adds', BLUE]],
+  ['filler', ['fillers', '#7fb0dd']],
+  ['empty_column', ['empty columns', '#c3dbf0']],
+  ['queue', ['starved of activations', ORANGE]],
+  ['imbalance', ['load imbalance', '#f2c879']],
+  ['vector', ['vector chain', GREEN]],
+  ['memory', ['waiting for memory', RED]],
+  ['start_and_end', ['start and end', GREY]],
+]);
+
+Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, color: '#5d6878', locale: 'en-US' });
+Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+Chart.defaults.borderColor = '#e9ecf1';
+Chart.defaults.plugins.legend.position = 'bottom';
+Object.assign(Chart.defaults.plugins.legend.labels, { boxWidth: 12, padding: 8 });
+
+/**
+ * @param {number} share from 0 (pale) to 1 (dark)
+ * @returns {string}
+ */
+function rampColour(share) {
+  return `hsl(${150 + 72 * share}, ${48 + 14 * share}%, ${90 - 66 * share}%)`;
+}
+
+/**
+ * @param {number} index
+ * @returns {string}
+ */
+function seriesColour(index) {
+  return DISTINCT[index % DISTINCT.length];
+}
+
+/**
+ * @param {string} title
+ * @param {Object} [more] Chart.js options
+ * @returns {Object} the options of an axis
+ */
+function scale(title, more = {}) {
+  return { title: { display: true, text: title }, ...more };
+}
+
+/**
+ * Draws a chart in a card, in place of any that it has.
+ * @param {Element} box
+ * @param {Object} config for Chart.js
+ * @param {number} [height] in pixels
+ * @returns {Chart}
+ */
+function plot(box, config, height) {
+  const canvas = box.querySelector('canvas') || element(element(box, 'div.plot'), 'canvas');
+  if (height) canvas.parentElement.style.height = `${height}px`;
+  if (Chart.getChart(canvas)) Chart.getChart(canvas).destroy();
+  canvas.setAttribute('role', 'img');
+  canvas.setAttribute('aria-label', box.querySelector('h2').textContent);
+  return new Chart(canvas, config);
+}
+
+/**
+ * @param {string} key of `time_percent`
+ * @param {number} index among those keys
+ * @returns {string[]} its name and colour
+ */
+function causeStyle(key, index) {
+  return CAUSES.get(key) || [key.replace(/_/g, ' '), ['#8460b5', ORANGE, '#55b1d4', GREEN, '#d77fb0', '#8c6239'][index % 6]];
+}
+
+/**
+ * Stacked bars of where the time goes.
+ * @param {Element} box
+ * @param {string} title of the labels' axis
+ * @param {string[]} labels
+ * @param {Array<?Object<string, number>>} shares a `time_percent` for each label
+ */
+function plotShares(box, title, labels, shares) {
+  const keys = [...new Set(shares.flatMap((share) => Object.keys(share || {})))];
+  const datasets = keys.map((key, index) => {
+    const [label, backgroundColor] = causeStyle(key, index);
+    return { label, backgroundColor, maxBarThickness: 70, data: shares.map((share) => share && share[key]) };
+  });
+  plot(box, {
+    type: 'bar',
+    data: { labels, datasets },
+    options: {
+      interaction: { mode: 'index' },
+      scales: {
+        x: scale(title, { stacked: true, grid: { display: false } }),
+        y: scale('% of the time', { stacked: true, min: 0, max: 100 }),
+      },
+      plugins: { tooltip: { callbacks: { label: (item) => `${item.dataset.label}: ${figure(item.raw)}%` } } },
+    },
+  });
+}
