@@ -1,11 +1,15 @@
 #include "report/sparse_report.hpp"
 
+#include <fmt/core.h>
+
 #include <numeric>
 
 #include "cost/sparse_cost.hpp"
 #include "report/bottleneck.hpp"
 #include "report/run_report.hpp"
+#include "report/text_lines.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace esesim {
 namespace {
@@ -63,7 +67,23 @@ void add_pes(Json& report, const Design& design, const SparseResult& result) {
   }
 }
 
-void add_ops(Json& report, const Compiled& compiled, const SparseResult& result) {
+/// Names each overhead that takes more bits than the non-zeros do, or is null.
+Json storage_warning(const sparse::EntryFormat& format, std::uint64_t nonzeros, const MatrixSize& total) {
+  const double entry_bytes = format.entry_bits() / 8.0;
+  const double useful_bytes = real(nonzeros) * entry_bytes;
+  std::vector<std::string> parts;
+  const auto consider = [&](std::string_view what, double bytes, std::string_view keys) {
+    if (nonzeros > 0 && bytes > useful_bytes) {
+      parts.push_back(fmt::format("{} swamp the weights, at {} times their size (try {})", what,
+                                  figure_text(bytes / useful_bytes), keys));
+    }
+  };
+  consider("fillers", real(total.entries - nonzeros) * entry_bytes, "more bits.index");
+  consider("pointers", real(total.pointer_bytes), "fewer pes");
+  return parts.empty() ? Json() : Json(join(parts, "; "));
+}
+
+void add_ops(Json& report, const Design& design, const Compiled& compiled, const SparseResult& result) {
   const Executable& executable = compiled.executable;
   Json ops = Json::array();
   MatrixSize total;
@@ -89,7 +109,8 @@ void add_ops(Json& report, const Compiled& compiled, const SparseResult& result)
   report["storage"] = {{"nonzeros", nonzeros},
                        {"entries", total.entries},
                        {"entry_bytes", total.entry_bytes},
-                       {"pointer_bytes", total.pointer_bytes}};
+                       {"pointer_bytes", total.pointer_bytes},
+{"warning", storage_warning(design.sparse.format, nonzeros, total)}};
 }
 
 void add_schedule(Json& report, const Compiled& compiled, const SparseResult& result) {
@@ -144,7 +165,7 @@ void add_sparse_report(Json& report, const Design& design, const Compiled& compi
                        const SparseResult& result) {
   add_rates(report, design, compiled, result);
   add_pes(report, design, result);
-  add_ops(report, compiled, result);
+  add_ops(report, design, compiled, result);
   add_schedule(report, compiled, result);
   add_board(report, design, result.board);
   add_sparse_cost(report, design, compiled, result);

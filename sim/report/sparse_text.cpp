@@ -47,6 +47,9 @@ void add_sparse_text(TextLines& lines, const Json& report) {
                          percent(entries - storage["nonzeros"].get<double>(), entries)),
              figure_text(storage["entry_bytes"].get<double>() / 1024) + " KiB of entries",
              figure_text(storage["pointer_bytes"].get<double>() / 1024) + " KiB of pointers"});
+  if (!storage["warning"].is_null()) {
+    lines.add_sentence("Warning", storage["warning"]);
+  }
 }
 
 }  // namespace esesim
