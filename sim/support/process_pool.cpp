@@ -44,6 +44,9 @@ class Child {
     }
     if (pid_ == 0) {
       close(ends[0]);
+      if (const auto handler = std::signal(SIGTERM, SIG_DFL); handler != SIG_IGN) {
+        std::signal(SIGTERM, handler);  // it is how a child is ended, so it cannot stay ignored
+      }
       prctl(PR_SET_PDEATHSIG, SIGTERM);
       _exit(getppid() == parent ? answer(ends[1], attempt(job)) : lost);
     }
