@@ -1,10 +1,113 @@
+#include <algorithm>
+#include <cstdio>
+
 #include "cli/commands.hpp"
+#include "cli/jobs_option.hpp"
+#include "cli/outputs.hpp"
+#include "config/keys.hpp"
+#include "report/report_fields.hpp"
+#include "report/run_report.hpp"
+#include "report/text_lines.hpp"
+#include "study/check.hpp"
 #include "support/error.hpp"
 
 namespace esesim {
+namespace {
+
+CheckOptions read_check_options(const Arguments& arguments) {
+  for (const std::string& setting : arguments.all("set")) {
+    at_place("--set " + setting, [&] { find_key(split(setting, '=')[0]); });
+  }
+  if (arguments.has("update") && arguments.has("tolerance")) {
+    refuse("--update rewrites whatever has changed, so --tolerance would have no effect");
+  }
+  std::string tolerance = arguments.text("tolerance").value_or("0");
+  if (tolerance.ends_with('%')) {
+    tolerance.pop_back();
+  }
+  return {arguments.all("set"), parse_real("--tolerance", tolerance, 0, 1e6),
+          read_jobs(arguments).value_or(available_cores())};
+}
+
+/// Leaves a baseline alone if only the host's timings would change, to keep version control quiet.
+bool update_baseline(const BaselineCheck& check, Outputs& files) {
+  Json report = check.report;
+  make_paths_relative(report, check.path.parent_path());
+  Json before = check.baseline.report;
+  before["host"] = report["host"];
+  if (before == report) {
+    return false;
+  }
+  files.open_path(check.path).write(json_text(report));
+  return true;
+}
+
+/// One line on standard error for each baseline that could not be run, and the gravest status.
+ExitStatus complain_of_baselines(const std::vector<BaselineCheck>& checks) {
+  ExitStatus status = ExitStatus::ok;
+  for (const BaselineCheck& check : checks) {
+    if (!check.ran()) {
+      const bool refused = check.outcome.status == JobResult::Status::refused;
+      const std::string line =
+          refused ? printable(check.verdict()) : "simulation fault: " + check.verdict();
+      std::fputs(("esesim: " + line + "\n").c_str(), stderr);
+      status = std::max(status, refused ? ExitStatus::bad_input : ExitStatus::simulation_fault);
+    }
+  }
+  return status;
+}
+
+ExitStatus check_all(const Arguments& arguments) {
+  constexpr std::size_t counts_shown = 12;
+  Outputs files(arguments);
+  OutputFile* junit_file = files.open("junit");
+  const auto checks = check_baselines(arguments.operands, read_check_options(arguments));
+  for (const BaselineCheck& check : checks) {
+    files.protect(report_files(check.report));
+  }
+  const ExitStatus trouble = complain_of_baselines(checks);
+  const bool update = arguments.has("update") && trouble == ExitStatus::ok;
+
+  std::string text;
+  std::vector<JunitCase> cases;
+  std::size_t updated = 0;
+  for (const BaselineCheck& check : checks) {
+    cases.push_back(check.junit_case());
+    if (check.ran()) {
+      const bool rewritten = update && update_baseline(check, files);
+      updated += rewritten ? 1 : 0;
+      const char* word = check.passed ? "ok" : "FAILED";
+      text +=
+          fmt::format("{:<8}{}: {}\n{}", rewritten ? "updated" : word,
+                      printable(check.path.string()), check.verdict(), check.details(counts_shown));
+    }
+  }
+  const auto passed = std::ranges::count(checks, true, &BaselineCheck::passed);
+  if (checks.size() > 1 && !text.empty()) {
+    text +=
+        fmt::format("\n{} of {} baselines {}\n", update ? count_text(updated) : count_text(passed),
+                    checks.size(), update ? "updated" : "passed");
+  }
+  if (junit_file != nullptr) {
+    junit_file->write(junit_xml("esesim.check", cases));
+  }
+  files.commit(text);
+  const bool fine = update || std::cmp_equal(passed, checks.size());
+  return std::max(trouble, fine ? ExitStatus::ok : ExitStatus::check_failed);
+}
+
+}  // namespace
 
 Command check_command() {
-  return {"check", "", "", {}, [](const Arguments&) -> ExitStatus { refuse("not available"); }};
+  return {"check",
+          "BASELINE.json...",
+          "Repeat saved runs, and fail if a count or an output has changed",
+          {{"set", "KEY=VALUE", "try this change of the design against the baselines", true},
+           {"tolerance", "PERCENT", "let the latency move this far either way (default: exact)"},
+           {"update", "", "rewrite the baselines that have changed"},
+           {"junit", "FILE", "write the verdicts as JUnit XML"},
+           jobs_option()},
+          check_all};
 }
 
 }  // namespace esesim
