@@ -44,15 +44,17 @@ std::vector<Cause> causes_of(const Design& design, const SparseResult& result) {
                         per_pe(wait_activation);
   const bool shared_chain = design.sparse.chain == sparse::ChainLayout::shared;
   const bool channels_apart = design.sparse.skip_zeros && design.sparse.channels > 1;
-  const char* balance_keys = design.prune.method == PruneMethod::balanced ? "fewer pes" : "prune.method";
+  const char* balance_keys =
+      design.prune.method == PruneMethod::balanced ? "fewer pes" : "prune.method";
   return {
       {"mac", per_pe(mac), "", ""},
       {"filler", per_pe(filler), "filler entries", "bits.index"},
       {"empty_column", per_pe(empty_column), "columns with nothing for a PE", "fewer pes"},
       {"queue", per_pe(wait_activation), "PEs starved of activations", "fifo_depth"},
       {"imbalance", static_cast<double>(s.matrix_and_vector + s.matrix_only) - active,
-       channels_apart ? "PEs done before the slowest of any channel" : "PEs done before the slowest",
- channels_apart ? "fewer channels" : balance_keys},
+       channels_apart ? "PEs done before the slowest of any channel"
+                      : "PEs done before the slowest",
+       channels_apart ? "fewer channels" : balance_keys},
       {"vector", static_cast<double>(s.vector_only), "the vector chain",
        shared_chain ? "vector.lanes, vector.multipliers" : "pes"},
       {"memory", per_pe(wait_weights) + static_cast<double>(s.fetch + s.store),

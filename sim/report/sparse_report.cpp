@@ -68,7 +68,8 @@ void add_pes(Json& report, const Design& design, const SparseResult& result) {
 }
 
 /// Names each overhead that takes more bits than the non-zeros do, or is null.
-Json storage_warning(const sparse::EntryFormat& format, std::uint64_t nonzeros, const MatrixSize& total) {
+Json storage_warning(const sparse::EntryFormat& format, std::uint64_t nonzeros,
+                     const MatrixSize& total) {
   const double entry_bytes = format.entry_bits() / 8.0;
   const double useful_bytes = real(nonzeros) * entry_bytes;
   std::vector<std::string> parts;
@@ -83,7 +84,8 @@ Json storage_warning(const sparse::EntryFormat& format, std::uint64_t nonzeros, 
   return parts.empty() ? Json() : Json(join(parts, "; "));
 }
 
-void add_ops(Json& report, const Design& design, const Compiled& compiled, const SparseResult& result) {
+void add_ops(Json& report, const Design& design, const Compiled& compiled,
+             const SparseResult& result) {
   const Executable& executable = compiled.executable;
   Json ops = Json::array();
   MatrixSize total;
@@ -110,7 +112,7 @@ void add_ops(Json& report, const Design& design, const Compiled& compiled, const
                        {"entries", total.entries},
                        {"entry_bytes", total.entry_bytes},
                        {"pointer_bytes", total.pointer_bytes},
-{"warning", storage_warning(design.sparse.format, nonzeros, total)}};
+                       {"warning", storage_warning(design.sparse.format, nonzeros, total)}};
 }
 
 void add_schedule(Json& report, const Compiled& compiled, const SparseResult& result) {
