@@ -92,16 +92,14 @@ std::string network_layers_text(const Json& summary) {
 std::string workload_text(const Json& summary) {
   const bool is_cnn = summary.at("kind") == "cnn";
   TextLines lines;
-  lines.add("Workload", {printable(summary.at("name").get<std::string>()),
-                         plural(summary.at("layers").size(), "layer"),
+  lines.add("Workload", {summary.at("name"), plural(summary.at("layers").size(), "layer"),
                          summary.at("synthetic_weights") == true ? "synthetic weights"
                                                                  : "weights from its files"});
   for (const auto& [label, key] : {std::pair("Inputs", "inputs"), {"Outputs", "outputs"}}) {
     constexpr std::size_t most_listed = 4;
     std::vector<std::string> ports;
     for (const Json& port : summary.at(key)) {
-      ports.push_back(printable(port.at("name").get<std::string>()) + " " +
-                      shape_text(port.at("shape")));
+      ports.push_back(port.at("name").get<std::string>() + " " + shape_text(port.at("shape")));
     }
     if (ports.size() > most_listed) {
       ports[most_listed - 1] = fmt::format("and {} more", ports.size() - most_listed + 1);
@@ -110,7 +108,7 @@ std::string workload_text(const Json& summary) {
     lines.add(label, ports);
   }
   for (const Json& note : summary.at("on_host")) {
-    lines.add_sentence("On host", printable(note.get<std::string>()));
+    lines.add_sentence("On host", note);
   }
   lines.add_sentence("Work", fmt::format("{} multiply-adds on non-zero weights for each {}",
                                          with_commas(summary.at("total").at("nonzero_macs")),

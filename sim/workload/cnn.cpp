@@ -1,10 +1,19 @@
 #include "workload/cnn.hpp"
 
+#include <array>
+
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "workload/sparse_matrix.hpp"
 
 namespace esesim {
+
+std::string Cnn::type_name(const CnnLayer& layer) const {
+  const std::array names = {"conv", "max_pool", "average_pool", "add", "activation"};
+  const bool connected = maps[layer.output].size() == maps[layer.output].channels &&
+                         fan_in(layer) == maps[layer.inputs[0]].size();
+  return connected ? "fc" : names.at(static_cast<std::size_t>(layer.kind));
+}
 
 std::size_t Cnn::append_map(const MapShape& shape) {
   constexpr std::size_t most_maps = 4096;

@@ -96,6 +96,8 @@ struct Cnn {
   [[nodiscard]] std::uint64_t multiply_adds(const CnnLayer& layer) const {
     return maps[layer.output].size() * fan_in(layer);
   }
+  /// As a layer list has it: "conv", "fc", "max_pool", ...
+  [[nodiscard]] std::string type_name(const CnnLayer& layer) const;
 
   /// These refuse what is past the limits of size, so that no count overflows. They return the new
   /// map, which for a layer becomes its `output`.

@@ -80,13 +80,6 @@ void summarise_network(const Network& network, Json& summary) {
   summary["synthetic_weights"] = synthetic;
 }
 
-std::string cnn_layer_type(const Cnn& cnn, const CnnLayer& layer) {
-  const std::array names = {"conv", "max_pool", "average_pool", "add", "activation"};
-  const bool connected = cnn.maps[layer.output].size() == cnn.maps[layer.output].channels &&
-                         cnn.fan_in(layer) == cnn.maps[layer.inputs[0]].size();
-  return connected ? "fc" : names.at(static_cast<std::size_t>(layer.kind));
-}
-
 std::uint64_t nonzero_filter_weights(const Cnn& cnn, const CnnLayer& layer) {
   if (layer.weights) {
     return layer.weights->size() -
@@ -117,7 +110,7 @@ void summarise_cnn(const Cnn& cnn, Json& summary) {
     const WindowAxis& columns = layer.columns;
     summary["layers"].push_back(counts.after(
         {{"name", layer.name},
-         {"type", cnn_layer_type(cnn, layer)},
+         {"type", cnn.type_name(layer)},
          {"input", shape(layer.inputs[0])},
          {"output", shape(layer.output)},
          {"kernel", Shape{rows.kernel, columns.kernel}},
