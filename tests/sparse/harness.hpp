@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "config/design_file.hpp"
+#include "run/run.hpp"
+#include "support/catch.hpp"
+#include "support/isolated.hpp"
+#include "support/matrices.hpp"
+#include "support/text.hpp"
+#include "workload/network_builder.hpp"
+
+namespace esesim::test {
+
+using Settings = std::vector<std::string>;
+
+/// y = A x.
+inline Network product_network(const DenseRows& rows) {
+  NetworkBuilder builder;
+  builder.begin_layer({"layer", "fc"});
+  builder.begin_loop();
+  const View x = builder.load(builder.sequence({"x", Sequence::Role::input, rows[0].size()}), rows[0].size());
+  builder.store(builder.sequence({"y", Sequence::Role::output, rows.size()}), builder.product(matrix_of(rows), x));
+  return builder.finish();
+}
+
+/// A run's report, with its outputs under "outputs". It must be bit-exact.
+inline Json simulate(const std::string& design, const Settings& settings, const Network& network, const Array& input, bool fold = true) {
+  INFO(design << " " << join(settings, " "));
+  Json report = isolated([&] {
+    Job job{{.design = load_design(design, settings), .fold = fold}, {}, {}};
+    job.workload.network = network;
+    job.stimulus = job.workload.interface->accept(network, {{"", input}}, std::nullopt);
+    Arrays outputs;
+    Json found = run(job, &outputs);
+    found["outputs"] = outputs.begin()->second.values;
+    return found;
+  });
+  REQUIRE(report["check"]["bit_exact"] == true);
+  return report;
+}
+
+inline Array one_step(const std::vector<float>& values) { return {{1, values.size()}, values}; }
+
+}  // namespace esesim::test

@@ -1,0 +1,186 @@
+#include <tlm_utils/simple_initiator_socket.h>
+#include <tlm_utils/simple_target_socket.h>
+
+#include <deque>
+
+#include "common/fifo.hpp"
+#include "common/hierarchy.hpp"
+#include "compile/fixed_reference.hpp"
+#include "compile/sparse_compiler.hpp"
+#include "netlist/kernel.hpp"
+#include "sparse/harness.hpp"
+#include "sparse/sparse_accelerator.hpp"
+#include "support/sandbox.hpp"
+#include "system/watchdog.hpp"
+
+namespace esesim::test {
+namespace {
+
+/// Somebody else's platform: one memory that completes requests early, behind both ports, and a
+/// processor that is driven from the test.
+class Platform : public sc_core::sc_module {
+ public:
+  Platform(const sc_core::sc_module_name& name, const sparse::Setup& setup, const MemoryImage& image)
+      : sc_module(name), accelerator("accelerator", setup), bytes(image.end), program_(image.program) {
+    for (std::size_t port = 0; port < ports_.size(); ++port) {
+      ports_.at(port).register_nb_transport_fw(this, &Platform::access);
+      accelerator.port(port).bind(ports_.at(port));
+    }
+    bus_.bind(accelerator.registers());
+    accelerator.interrupt().bind(interrupt);
+    for (const auto* regions : {&image.model, &image.inputs}) {
+      for (const Region& region : *regions) {
+        std::ranges::copy(region.bytes, &bytes[region.address]);
+      }
+    }
+    sc_core::sc_start(sc_core::SC_ZERO_TIME);
+  }
+
+  /// The value read, or -1 if the access is refused.
+  std::int64_t touch(tlm::tlm_command command, Address address, std::uint32_t value = 0) {
+    Payload payload;
+    prepare(payload, command, address, {reinterpret_cast<std::uint8_t*>(&value), sizeof value});
+    sc_core::sc_time delay;
+    bus_->b_transport(payload, delay);
+    return payload.is_response_ok() ? std::int64_t{value} : -1;
+  }
+  void start() {
+    touch(tlm::TLM_WRITE_COMMAND, Control::program_register, static_cast<std::uint32_t>(program_));
+    touch(tlm::TLM_WRITE_COMMAND, Control::start_register, 1);
+  }
+
+  sparse::SparseAccelerator accelerator;
+  sc_core::sc_signal<bool> interrupt;
+  std::vector<std::uint8_t> bytes;
+  Address silent_below = 0;
+
+ private:
+  tlm::tlm_sync_enum access(Payload& payload, tlm::tlm_phase& /*phase*/, sc_core::sc_time& delay) {
+    if (payload.get_address() < silent_below) {
+      return tlm::TLM_ACCEPTED;
+    }
+    std::uint8_t* place = &bytes.at(payload.get_address());
+    std::copy_n(payload.is_read() ? place : payload.get_data_ptr(), payload.get_data_length(), payload.is_read() ? payload.get_data_ptr() : place);
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    delay += sc_core::sc_time(33, sc_core::SC_NS);
+    return tlm::TLM_COMPLETED;
+  }
+
+  std::array<tlm_utils::simple_target_socket<Platform>, sparse::memory_ports> ports_;
+  tlm_utils::simple_initiator_socket<Platform> bus_;
+  Address program_;
+};
+
+Compiled compile_example(const Design& design) {
+  const Network network = product_network(eie_example());
+  return compile_sparse(network, StreamInterface().synthesise(network, 2, 3, 1), design);
+}
+
+/// Pushes and pops at random, beside a standard container.
+class FifoExerciser : public Unit {
+ public:
+  FifoExerciser(const sc_core::sc_module_name& name, Clock& clock) : Unit(name, clock), gate_(clock) {}
+  std::size_t mismatches = 0;
+  std::size_t pops = 0;
+
+ private:
+  Activity tick() override {
+    const bool full = model_.size() == 3;
+    const bool empty = model_.empty();
+    mismatches += fifo_.full() != full || fifo_.empty() != empty || fifo_.level() != model_.size() ? 1 : 0;
+    if (!full && random_.below(2) == 0) {
+      fifo_.push() = model_.emplace_back(random_.below(1000));
+      mismatches += fifo_.empty() != empty ? 1 : 0;  // a push does not show in its own cycle
+    }
+    if (!empty && random_.below(2) == 0) {
+      mismatches += fifo_.front() != model_.front() ? 1 : 0;
+      fifo_.pop();
+      model_.pop_front();
+      mismatches += full && !fifo_.full() ? 1 : 0;  // nor does the room that a pop leaves
+      ++pops;
+    }
+    if (clock().cycle() == 5000) {
+      gate_.stop();
+    }
+    return Activity::worked;
+  }
+
+  Clock& gate_;
+  Fifo<std::uint32_t> fifo_{"fifo", 3};
+  std::deque<std::uint32_t> model_;
+  Random random_{1, "fifo"};
+};
+
+}  // namespace
+
+TEST_CASE("the accelerator runs twice in another platform, through its registers") {
+  const Json seen = isolated([] {
+    const Design design = load_design("ese", {"channels=2", "pes=4"});
+    const Compiled compiled = compile_example(design);
+    Platform platform("platform", sparse_setup(design), compiled.executable.image);
+    const auto read = [&](Address address) { return platform.touch(tlm::TLM_READ_COMMAND, address); };
+    const auto reference = run_fixed(compiled.network, compiled.quantised, compiled.inputs.values, 2, 3).outputs;
+    Json runs;
+    for (int run = 0; run < 2; ++run) {
+      std::vector<Region> outputs = compiled.executable.image.outputs;
+      const auto stored = std::span(platform.bytes).subspan(outputs[0].address, outputs[0].size);
+      std::ranges::fill(stored, 0);
+      platform.start();
+      Json found = {{"busy", read(Control::status_register)}, {"restart", platform.touch(tlm::TLM_WRITE_COMMAND, Control::start_register, 1)}};
+      run_kernel();  // it ends by itself, as the clock stops
+      outputs[0].bytes.assign(stored.begin(), stored.end());
+      found.update({{"done", read(Control::status_register)}, {"interrupt", platform.interrupt.read()},
+                    {"exact", compiled.read_outputs(outputs) == reference}, {"beyond", read(0x1000)},
+                    {"macs", read(Control::first_counter + Address{8} * sparse::mac) / (run + 1)}});
+      platform.touch(tlm::TLM_WRITE_COMMAND, Control::status_register, Control::done);
+      run_kernel();
+      found["cleared"] = !platform.interrupt.read() && read(Control::status_register) == 0;
+      runs.push_back({found, read(Control::cycles_register)});
+    }
+    return runs;
+  });
+  const Json expected = {{"busy", 1}, {"restart", -1}, {"done", 2}, {"interrupt", true}, {"exact", true}, {"beyond", -1}, {"macs", 44 * 2 * 3}, {"cleared", true}};
+  CHECK(seen[0][0] == expected);
+  CHECK(seen[1] == seen[0]);
+  CHECK(seen[0][1] > 3 * 14);
+}
+
+TEST_CASE("the watchdog says who waits for what") {
+  const JobResult result = run_isolated([] {
+    const Design design = load_design("ese", {"channels=2", "pes=4", "fifo_depth=2"});
+    const Compiled compiled = compile_example(design);
+    struct Watched : sc_core::sc_module {
+      explicit Watched(const sc_core::sc_module_name& name) : sc_module(name) {}
+      void before_end_of_elaboration() override {
+        watchdog = std::make_unique<Watchdog>("watchdog", *find_objects<Accelerator>().at(0));
+      }
+      std::unique_ptr<Watchdog> watchdog;
+    } watched("watched");
+    Platform platform("platform", sparse_setup(design), compiled.executable.image);
+    platform.silent_below = compiled.executable.program.header.pointers.start;  // the weights never come
+    platform.start();
+    run_kernel();
+    return std::string();
+  });
+  INFO(result.text);
+  CHECK(result.status == JobResult::Status::faulty);
+  CHECK(result.text.starts_with("deadlock before cycle"));
+  CHECK(contains(result.text, "dma0 waits for the memory to answer 1 reads"));
+  CHECK(contains(result.text, "act_queue waits for room in the FIFOs after column 1"));
+  CHECK(contains(result.text, "spmat_read waits for row 0 of the weight stream in PE 0"));
+}
+
+TEST_CASE("a FIFO behaves as a queue whose changes show a cycle later") {
+  const Json seen = isolated([] {
+    Clock clock("clock", 100);
+    FifoExerciser exerciser("exerciser", clock);
+    sc_core::sc_start(sc_core::SC_ZERO_TIME);
+    clock.start();
+    run_kernel();
+    return Json{exerciser.mismatches, exerciser.pops};
+  });
+  CHECK(seen[0] == 0);
+  CHECK(seen[1] > 1000);
+}
+
+}  // namespace esesim::test
