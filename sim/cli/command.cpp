@@ -84,7 +84,7 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
     if (values.size() > 1 && !option.repeats) {
       refuse("--{} is given more than once", long_name(option));
     }
-    if (!values.empty() && values[0].starts_with("--")) {
+    if (!values.empty() && values[0].starts_with("--") && option.value != "OPTIONS") {
       refuse("--{} needs a {}, but '{}' follows it", long_name(option), option.value, values[0]);
     }
   }

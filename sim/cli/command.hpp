@@ -19,7 +19,7 @@ enum class ExitStatus : std::uint8_t {
 
 struct Option {
   std::string name;   ///< "workload,w" also gives a short form
-  std::string value;  ///< as help shows it; empty for a switch
+  std::string value;  ///< as help shows it; empty for a switch. Only OPTIONS may start with --
   std::string help;
   bool repeats = false;
 };

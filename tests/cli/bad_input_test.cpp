@@ -24,7 +24,7 @@ TEST_CASE("a bad design gets one line with the file, the line and the cause") {
   refused("pes: [1\n", {"not valid YAML"});
   refused("", {"d.yaml", "empty"});
   refused("base: d.yaml\n", {"circle"});
-  refused("base: eze\n", {"d.yaml:1", "did you mean 'ese'"});
+  refused("base: esee\n", {"d.yaml:1", "did you mean 'ese'"});
   box.check_refused("run absent.yaml", {"absent.yaml", "No such file"});
   box.check_refused("run --set pes=0", {"pes", "1 to 4096"});
   box.check_refused("run --set pes", {"KEY=VALUE"});

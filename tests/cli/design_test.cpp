@@ -54,7 +54,10 @@ TEST_CASE("every key of the sparse engine has an effect") {
   box.write("other.yaml", "layers: [{type: fc, inputs: 3, outputs: 5}]");
   // Some keys matter only once another is set.
   const std::map<std::string, std::pair<std::string, std::string>> changes = {
-      {"engine", {"", ""}},
+      {"bias_column", {"true", ""}},
+      {"sram.entry_kib", {"1", "buffers.weights=on_chip"}},
+      {"sram.pointer_kib", {"1", "buffers.weights=on_chip"}},
+      {"sram.vector_kib", {"64", "vector.layout=per_pe"}},
       {"workload", {"other.yaml", ""}},
       {"device", {"none", ""}},
       {"clock_mhz", {"400", ""}},

@@ -33,7 +33,6 @@ class Platform : public sc_core::sc_module {
         std::ranges::copy(region.bytes, &bytes[region.address]);
       }
     }
-    sc_core::sc_start(sc_core::SC_ZERO_TIME);
   }
 
   /// The value read, or -1 if the access is refused.
@@ -45,6 +44,7 @@ class Platform : public sc_core::sc_module {
     return payload.is_response_ok() ? std::int64_t{value} : -1;
   }
   void start() {
+    sc_core::sc_start(1, sc_core::SC_NS);
     touch(tlm::TLM_WRITE_COMMAND, Control::program_register, static_cast<std::uint32_t>(program_));
     touch(tlm::TLM_WRITE_COMMAND, Control::start_register, 1);
   }
@@ -174,7 +174,6 @@ TEST_CASE("a FIFO behaves as a queue whose changes show a cycle later") {
   const Json seen = isolated([] {
     Clock clock("clock", 100);
     FifoExerciser exerciser("exerciser", clock);
-    sc_core::sc_start(sc_core::SC_ZERO_TIME);
     clock.start();
     run_kernel();
     return Json{exerciser.mismatches, exerciser.pops};
