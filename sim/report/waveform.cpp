@@ -156,7 +156,9 @@ std::unique_ptr<Observer> trace_waveform(Board& board, const SignalSelection& se
 }
 
 std::string signal_list(const SignalSelection& selection) {
-  const NetlistSignals signals(selection);
+  NetlistSignals signals(selection);
+  SignalSelection asked = selection;  // the clock and the cycle are taken unasked
+  std::erase_if(signals.all, [&](const Probe& signal) { return !asked.takes(signal.name); });
   std::size_t width = 0;
   for (const Probe& signal : signals.all) {
     width = std::max(width, signal.name.size());

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "support/sandbox.hpp"
+
+namespace esesim::test {
+
+/// A name that means something in each of the formats written here.
+inline const std::string awkward_name = R"(<b>"a, b"</b></script><!-- $end ?red? {0}&amp;)";
+
+/// Writes a small LSTM, and returns a command that runs it in some hundreds of cycles.
+inline std::string small_run(const Sandbox& box, const std::string& layer = "lstm") {
+  box.write(
+      "small.yaml",
+      fmt::format("layers:\n  - {{type: lstm, name: {}, inputs: 12, cells: 24, density: 0.3}}\n",
+                  Json(layer).dump()));
+  return "run -w small.yaml --steps 2 --set channels=3 --set pes=4 ";
+}
+
+/// Where two reports differ, their `host` parts aside; empty if they do not.
+inline std::string differences(Json a, Json b) {
+  a.erase("host");
+  b.erase("host");
+  return a == b ? "" : Json::diff(a, b).dump();
+}
+
+}  // namespace esesim::test
