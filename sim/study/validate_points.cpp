@@ -201,10 +201,10 @@ PublishedGroup read_published_group(const Yaml& file, const Yaml& entry, const P
 std::vector<PublishedGroup> read_published(const std::string& source) {
   const std::string resolved = resolve_source(published_sources, source);
   const Yaml file = read_source(published_sources, resolved);
-  file.expect_keys(inherited_keys_and({"version", "source", "citation", "groups"}));
   if (file.at("version").integer(1, INT32_MAX) > 1) {
     file.at("version").fail("this file is for a later release of esesim");
   }
+  file.expect_keys(inherited_keys_and({"version", "source", "citation", "groups"}));
   std::vector<PublishedGroup> groups;
   for (const Yaml& group : file.at("groups").list()) {
     groups.push_back(read_published_group(file, group, Path(resolved).parent_path()));
