@@ -1,0 +1,152 @@
+#include "cost/cost.hpp"
+
+#include <map>
+
+#include "cost/dram_energy.hpp"
+#include "cost/vector_buffers.hpp"
+#include "support/catch.hpp"
+#include "support/embedded.hpp"
+#include "support/sandbox.hpp"
+#include "workload/network_builder.hpp"
+
+namespace esesim::test {
+namespace {
+
+Json cost_of(const std::string& arguments) {
+  const Sandbox box;
+  box.write("fc.yaml", "layers: [{type: fc, inputs: 64, outputs: 128, bias: false}]\n");
+  return box.report("run --steps 1 " + arguments)["cost"];
+}
+
+std::map<std::string, double> by_name(const Json& list, const std::string& key) {
+  std::map<std::string, double> values;
+  for (const Json& item : list) {
+    values[item["name"]] = item[key];
+  }
+  return values;
+}
+
+}  // namespace
+
+TEST_CASE("a RAM takes the blocks of its best shape") {
+  const Fpga xilinx = load_device("xcku060").fpga.value_or(Fpga());
+  CHECK(ram_blocks(xilinx, {"", 100, 64, 512}) == 0);
+  CHECK(ram_blocks(xilinx, {"", 1, 65, 1}) == 0.5);
+  CHECK(ram_blocks(xilinx, {"", 3, 1024, 18}) == 1.5);
+  CHECK(ram_blocks(xilinx, {"", 1, 1025, 18}) == 1);
+  CHECK(ram_blocks(xilinx, {"", 1, 256, 512}) == 7.5);
+  CHECK(ram_blocks(xilinx, {"", 1, 16'384, 3}) == 1.5);
+  CHECK(ram_blocks(load_device("stratix-v-d5").fpga.value_or(Fpga()), {"", 2, 512, 41}) == 4);
+}
+
+TEST_CASE("a design fits up to the device's last DSP and block") {
+  const auto cost = [](const std::string& device, const Resources& resources) {
+    Design design;
+    design.device = device;
+    Json report;
+    add_cost(report, design, resources, {});
+    return report["cost"];
+  };
+  CHECK(cost("xc7z020", {200, 20, {{"a", 280, 1024, 18}}})["fits"] == true);
+  CHECK(cost("xc7z020", {201, 20, {}})["fits"] == false);
+  CHECK(cost("xc7z020", {0, 0, {{"a", 281, 1024, 18}}})["fits"] == false);
+  CHECK(cost("stratix-v-d5", {7, 1, {}})["dsps"] == 5);
+  CHECK(cost("xc7z045", {0, 0, {{"a", 3, 8, 16}}})["lut_ram_bits"] == 384);
+  for (const std::string& name : embedded_stems("configs/devices")) {
+    CHECK(load_device(name).fpga.has_value() != load_device(name).process.has_value());
+  }
+}
+
+TEST_CASE("DDR3 energy follows the currents") {
+  constexpr double uj_per_ma_clock = 1e-3 * 1.25e-9 * 1.5 * 8 * 1e6;  // eight chips at 1.5 V
+  const auto ma_clocks = [](const Ddr3Counters& counts) {
+    return dram_energy_uj({}, counts) / uj_per_ma_clock;
+  };
+  CHECK(ma_clocks({.read_bursts = 1}) == Approx((157 - 38) * 4));
+  CHECK(ma_clocks({.write_bursts = 1}) == Approx((125 - 38) * 4));
+  // A command, with the standby that passes meanwhile, draws its data-sheet current.
+  CHECK(ma_clocks({.activates = 1, .open_clocks = 28, .closed_clocks = 11}) == Approx(55 * 39));
+  CHECK(ma_clocks({.refreshes = 1, .closed_clocks = 208}) == Approx(235 * 208));
+}
+
+TEST_CASE("only vectors that outlive their pass down the chain need a buffer") {
+  NetworkBuilder b;
+  b.begin_layer({"layer", "test"});
+  b.begin_loop();
+  const View state = b.tensor("state", 30);
+  const View x = b.load(b.sequence({"in", Sequence::Role::input, 10}), 10);
+  const View passing = b.sum({b.product({"A", 30, 10}, x), state});
+  b.activate(Function::relu(), passing, state);
+  b.store(b.sequence({"out", Sequence::Role::output, 20}), b.product({"B", 20, 30}, state));
+  // x and the result are never live together, so they share the second buffer.
+  CHECK(vector_buffers(b.finish()) == std::vector<std::uint64_t>{30, 20});
+}
+
+TEST_CASE("ESE has 1,536 multipliers and fits the XCKU060") {
+  const Json cost = cost_of("--timing-only");
+  CHECK(cost["dsps"] == 1536);
+  CHECK(cost["fits"] == true);
+  const auto blocks = by_name(cost["rams"], "blocks");
+  CHECK(blocks.at("entries") == 16);  // 32 of 1,024 x 16 bits
+  CHECK(blocks.at("tables") == 256);  // 32 of 8,192 x 32 bits
+  CHECK(blocks.at("port FIFOs") == 30);
+  CHECK(cost["dram_energy_uj"] > 0);
+  for (const char* key : {"area_mm2", "energy_uj", "power_mw"}) {
+    CHECK(cost[key].is_null());
+  }
+}
+
+TEST_CASE("each size key moves the RAM that it sizes") {
+  const std::string small = "-w ese-lstm1 --set prune.density=0.01 --set channels=4 --set ";
+  const auto base = by_name(cost_of(small + "seed=1")["rams"], "bits");
+  const std::vector<std::tuple<std::string, std::string, double>> changes = {
+      {"skip_zeros=true", "entries", 4},
+      {"pes=64", "pointers", 2},
+      {"buffers.entries=1024", "entries", 2},
+      {"buffers.pointers=256", "pointers", 0.5},
+      {"bits.codebook=4", "entries", 0.5},
+      {"bits.activation=8", "vectors", 0.5},
+      {"channels=8", "sums", 2},
+      {"channels=8", "entries", 1},
+      {"vector.lanes=4", "tables", 2},
+      {"vector.table=1024", "tables", 0.25},
+      {"fifo_depth=16", "activation FIFOs", 2},
+      {"memory.port_bits=1024", "port FIFOs", 2},
+  };
+  for (const auto& [setting, ram, factor] : changes) {
+    INFO(setting);
+    CHECK(by_name(cost_of(small + setting)["rams"], "bits").at(ram) == base.at(ram) * factor);
+  }
+}
+
+TEST_CASE("EIE's area and its power on Alex-7 are Table II's") {
+  const Json cost = cost_of("eie");
+  CHECK(cost["area_mm2"].get<double>() == Approx((64 * 638'024 + 21 * 189) / 1e6).epsilon(1e-5));
+  CHECK(cost["power_mw"].get<double>() == Approx(64 * 9.157 + 21 * 0.023).epsilon(0.005));
+  CHECK(cost["calibrated"] == true);
+  CHECK(cost["dsps"].is_null());
+  CHECK(cost["dram_energy_uj"].is_null());
+}
+
+TEST_CASE("energy is that of the counted events") {
+  // Each of 64 PEs has two entries in each of 64 columns, eight to a row of its SRAM.
+  const std::map<std::string, double> expected = {
+      {"act_queue", 64 * 64},   {"ptr_read", 64 * 64 * 32},      {"spmat_read", 64 * 16 * 64},
+      {"arithmetic", 64 * 128}, {"activations", 64 * 128 + 128}, {"nonzero_detect", 64 * 21}};
+  CHECK(by_name(cost_of("eie -w fc.yaml")["units"], "events") == expected);
+}
+
+TEST_CASE("a layer past a PE's SRAM runs, and is reported") {
+  const Sandbox box;
+  box.write("fc.yaml", "layers: [{type: fc, inputs: 1023, outputs: 64, bias: false}]\n");
+  const std::string run = "run eie -w fc.yaml --set sram.pointer_kib=";
+  const Json exact = box.report(run + "2")["cost"];
+  CHECK(exact["srams"]["pointers"] == Json{{"needed_kib", 2.0}, {"kib", 2}});
+  CHECK(exact["fits"] == true);
+  CHECK(box.report(run + "0")["cost"]["area_mm2"] == exact["area_mm2"]);
+  CHECK(box.report(run + "1")["cost"]["fits"] == false);
+  CHECK(contains(box.esesim(run + "1").out, "pointers 2 of 1 KiB (does NOT fit)"));
+  CHECK(contains(box.esesim(run + "1 --set device=none").out, "not modelled"));
+}
+
+}  // namespace esesim::test
