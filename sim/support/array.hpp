@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@ using Shape = std::vector<std::size_t>;
 
 /// No array may have more elements.
 inline constexpr std::size_t most_elements = std::size_t{1} << 29U;
+inline constexpr std::size_t most_dimensions = 32;
 
 /// A dense array in row-major order.
 struct Array {
@@ -27,5 +29,15 @@ std::size_t element_count(const Shape& shape);
 std::string shape_text(const Shape& shape);
 /// Refuses a NaN or an infinity, and names its index.
 void require_finite(const Array& array);
+/// The same for the part of an array that starts at element `first`.
+void require_finite(std::span<const float> part, const Shape& shape, std::size_t first,
+                    bool column_major);
+
+/// The first `columns` of each of `rows` rows that lie `stride` apart, as [column][row].
+std::vector<float> transposed(std::span<const float> values, std::size_t rows, std::size_t columns,
+                              std::size_t stride);
+
+/// Replaces each run of `width` values by its softmax, or by the logarithm of that.
+void softmax_rows(std::span<float> values, std::size_t width, bool logarithm);
 
 }  // namespace esesim

@@ -6,8 +6,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "support/error.hpp"
-
 namespace esesim {
 namespace {
 
@@ -55,29 +53,29 @@ std::size_t element_bytes(ElementType type) {
   return converters.at(static_cast<std::size_t>(type)).bytes;
 }
 
-std::vector<float> read_elements(const ByteReader& read, ElementType type, std::size_t count,
-                                 bool big_endian) {
-  constexpr std::size_t chunk_elements = 1U << 14U;
+std::string element_name(ElementType type) {
+  constexpr std::array names = {"float16", "bfloat16", "float32", "float64", "int8",   "int16",
+                                "int32",   "int64",    "uint8",   "uint16",  "uint32", "uint64"};
+  return names.at(static_cast<std::size_t>(type));
+}
+
+void convert_elements(std::span<char> bytes, ElementType type, bool big_endian,
+                      std::span<float> values) {
   const Converter& converter = converters.at(static_cast<std::size_t>(type));
-  std::vector<char> chunk(std::min(count, chunk_elements) * converter.bytes);
-  std::vector<float> values;
-  while (values.size() < count) {
-    const std::size_t done = values.size();
-    const std::size_t more = std::min(chunk_elements, count - done);
-    const std::size_t got = read(std::span(chunk).first(more * converter.bytes)) / converter.bytes;
-    if (got < more) {
-      refuse("the file is truncated: it ends after {} of {} values", done + got, count);
-    }
-    for (std::size_t i = 0; big_endian && i < more; ++i) {
-      std::ranges::reverse(std::span(chunk).subspan(i * converter.bytes, converter.bytes));
-    }
-    if (done + more > values.capacity()) {
-      values.reserve(std::min(count, 64 * (done + more)));
-    }
-    values.resize(done + more);
-    converter.convert(chunk.data(), std::span(values).subspan(done));
+  for (std::size_t i = 0; big_endian && i < values.size(); ++i) {
+    std::ranges::reverse(bytes.subspan(i * converter.bytes, converter.bytes));
   }
-  return values;
+  converter.convert(bytes.data(), values);
+}
+
+ByteReader byte_reader(std::shared_ptr<std::istream> file, std::uint64_t most_bytes) {
+  return [file = std::move(file), most_bytes](std::span<char> bytes) mutable {
+    const auto wanted = std::min<std::uint64_t>(bytes.size(), most_bytes);
+    const auto got = static_cast<std::size_t>(
+        file->read(bytes.data(), static_cast<std::streamsize>(wanted)).gcount());
+    most_bytes -= got;
+    return got;
+  };
 }
 
 }  // namespace esesim

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <istream>
+#include <memory>
 #include <span>
-#include <vector>
+#include <string>
 
 namespace esesim {
 
@@ -24,13 +26,15 @@ enum class ElementType : std::uint8_t {
 };
 
 std::size_t element_bytes(ElementType type);
+/// As NumPy and PyTorch call it.
+std::string element_name(ElementType type);
+/// `bytes` holds as many elements as `values`, and may be changed.
+void convert_elements(std::span<char> bytes, ElementType type, bool big_endian,
+                      std::span<float> values);
 
 /// Fills the span with the next bytes of a file, and returns how many there were.
 using ByteReader = std::function<std::size_t(std::span<char>)>;
-
-/// Reads `count` numbers as floats. Memory grows with the data that is really there, whatever a
-/// header claimed; a file that ends early is refused.
-std::vector<float> read_elements(const ByteReader& read, ElementType type, std::size_t count,
-                                 bool big_endian = false);
+/// Reads on from where `file` stands, for at most `most_bytes`.
+ByteReader byte_reader(std::shared_ptr<std::istream> file, std::uint64_t most_bytes = UINT64_MAX);
 
 }  // namespace esesim

@@ -30,20 +30,19 @@ std::string_view header_field(std::string_view header, std::string_view key) {
   return trimmed(header.substr(colon + 1));
 }
 
-void parse_descriptor(std::string_view field, NpyHeader& header) {
+void parse_descriptor(std::string_view field, ArrayHeader& header) {
   using enum ElementType;
-  const std::map<std::string_view, ElementType> types = {
-      {"f2", float16}, {"f4", float32}, {"f8", float64}, {"i1", int8},
-      {"i2", int16},   {"i4", int32},   {"i8", int64},   {"u1", uint8},
-      {"u2", uint16},  {"u4", uint32},  {"u8", uint64},  {"b1", uint8}};
+  // NumPy has no bfloat16; the libraries that add one save it as two plain bytes, V2.
+  static const std::map<std::string_view, ElementType> types = {
+      {"f2", float16}, {"f4", float32}, {"f8", float64}, {"i1", int8},   {"i2", int16},
+      {"i4", int32},   {"i8", int64},   {"u1", uint8},   {"u2", uint16}, {"u4", uint32},
+      {"u8", uint64},  {"b1", uint8},   {"V2", bfloat16}};
   field.remove_prefix(std::min<std::size_t>(field.size(), 1));
   const std::string_view descriptor =
       field.substr(0, std::min<std::size_t>(16, field.find_first_of("'\"")));
   const auto found = descriptor.empty() ? types.end() : types.find(descriptor.substr(1));
-  if (found == types.end()) {
-    refuse("elements of type '{}' are not real numbers; save the array as float32", descriptor);
-  }
-  header.type = found->second;
+  header.type = found != types.end() ? std::optional(found->second) : std::nullopt;
+  header.type_name = header.type ? element_name(*header.type) : std::string(descriptor);
   header.big_endian = descriptor.starts_with('>');
 }
 
@@ -59,29 +58,15 @@ Shape parse_shape(std::string_view field) {
           static_cast<std::size_t>(parse_integer("an array's extent", extent, 0, most_elements)));
     }
   }
-  if (shape.size() > 32) {
-    refuse("the array has more than 32 dimensions");
+  if (shape.size() > most_dimensions) {
+    refuse("the array has more than {} dimensions", most_dimensions);
   }
   return shape;
 }
 
-std::vector<float> to_row_major(const Shape& shape, const std::vector<float>& column_major) {
-  std::vector<float> values(column_major.size());
-  for (std::size_t from = 0; from < values.size(); ++from) {
-    std::size_t rest = from;
-    std::size_t to = 0;
-    for (const std::size_t extent : shape) {
-      to = to * extent + rest % extent;
-      rest /= extent;
-    }
-    values[to] = column_major[from];
-  }
-  return values;
-}
-
 }  // namespace
 
-NpyHeader read_npy_header(const ByteReader& read) {
+ArrayHeader read_npy_header(const ByteReader& read, std::optional<std::uint64_t> file_bytes) {
   const std::string start = take_bytes(read, npy_magic.size() + 2);
   const char version = start[npy_magic.size()];
   if (!start.starts_with(npy_magic) || version < 1 || version > 3) {
@@ -94,32 +79,26 @@ NpyHeader read_npy_header(const ByteReader& read) {
     refuse("the .npy header claims {} bytes", length);
   }
   const std::string text = take_bytes(read, length);
-  NpyHeader header;
+  ArrayHeader header;
   parse_descriptor(header_field(text, "descr"), header);
-  header.fortran_order = header_field(text, "fortran_order").starts_with("True");
+  const std::string_view order = header_field(text, "fortran_order");
+  header.column_major = order.starts_with("True");
+  if (!header.column_major && !order.starts_with("False")) {
+    refuse("the .npy header's fortran_order is damaged");
+  }
   header.shape = parse_shape(header_field(text, "shape"));
+  if (file_bytes && header.type) {
+    const std::uint64_t header_bytes = start.size() + length_bytes.size() + length;
+    header.check_data_bytes(*file_bytes - std::min(*file_bytes, header_bytes));
+  }
   return header;
 }
 
-Array read_npy(const ByteReader& read) {
-  const NpyHeader header = read_npy_header(read);
-  Array array{header.shape,
-              read_elements(read, header.type, element_count(header.shape), header.big_endian)};
-  if (header.fortran_order) {
-    array.values = to_row_major(array.shape, array.values);
-  }
-  require_finite(array);
-  return array;
-}
-
 Array read_npy(const Path& path) {
-  std::ifstream file = open_input(path);
-  return at_place(path.string(), [&] {
-    return read_npy([&](std::span<char> bytes) {
-      return static_cast<std::size_t>(
-          file.read(bytes.data(), static_cast<std::streamsize>(bytes.size())).gcount());
-    });
-  });
+  const ByteReader read = byte_reader(std::make_shared<std::ifstream>(open_input(path)));
+  const auto size = is_regular_file(path) ? std::optional(file_size(path)) : std::nullopt;
+  const ArrayHeader header = at_place(path.string(), [&] { return read_npy_header(read, size); });
+  return ArrayStream(path.string(), header, read).read_all();
 }
 
 std::string npy_header(const Shape& shape, std::string_view descriptor) {

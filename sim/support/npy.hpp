@@ -2,23 +2,15 @@
 
 #include <string>
 
-#include "support/array.hpp"
-#include "support/element_type.hpp"
+#include "support/array_stream.hpp"
 #include "support/files.hpp"
 
 /// NumPy's `.npy` format, versions 1 to 3.
 namespace esesim {
 
-struct NpyHeader {
-  Shape shape;
-  ElementType type = ElementType::float32;
-  bool big_endian = false;
-  bool fortran_order = false;
-};
-
-NpyHeader read_npy_header(const ByteReader& read);
-/// Any real element type, byte order and layout. Refuses values that are not finite.
-Array read_npy(const ByteReader& read);
+/// Any real element type, byte order and layout. `file_bytes`, if known, must be just enough.
+ArrayHeader read_npy_header(const ByteReader& read, std::optional<std::uint64_t> file_bytes);
+/// Refuses values that are not finite.
 Array read_npy(const Path& path);
 
 /// What precedes the data of a row-major array; `descriptor` is NumPy's, such as "<f4".

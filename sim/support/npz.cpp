@@ -8,6 +8,16 @@
 namespace esesim {
 namespace {
 
+/// Deflate packs a constant 1,030 to 1, and weights that are 99.9% zeros about 300 to 1.
+constexpr std::uint64_t most_zip_ratio = 500;
+/// Small arrays may pack as tightly as they like.
+constexpr std::uint64_t zip_allowance_bytes = 64U << 20U;
+
+/// Real values that are worth keeping in memory take half a bit each, at the least.
+std::size_t most_values_held(std::uint64_t packed_bytes) {
+  return zip_allowance_bytes / sizeof(float) + 16 * packed_bytes;
+}
+
 bool is_npz(const Path& path) { return lower_case(path.extension().string()) == ".npz"; }
 
 }  // namespace
@@ -20,54 +30,64 @@ NpzFile::NpzFile(Path path) : path_(std::move(path)) {
     refuse("{}: not a .npz archive, or a truncated one", path_.string());
   }
   archive_.reset(opened, zip_discard);
-  for (zip_int64_t index = 0; index < zip_get_num_entries(opened, 0); ++index) {
-    const char* member = zip_get_name(opened, static_cast<zip_uint64_t>(index), 0);
-    if (const std::string_view name = member == nullptr ? "" : member; name.ends_with(".npy")) {
-      members_.emplace(name.substr(0, name.size() - 4), index);
+  at_place(path_.string(), [&] { list_members(); });
+}
+
+void NpzFile::list_members() {
+  std::uint64_t unclaimed = file_size(path_);
+  std::uint64_t allowance = zip_allowance_bytes;
+  const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(archive_.get(), 0));
+  for (zip_uint64_t index = 0; index < count; ++index) {
+    zip_stat_t member;
+    if (zip_stat_index(archive_.get(), index, 0, &member) != 0 || member.comp_size > unclaimed) {
+      refuse("the archive is damaged: its members claim more bytes than it has");
     }
+    unclaimed -= member.comp_size;
+    const std::string_view name = member.name == nullptr ? "" : member.name;
+    holds_pickle_ |= name.ends_with("data.pkl");
+    if (!name.ends_with(".npy")) {
+      continue;
+    }
+    const std::uint64_t excess =
+        member.size - std::min(member.size, most_zip_ratio * member.comp_size);
+    if (excess > allowance) {
+      refuse("{} unpacks from {} bytes to {}, {}", name, with_commas(member.comp_size),
+             with_commas(member.size), zip_bomb_advice);
+    }
+    allowance -= excess;
+    add_name(std::string(name.substr(0, name.size() - 4)));
+    members_.push_back({index, member.size, member.comp_size});
   }
 }
 
-std::vector<std::string> NpzFile::names() const {
-  std::vector<std::string> names;
-  names.reserve(members_.size());
-  for (const auto& member : members_) {
-    names.push_back(member.first);
+std::string NpzFile::place(const std::string& name) const {
+  return fmt::format("{}: {}", path_.string(), name);
+}
+
+std::pair<ArrayHeader, ByteReader> NpzFile::start(const std::string& name) const {
+  const Member& member = members_[index_of(name)];
+  zip_file_t* opened = zip_fopen_index(archive_.get(), member.index, 0);
+  if (opened == nullptr) {
+    refuse("{}: cannot be opened: {}", place(name), zip_strerror(archive_.get()));
   }
-  return names;
-}
-
-template <class Use>
-auto NpzFile::with_member(const std::string& name, const Use& use) const {
-  return at_place(fmt::format("{}: {}", path_.string(), name), [&] {
-    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
-        zip_fopen_index(archive_.get(), members_.at(name), 0), zip_fclose);
-    if (!file) {
-      refuse("cannot be opened: {}", zip_strerror(archive_.get()));
+  const std::shared_ptr<zip_file_t> file(
+      opened, [archive = archive_](zip_file_t* finished) { zip_fclose(finished); });
+  const ByteReader read = [file](std::span<char> bytes) {
+    const zip_int64_t count = zip_fread(file.get(), bytes.data(), bytes.size());
+    if (count < 0) {
+      refuse("the archive is damaged: {}", zip_file_strerror(file.get()));
     }
-    return use([&](std::span<char> bytes) {
-      const zip_int64_t count = zip_fread(file.get(), bytes.data(), bytes.size());
-      if (count < 0) {
-        refuse("the archive is damaged: {}", zip_file_strerror(file.get()));
-      }
-      return static_cast<std::size_t>(count);
-    });
-  });
+    return static_cast<std::size_t>(count);
+  };
+  return {at_place(place(name), [&] { return read_npy_header(read, member.bytes); }), read};
 }
 
-Shape NpzFile::shape(const std::string& name) const {
-  return with_member(name, read_npy_header).shape;
-}
+ArrayHeader NpzFile::header(const std::string& name) const { return start(name).first; }
 
-Array NpzFile::read(const std::string& name) const {
-  return with_member(name, [](const ByteReader& read) {
-    Array array = read_npy(read);
-    // The checksum is verified on reaching the end.
-    if (char spare = 0; read(std::span(&spare, 1)) != 0) {
-      refuse("there is more data than the shape {} holds", shape_text(array.shape));
-    }
-    return array;
-  });
+ArrayStream NpzFile::open(const std::string& name) const {
+  auto [header, read] = start(name);
+  return {place(name), std::move(header), std::move(read),
+          most_values_held(members_[index_of(name)].packed_bytes)};
 }
 
 std::string npz_bytes(const std::map<std::string, std::string>& npy_files, NpzStorage storage) {
@@ -105,6 +125,13 @@ Arrays read_arrays(const Path& path) {
     return arrays;
   }
   const NpzFile file(path);
+  std::size_t elements = 0;
+  for (const std::string& name : file.names()) {
+    elements += file.header(name).type ? element_count(file.shape(name)) : 0;
+  }
+  if (elements > most_values_held(file_size(path))) {
+    refuse("{} unpacks to {} values, {}", path.string(), with_commas(elements), zip_bomb_advice);
+  }
   for (const std::string& name : file.names()) {
     arrays.emplace(name, file.read(name));
   }

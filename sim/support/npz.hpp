@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "support/array_file.hpp"
 #include "support/npy.hpp"
 #include "support/output_file.hpp"
 
@@ -11,22 +12,33 @@ struct zip;
 
 namespace esesim {
 
-/// A NumPy `.npz` archive, stored or compressed. Arrays are read one at a time, on request.
-class NpzFile {
+/// A NumPy `.npz` archive, stored or compressed. One that would unpack far past what pruned weights
+/// do is refused on opening.
+class NpzFile final : public ArrayFile {
  public:
   explicit NpzFile(Path path);
 
-  [[nodiscard]] std::vector<std::string> names() const;
-  [[nodiscard]] Shape shape(const std::string& name) const;
-  [[nodiscard]] Array read(const std::string& name) const;
+  /// Whether it is the archive that `torch.save` writes.
+  [[nodiscard]] bool holds_pickle() const { return holds_pickle_; }
+  [[nodiscard]] ArrayHeader header(const std::string& name) const override;
+  [[nodiscard]] ArrayStream open(const std::string& name) const override;
 
  private:
-  template <class Use>
-  auto with_member(const std::string& name, const Use& use) const;
+  struct Member {
+    std::uint64_t index = 0;
+    std::uint64_t bytes = 0;
+    std::uint64_t packed_bytes = 0;
+  };
+
+  void list_members();
+  /// The header, and a reader of the data after it.
+  [[nodiscard]] std::pair<ArrayHeader, ByteReader> start(const std::string& name) const;
+  [[nodiscard]] std::string place(const std::string& name) const;
 
   Path path_;
   std::shared_ptr<zip> archive_;
-  std::map<std::string, std::uint64_t> members_;
+  std::vector<Member> members_;
+  bool holds_pickle_ = false;
 };
 
 enum class NpzStorage : std::uint8_t { plain, compressed };

@@ -1,30 +1,53 @@
 #pragma once
 
-#include <map>
+#include <memory>
+#include <set>
 #include <string>
 
-#include "support/npz.hpp"
+#include "support/array_file.hpp"
+#include "support/files.hpp"
+#include "workload/sparse_matrix.hpp"
 
 namespace esesim {
 
-/// A file of trained tensors, by name.
+/// A `.safetensors` or `.npz` file of trained tensors, by name. PyTorch's pruning saves a tensor as
+/// the pair `name_orig` and `name_mask`; here that is one tensor, their product.
 class Checkpoint {
  public:
+  /// Refuses a pickle, with the Python that converts it.
   explicit Checkpoint(const Path& path);
 
   [[nodiscard]] const Path& path() const { return path_; }
+  /// In the file's order.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-  [[nodiscard]] bool has(const std::string& name) const;
-  /// These refuse a name that is not there.
-  [[nodiscard]] Shape shape(const std::string& name) const;
+  [[nodiscard]] bool has(const std::string& name) const { return sorted_.contains(name); }
+
+  // These refuse a name that is not there.
+  [[nodiscard]] ArrayHeader header(const std::string& name) const;
+  [[nodiscard]] Shape shape(const std::string& name) const { return header(name).shape; }
   [[nodiscard]] Array read(const std::string& name) const;
+  /// A tensor as `parts` matrices, stacked on its first axis, with all its other axes as columns.
+  /// It is never in memory as a dense array.
+  [[nodiscard]] std::vector<SparseMatrix> read_matrices(const std::string& name,
+                                                        std::size_t parts) const;
+  [[nodiscard]] std::size_t count_nonzeros(const std::string& name) const;
+
+  /// A tensor of a module, or of a module within it, that has not been read. `prefix` ends with a
+  /// dot; the empty one stands for the tensors whose names have none.
+  [[nodiscard]] std::optional<std::string> first_unread(const std::string& prefix) const;
 
  private:
-  void require_tensor(const std::string& name) const;
+  struct Reader;
+
+  [[nodiscard]] std::string stored_name(const std::string& name) const;
+  [[nodiscard]] Reader open(const std::string& name) const;
 
   Path path_;
-  NpzFile file_;
+  std::shared_ptr<const ArrayFile> file_;
   std::vector<std::string> names_;
+  std::set<std::string> sorted_;
+  std::set<std::string> masked_;
+  mutable std::set<std::string> read_;
 };
 
 }  // namespace esesim

@@ -28,22 +28,6 @@ Array take_input(Arrays& arrays, const Sequence& sequence, bool alone) {
 
 }  // namespace
 
-std::vector<float> transposed(const std::vector<float>& values, std::size_t rows,
-                              std::size_t columns, std::size_t stride) {
-  constexpr std::size_t tile = 32;
-  std::vector<float> result(rows * columns);
-  for (std::size_t top = 0; top < rows; top += tile) {
-    for (std::size_t left = 0; left < columns; left += tile) {
-      for (std::size_t column = left; column < std::min(columns, left + tile); ++column) {
-        for (std::size_t row = top; row < std::min(rows, top + tile); ++row) {
-          result[column * rows + row] = values[row * stride + column];
-        }
-      }
-    }
-  }
-  return result;
-}
-
 void check_run_size(const Network& network, std::size_t streams, std::size_t steps) {
   std::size_t elements = 0;
   for (const Sequence& sequence : network.sequences) {

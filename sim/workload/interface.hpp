@@ -53,10 +53,6 @@ class StreamInterface : public Interface {
   double density_;
 };
 
-/// The first `columns` of each of `rows` rows that lie `stride` apart, as [column][row].
-std::vector<float> transposed(const std::vector<float>& values, std::size_t rows,
-                              std::size_t columns, std::size_t stride);
-
 /// Refuses a run whose sequences or vectors would be past the limits.
 void check_run_size(const Network& network, std::size_t streams, std::size_t steps);
 

@@ -23,6 +23,9 @@ void SparseMatrix::add_row(std::span<const std::uint32_t> columns, std::span<con
   }
   column_starts_.push_back(static_cast<std::uint32_t>(listed_.size()));
   if (values.size() < columns_) {
+    if (listed_.empty()) {
+      listed_.reserve(values_.capacity() - values_.size());
+    }
     listed_.insert(listed_.end(), columns.begin(), columns.end());
   } else if (every_column_.empty()) {
     every_column_.resize(columns_);
@@ -33,17 +36,19 @@ void SparseMatrix::add_row(std::span<const std::uint32_t> columns, std::span<con
 }
 
 void SparseMatrix::add_dense_row(std::span<const float> values) {
-  if (std::ranges::count(values, 0.0F) == 0) {
+  const auto zeros = static_cast<std::size_t>(std::ranges::count(values, 0.0F));
+  if (zeros == 0) {
     add_row({}, values);
     return;
   }
-  std::vector<std::uint32_t> columns;
-  std::vector<float> kept;
-  for (std::uint32_t column = 0; column < values.size(); ++column) {
-    if (values[column] != 0) {
-      columns.push_back(column);
-      kept.push_back(values[column]);
-    }
+  // Every value is written, and a zero is then written over: there is no branch to mispredict.
+  const std::size_t nonzeros = values.size() - zeros;
+  std::vector<std::uint32_t> columns(nonzeros);
+  std::vector<float> kept(nonzeros);
+  for (std::uint32_t column = 0, count = 0; count < nonzeros; ++column) {
+    columns[count] = column;
+    kept[count] = values[column];
+    count += values[column] != 0 ? 1 : 0;
   }
   add_row(columns, kept);
 }
