@@ -121,7 +121,7 @@ Json export_job(ExportFolder& folder, const Job& job, const Compiled& compiled) 
                    {"entry_bits", design.sparse.format.entry_bits()},
                    {"program_address", image.program},
                    {"memory_words", ceil_div(image.end, design.port.word_bytes())}};
-  manifest["masks"] = export_masks(folder, compiled.network);
+  manifest["masks"] = export_masks(folder, job.workload.network, compiled.network);
   manifest["matrices"] = export_matrices(folder, compiled, design.sparse);
 
   const std::vector<Region> finished = finished_regions(compiled, expected.outputs);

@@ -24,10 +24,10 @@ struct MaskParts {
 };
 
 /// A tensor that is used twice may be pruned in two ways, so its later uses get numbered names.
-std::map<std::string, MaskParts> matrices_by_tensor(const Network& network) {
+std::map<std::string, MaskParts> matrices_by_tensor(const std::vector<Matrix>& matrices) {
   std::map<std::string, MaskParts> tensors;
   std::size_t repeats = 1;
-  for (const Matrix& matrix : network.matrices) {
+  for (const Matrix& matrix : matrices) {
     const std::string& tensor = matrix.tensor.empty() ? matrix.name : matrix.tensor;
     MaskParts* parts = &tensors[tensor];
     while (!parts->has_room_for(matrix)) {
@@ -46,7 +46,9 @@ std::string mask_npy(const MaskParts& parts, const Shape& shape) {
   for (const Matrix* matrix : parts.matrices) {
     for (std::size_t row = 0; row < matrix->rows; ++row) {
       for (const std::uint32_t column : matrix->weights->row_columns(row)) {
-        npy[start + (matrix->first_row + row) * matrix->columns + column] = 1;
+        if (column < matrix->columns) {
+          npy[start + (matrix->first_row + row) * matrix->columns + column] = 1;
+        }
       }
     }
   }
@@ -55,11 +57,15 @@ std::string mask_npy(const MaskParts& parts, const Shape& shape) {
 
 }  // namespace
 
-Json export_masks(ExportFolder& folder, const Network& pruned) {
+Json export_masks(ExportFolder& folder, const Network& original, const Network& pruned) {
+  std::vector<Matrix> matrices = original.matrices;  // the compiler may add a column for the bias
+  for (std::size_t index = 0; index < matrices.size(); ++index) {
+    matrices[index].weights = pruned.matrices[index].weights;
+  }
   Json list = Json::array();
   std::map<std::string, std::string> members;
   std::size_t room = most_elements;  // a huge, nearly empty matrix has no dense mask worth having
-  for (const auto& [name, parts] : matrices_by_tensor(pruned)) {
+  for (const auto& [name, parts] : matrices_by_tensor(matrices)) {
     const Shape shape = {parts.rows, parts.matrices[0]->columns};
     const bool fits = shape[0] * shape[1] <= room;
     if (fits) {

@@ -8,8 +8,11 @@ namespace esesim {
 LayerWeights::LayerWeights(const Yaml& entry, std::string name, const Checkpoint* checkpoint,
                            unsigned seed)
     : entry_(entry), name_(std::move(name)), checkpoint_(checkpoint), seed_(seed) {
-  if (const Yaml* unevenness = entry.find("unevenness"); unevenness != nullptr && trained()) {
-    unevenness->fail("unevenness shapes synthetic weights, but this workload has trained ones");
+  for (const char* key : {"unevenness", "bias_mean"}) {
+    if (const Yaml* given = entry.find(key); given != nullptr && trained()) {
+      given->fail(
+          fmt::format("{} shapes synthetic weights, but this workload has trained ones", key));
+    }
   }
 }
 
@@ -17,6 +20,17 @@ LayerWeights::LayerWeights(const Yaml& entry, std::string name, const Checkpoint
 std::string LayerWeights::full_name(const std::string& tensor) const {
   const Yaml* given = entry_.find("name");
   return trained() && (given == nullptr || given->text().empty()) ? tensor : name_ + "." + tensor;
+}
+
+void LayerWeights::refuse_unused() const {
+  if (!trained()) {
+    return;
+  }
+  const std::string prefix = full_name("");
+  if (const auto unused = checkpoint_->first_unread(prefix)) {
+    entry_.fail(fmt::format("{} has a tensor '{}', which a layer of type {} has no use for",
+                            checkpoint_->path().string(), *unused, entry_.at("type").text()));
+  }
 }
 
 bool LayerWeights::has(const std::string& tensor) const {
@@ -58,20 +72,28 @@ bool LayerWeights::option(const std::string& key, const std::string& tensor,
   return has(tensor);
 }
 
-Array LayerWeights::read(const std::string& tensor, const Shape& shape) const {
-  const std::string name = full_name(tensor);
+std::string LayerWeights::checked_name(const std::string& tensor, const Shape& shape) const {
+  std::string name = full_name(tensor);
   if (const Shape found = at_place(entry_.where, [&] { return checkpoint_->shape(name); });
       found != shape) {
     entry_.fail(fmt::format("{} has shape {}, but this layer needs {}", name, shape_text(found),
                             shape_text(shape)));
   }
-  return checkpoint_->read(name);
+  return name;
+}
+
+Array LayerWeights::read(const std::string& tensor, const Shape& shape) const {
+  return checkpoint_->read(checked_name(tensor, shape));
 }
 
 std::vector<Matrix> LayerWeights::matrices(const std::string& tensor,
                                            const std::vector<std::string>& labels, std::size_t rows,
                                            std::size_t columns) const {
-  const Array stacked = trained() ? read(tensor, {labels.size() * rows, columns}) : Array();
+  std::vector<SparseMatrix> stacked;
+  if (trained()) {
+    stacked = checkpoint_->read_matrices(checked_name(tensor, {labels.size() * rows, columns}),
+                                         labels.size());
+  }
   const Yaml* density = entry_.find("density");
   const Yaml* unevenness = entry_.find("unevenness");
   std::vector<Matrix> matrices;
@@ -85,8 +107,7 @@ std::vector<Matrix> LayerWeights::matrices(const std::string& tensor,
     matrix.density = density != nullptr ? std::optional(density->real(0, 1)) : std::nullopt;
     matrix.unevenness = unevenness != nullptr ? unevenness->real(0, 1) : 0;
     if (trained()) {
-      matrix.weights = std::make_shared<SparseMatrix>(SparseMatrix::from_dense(
-          std::span(stacked.values).subspan(first_row * columns, rows * columns), columns));
+      matrix.weights = std::make_shared<SparseMatrix>(std::move(stacked[matrices.size() - 1]));
     }
   }
   return matrices;
@@ -98,11 +119,17 @@ std::vector<std::vector<float>> LayerWeights::vectors(const std::string& tensor,
   if (!trained()) {
     Random random(seed_, full_name(tensor));
     stacked.resize(parts * size);
-    std::ranges::generate(stacked, [&] { return random.signed_unit() / 4; });
+    const Yaml* given = entry_.find("bias_mean");
+    const auto mean = static_cast<float>(given != nullptr ? given->real(-100, 100) : 0);
+    std::ranges::generate(stacked, [&] { return mean + random.signed_unit() / 4; });
   } else if (has(tensor)) {
     stacked = read(tensor, {parts * size}).values;
   }
   std::vector<std::vector<float>> vectors(parts);
+  if (parts == 1) {
+    vectors[0] = std::move(stacked);
+    return vectors;
+  }
   for (std::size_t part = 0; part < parts && !stacked.empty(); ++part) {
     const auto values = std::span(stacked).subspan(part * size, size);
     vectors[part].assign(values.begin(), values.end());

@@ -32,9 +32,16 @@ class LayerWeights {
   [[nodiscard]] std::vector<std::vector<float>> vectors(const std::string& tensor,
                                                         std::size_t parts, std::size_t size) const;
 
- private:
-  [[nodiscard]] std::string full_name(const std::string& tensor) const;
+  /// A tensor of the checkpoint, which must have this shape.
   [[nodiscard]] Array read(const std::string& tensor, const Shape& shape) const;
+
+  /// With the layer's name in front, as the checkpoint has it.
+  [[nodiscard]] std::string full_name(const std::string& tensor) const;
+  /// Refuses if the checkpoint has a tensor under the layer's name that no layer has read.
+  void refuse_unused() const;
+
+ private:
+  [[nodiscard]] std::string checked_name(const std::string& tensor, const Shape& shape) const;
 
   const Yaml& entry_;
   std::string name_;

@@ -3,10 +3,14 @@
 #include <array>
 
 #include "support/error.hpp"
+#include "support/text.hpp"
 #include "workload/layer_list.hpp"
 
 namespace esesim {
 namespace {
+
+/// Far above real layers, and low enough that a slip of the keyboard is refused at once.
+constexpr std::size_t most_cells = std::size_t{1} << 18U;
 
 struct CellKind {
   std::string name;
@@ -35,9 +39,14 @@ Cell read_cell(const Yaml& entry, const LayerWeights& weights, Cell::Type type,
     return names;
   };
   const std::size_t cells = weights.size("cells", "weight_ih" + suffix, 0, letters.size());
+  if (cells > most_cells) {
+    entry.fail(fmt::format("{} cells are past the limit of {}", with_commas(cells),
+                           with_commas(most_cells)));
+  }
   Cell cell;
   cell.type = type;
-  if (entry.find("projection") != nullptr || weights.has("weight_hr" + suffix)) {
+  const bool lstm = type == Cell::Type::lstm;
+  if (lstm && (entry.find("projection") != nullptr || weights.has("weight_hr" + suffix))) {
     const std::size_t rows = weights.size("projection", "weight_hr" + suffix, 0);
     cell.projection = weights.matrices("weight_hr" + suffix, {label + ".Wym"}, rows, cells)[0];
   }
@@ -46,16 +55,14 @@ Cell read_cell(const Yaml& entry, const LayerWeights& weights, Cell::Type type,
   const auto recurrent = weights.matrices("weight_hh" + suffix, labels('r'), cells, outputs);
   const auto bias = weights.vectors("bias_ih" + suffix, letters.size(), cells);
   const auto recurrent_bias = weights.vectors("bias_hh" + suffix, letters.size(), cells);
-  const bool peepholes =
-      type == Cell::Type::lstm && weights.option("peepholes", "peephole_i" + suffix, false);
   for (std::size_t gate = 0; gate < letters.size(); ++gate) {
     cell.gates.push_back({input[gate], recurrent[gate], bias[gate], recurrent_bias[gate]});
     const std::string peephole = fmt::format("peephole_{}{}", letters[gate], suffix);
-    if (type == Cell::Type::lstm && letters[gate] != 'c' && (peepholes || weights.has(peephole))) {
+    if (lstm && letters[gate] != 'c' && weights.option("peepholes", peephole, false)) {
       cell.gates.back().peephole = weights.vectors(peephole, 1, cells)[0];
     }
   }
-  if (const Yaml* name = entry.find(type == Cell::Type::lstm ? "cell_activation" : "activation")) {
+  if (const Yaml* name = entry.find(lstm ? "cell_activation" : "activation")) {
     cell.candidate_function = read_function(*name);
   }
   if (const Yaml* reset_after = entry.find("reset_after")) {
@@ -66,7 +73,7 @@ Cell read_cell(const Yaml& entry, const LayerWeights& weights, Cell::Type type,
 
 std::size_t stack_height(const Yaml& entry, const LayerWeights& weights) {
   std::size_t found = 1;
-  while (weights.has(fmt::format("weight_ih_l{}", found))) {
+  while (!weights.has("weight_ih") && weights.has(fmt::format("weight_ih_l{}", found))) {
     ++found;
   }
   const Yaml* given = entry.find("layers");
@@ -77,42 +84,59 @@ std::size_t stack_height(const Yaml& entry, const LayerWeights& weights) {
   return height;
 }
 
-View run_cell(NetworkBuilder& builder, const Cell& cell, const View& input) {
-  const CellState state = add_cell_state(builder, cell);
-  add_cell_step(builder, cell, input, state);
+View run_cell(Flow& flow, const Yaml& entry, const LayerWeights& weights, const Cell& cell,
+              const View& input) {
+  const CellState state = add_cell_state(flow.builder, cell);
+  add_cell_step(flow.builder, cell, input, state);
+  const auto expose = [&](std::string_view key, Sequence::Role role, const std::string& moment) {
+    if (const Yaml* wanted = entry.find(key); wanted != nullptr && wanted->flag()) {
+      flow.add_state(weights.full_name("h" + moment), role, state.output);
+      if (cell.type == Cell::Type::lstm) {
+        flow.add_state(weights.full_name("c" + moment), role, state.memory);
+      }
+    }
+  };
+  expose("initial_state", Sequence::Role::input, "0");
+  expose("final_state", Sequence::Role::output, "n");
   return state.output;
 }
 
 }  // namespace
 
 void add_recurrent_layers(Flow& flow, const Yaml& entry, const LayerWeights& weights,
-                          Cell::Type type, bool last) {
+                          Cell::Type type) {
   const CellKind& kind = kind_of(type);
-  std::vector<std::string> keys = {"type",   "name",          "inputs",  "cells",
-                                   "layers", "bidirectional", "density", "unevenness"};
+  std::vector<std::string> keys = {"type",          "name",          "inputs",  "cells",
+                                   "layers",        "bidirectional", "density", "unevenness",
+                                   "initial_state", "final_state"};
   keys.insert(keys.end(), kind.keys.begin(), kind.keys.end());
   entry.expect_keys(keys);
 
   NetworkBuilder& builder = flow.builder;
   const std::size_t height = stack_height(entry, weights);
   const bool both_ways = weights.option("bidirectional", "weight_ih_l0_reverse", false);
+  std::optional<Shape> size;
+  const auto check_size = [&](const Cell& cell) {
+    const Shape own = {cell.cells(), cell.outputs()};
+    if (std::exchange(size, own).value_or(own) != own) {
+      entry.fail(fmt::format("the layers or directions of {} differ in size", weights.name()));
+    }
+  };
   for (std::size_t level = 0; level < height; ++level) {
     const std::string suffix = weights.has("weight_ih") ? "" : fmt::format("_l{}", level);
     const std::string label = height == 1 ? weights.name() : weights.name() + suffix;
     builder.begin_layer({label, kind.name, true});
     const View input = level == 0 ? flow.take(entry, weights, "weight_ih" + suffix) : flow.take();
     const Cell forward = read_cell(entry, weights, type, suffix, label, input.size);
+    check_size(forward);
     if (!both_ways) {
-      flow.give(run_cell(builder, forward, input));
+      flow.give(run_cell(flow, entry, weights, forward, input));
       continue;
     }
     Access source = flow.in_memory();
-    const bool ends = last && level + 1 == height;
-    Access target = builder.sequence({ends ? "output" : label,
-                                      ends ? Sequence::Role::output : Sequence::Role::internal,
-                                      2 * forward.outputs()});
+    Access target = builder.sequence({label, Sequence::Role::internal, 2 * forward.outputs()});
     flow.give(target);
-    builder.store(target, run_cell(builder, forward, input));
+    builder.store(target, run_cell(flow, entry, weights, forward, input));
 
     builder.begin_layer({label + "_reverse", kind.name, true});
     builder.begin_loop();
@@ -120,10 +144,9 @@ void add_recurrent_layers(Flow& flow, const Yaml& entry, const LayerWeights& wei
     target.offset = forward.outputs();
     const Cell backward =
         read_cell(entry, weights, type, suffix + "_reverse", label + "_reverse", input.size);
-    if (backward.outputs() != forward.outputs()) {
-      entry.fail("the two directions differ in size");
-    }
-    builder.store(target, run_cell(builder, backward, builder.load(source, input.size, "x")));
+    check_size(backward);
+    builder.store(target,
+                  run_cell(flow, entry, weights, backward, builder.load(source, input.size, "x")));
   }
 }
 

@@ -6,8 +6,8 @@
 namespace esesim {
 
 /// Adds an `lstm`, `gru` or `rnn` entry of a layer list: every layer of its stack, in one or both
-/// directions. `last` says that its output is the network's.
+/// directions.
 void add_recurrent_layers(Flow& flow, const Yaml& entry, const LayerWeights& weights,
-                          Cell::Type type, bool last);
+                          Cell::Type type);
 
 }  // namespace esesim
