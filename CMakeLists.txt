@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.22)
 project(esesim VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Cycle-accurate simulator of sparse and dense neural-network accelerators")
 
@@ -36,8 +36,15 @@ function(esesim_sources result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
+include(models/dependencies.cmake)
+include(sim/dependencies.cmake)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
+
 add_subdirectory(models)
 add_subdirectory(sim)
+if(PROJECT_IS_TOP_LEVEL)
+  include(sim/package/install.cmake)
+endif()
 if(ESESIM_TESTS)
   enable_testing()
   add_subdirectory(tests)

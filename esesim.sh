@@ -8,7 +8,10 @@ usage() {
 ./esesim.sh test        run the tests
 ./esesim.sh test --all  also those that need Slurm, Chromium, GTKWave, Verilator or Yosys
 ./esesim.sh bench       time the simulator beside the bare arithmetic and Verilator
+./esesim.sh package     build a .deb
 ./esesim.sh COMMAND...  any esesim command
+
+ESESIM_CMAKE_OPTIONS holds any further options for CMake.
 END
 }
 
@@ -19,7 +22,9 @@ packages=(g++ cmake ninja-build pkg-config libsystemc-dev libboost-dev libboost-
   libyaml-cpp-dev nlohmann-json3-dev libfmt-dev libhwy-dev libzip-dev libxxhash-dev libonnx-dev
   libprotobuf-dev libjs-chart.js catch2)
 test_packages=(libonnx-testdata)
-tool_packages=(slurmctld slurmd slurm-client munge chromium gtkwave xvfb xauth verilator yosys)
+deb_packages=(dpkg-dev file)
+tool_packages=(slurmctld slurmd slurm-client munge chromium gtkwave xvfb xauth verilator yosys
+  "${deb_packages[@]}")
 
 say() { echo "esesim.sh: $*" >&2; }
 
@@ -46,8 +51,10 @@ install_missing() {
 
 # Arguments: the target, then CMake's settings. Unity batches make a first build several times quicker.
 build_target() {
-  local target=$1 log=$build/configure.log
+  local target=$1 log=$build/configure.log options
   shift
+  read -ra options <<<"${ESESIM_CMAKE_OPTIONS:-}"
+  set -- "$@" "${options[@]}"
   mkdir -p "$build"
   if [[ ! -f $build/build.ninja ]]; then
     say "building, which takes a few minutes the first time"
@@ -79,6 +86,14 @@ case "$*" in
     install_missing "${packages[@]}" verilator yosys
     build_target esesim_bench -DESESIM_ALL_TESTS=ON
     exec "$build/esesim_bench" "${@:2}"
+    ;;
+  package)
+    install_missing "${packages[@]}" "${deb_packages[@]}"
+    build_target manuals
+    exec cpack --config "$build/CPackConfig.cmake" -B "$build"
+    ;;
+  "need "*)  # for .ci/lint: install these packages too
+    install_missing "${@:2}"
     ;;
   *)
     install_missing "${packages[@]}"

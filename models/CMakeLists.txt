@@ -1,5 +1,3 @@
-include(dependencies.cmake)
-
 # The hardware. Its include path is this folder alone, so it cannot reach into sim/.
 esesim_sources(sources .)
 add_library(esesim_models STATIC ${sources})

@@ -1,9 +1,9 @@
 # The libraries that the hardware models need.
 find_package(PkgConfig REQUIRED)
-find_package(Boost 1.74 REQUIRED CONFIG GLOBAL)
-find_package(fmt REQUIRED GLOBAL)
-pkg_check_modules(hwy REQUIRED IMPORTED_TARGET GLOBAL libhwy)
-pkg_check_modules(systemc REQUIRED IMPORTED_TARGET GLOBAL systemc)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(fmt REQUIRED)
+pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(systemc REQUIRED IMPORTED_TARGET systemc)
 
 # SystemC links only against code that names the C++ standard with which it was built.
 if(NOT ESESIM_SC_CPLUSPLUS)
@@ -28,7 +28,7 @@ if(NOT ESESIM_SC_CPLUSPLUS)
 endif()
 
 if(NOT TARGET esesim::systemc)
-  add_library(esesim::systemc INTERFACE IMPORTED GLOBAL)
+  add_library(esesim::systemc INTERFACE IMPORTED)
   target_link_libraries(esesim::systemc INTERFACE PkgConfig::systemc)
   target_compile_definitions(esesim::systemc INTERFACE SC_CPLUSPLUS=${ESESIM_SC_CPLUSPLUS})
 endif()

@@ -1,4 +1,3 @@
-include(dependencies.cmake)
 include(embed.cmake)
 
 find_file(ESESIM_CHART_JS NAMES chart.min.js chart.umd.js PATH_SUFFIXES share/javascript/chart.js REQUIRED)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "cli/manual.hpp"
 #include "common/types.hpp"
 #include "config/source.hpp"
 #include "support/embedded.hpp"
@@ -16,7 +17,8 @@ namespace {
 std::string overview() {
   std::string text =
       "esesim: a cycle-accurate simulator of sparse and dense neural-network accelerators\n\n"
-      "Usage: esesim COMMAND [OPTION]...    (esesim COMMAND --help lists the options)\n\n";
+      "Usage: esesim COMMAND [OPTION]...    (esesim COMMAND --help lists the options)\n"
+      "       esesim --version | --man | --completion\n\n";
   for (const Command& command : all_commands()) {
     text += fmt::format("  {:<10}{}\n", command.name, command.summary);
   }
@@ -44,6 +46,10 @@ ExitStatus run_words(std::vector<std::string> words) {
   }
   if (words[0] == "--version") {
     print(fmt::format("esesim {}\n", version()));
+    return ExitStatus::ok;
+  }
+  if (words[0] == "--man" || words[0] == "--completion") {
+    print(words[0] == "--man" ? man_page(all_commands()) : bash_completion(all_commands()));
     return ExitStatus::ok;
   }
   std::vector<std::string> names;

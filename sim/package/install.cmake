@@ -1,0 +1,44 @@
+# What `cmake --install` and `cpack` deliver: the program, its manuals, and the two libraries.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+install(TARGETS esesim)
+add_custom_command(OUTPUT esesim.1 esesim.bash DEPENDS esesim
+  COMMAND esesim --man > esesim.1
+  COMMAND esesim --completion > esesim.bash)
+add_custom_target(manuals ALL DEPENDS esesim.1 esesim.bash)
+install(FILES ${PROJECT_BINARY_DIR}/esesim.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/esesim.bash RENAME esesim
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(DIRECTORY docs traces TYPE DOC)
+
+set(headers ${CMAKE_INSTALL_INCLUDEDIR}/esesim)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/esesim)
+set_target_properties(esesim_models PROPERTIES EXPORT_NAME models)
+set_target_properties(esesim_compiler PROPERTIES EXPORT_NAME compiler)
+install(TARGETS esesim_models EXPORT esesimTargets INCLUDES DESTINATION ${headers}/models)
+install(TARGETS esesim_compiler EXPORT esesimTargets INCLUDES DESTINATION ${headers}/sim)
+install(DIRECTORY models DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp)
+install(DIRECTORY sim/support sim/config sim/workload sim/compile DESTINATION ${headers}/sim
+  FILES_MATCHING PATTERN *.hpp)
+install(EXPORT esesimTargets NAMESPACE esesim:: DESTINATION ${package})
+write_basic_package_version_file(esesimConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES sim/package/esesimConfig.cmake ${PROJECT_BINARY_DIR}/esesimConfigVersion.cmake
+  DESTINATION ${package})
+install(FILES models/dependencies.cmake DESTINATION ${package}/models)
+install(FILES sim/dependencies.cmake DESTINATION ${package}/sim)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The esesim maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "Simulates the ESE and EIE sparse accelerators and dense CNN engines in SystemC,
+with design sweeps, waveforms and latency regression checks.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# The program needs none of these; building against the libraries does.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, pkg-config, libsystemc-dev, libboost-dev, libfmt-dev, \
+libhwy-dev, nlohmann-json3-dev, libyaml-cpp-dev, libzip-dev, libxxhash-dev, libonnx-dev, libprotobuf-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gtkwave, slurm-client")
+include(CPack)

@@ -1,0 +1,105 @@
+#include <algorithm>
+
+#include "config/keys.hpp"
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+namespace esesim::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Block {
+  std::string language;
+  std::vector<std::string> lines;
+  bool needs_more = false;  ///< a comment before it says that it needs the reader's own files
+};
+
+std::vector<Path> manual_pages() {
+  std::vector<Path> pages = {source_folder() / "README.md"};
+  for (const auto& entry : fs::directory_iterator(source_folder() / "docs")) {
+    if (entry.path().extension() == ".md") {
+      pages.push_back(entry.path());
+    }
+  }
+  std::ranges::sort(pages);
+  return pages;
+}
+
+std::vector<Block> blocks_of(const Path& page) {
+  std::vector<Block> blocks;
+  bool inside = false;
+  bool needs_more = false;
+  for (const std::string& line : split(read_file(page, UINT32_MAX), '\n')) {
+    if (line.starts_with("```")) {
+      if (!std::exchange(inside, !inside)) {
+        blocks.push_back({line.substr(3), {}, std::exchange(needs_more, false)});
+      }
+    } else if (inside) {
+      blocks.back().lines.push_back(line);
+    } else if (!line.empty()) {
+      needs_more = line.starts_with("<!-- needs:");
+    }
+  }
+  return blocks;
+}
+
+/// A block that starts with a comment that is a file's name is that file.
+std::string script_of(const Block& block) {
+  const std::string first = block.lines.empty() ? "" : block.lines[0];
+  const std::string name = first.starts_with("# ") ? first.substr(2) : "";
+  if (block.language != "sh" && Path(name).has_extension() && !contains(name, " ")) {
+    return "cat > " + name + " <<'END_OF_FILE'\n" + join(block.lines, "\n") + "\nEND_OF_FILE\n";
+  }
+  std::string script;
+  bool continued = false;
+  for (const std::string& line : block.lines) {
+    const bool prompt = block.language == "console" && line.starts_with("$ ");
+    if (block.language == "sh" || prompt || continued) {
+      script += line.substr(prompt ? 2 : 0) + "\n";
+      continued = line.ends_with('\\');
+    }
+  }
+  return script;
+}
+
+void run_pages(std::size_t share, std::size_t shares) {
+  const std::vector<Path> pages = manual_pages();
+  for (std::size_t index = share; index < pages.size(); index += shares) {
+    const Sandbox box;
+    fs::copy(source_folder() / "traces", box.path("traces"), fs::copy_options::recursive);
+    fs::copy(source_folder() / "docs", box.path("docs"), fs::copy_options::recursive);
+    std::string script = "set -ex\n";
+    for (const Block& block : blocks_of(pages[index])) {
+      script += block.needs_more ? "" : script_of(block);
+    }
+    const Outcome outcome = box.shell(script);
+    INFO(pages[index] << "\n" << outcome.err);
+    CHECK(outcome.status == 0);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("the commands in the first half of the manual's pages run") { run_pages(0, 2); }
+
+TEST_CASE("the commands in the second half of the manual's pages run") { run_pages(1, 2); }
+
+TEST_CASE("the manual's links lead somewhere, and it names every key") {
+  std::string all;
+  for (const Path& page : manual_pages()) {
+    const std::string text = read_file(page, UINT32_MAX);
+    all += text;
+    for (std::size_t at = text.find("]("); at != std::string::npos; at = text.find("](", at + 1)) {
+      const std::string target = text.substr(at + 2, text.find_first_of("#)", at) - at - 2);
+      INFO(page << ": " << target);
+      CHECK((target.starts_with("http") || fs::exists(page.parent_path() / target)));
+    }
+  }
+  for (const Key& key : all_keys()) {
+    INFO(key.name);
+    CHECK(contains(all, "`" + key.name + "`"));
+  }
+}
+
+}  // namespace esesim::test

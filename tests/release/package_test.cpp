@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+namespace esesim::test {
+
+TEST_CASE("the .deb holds the program and its manuals, and another project can build against it") {
+  if (!all_tests()) {
+    return;
+  }
+  const Sandbox box;
+  const Outcome outcome = box.shell(fmt::format(R"(set -e
+    cpack --config {}/CPackConfig.cmake -B . >&2
+    dpkg-deb --field esesim_*.deb Depends
+    dpkg-deb --extract esesim_*.deb root
+    root/usr/bin/esesim --version
+    test -s root/usr/share/man/man1/esesim.1
+    test -s root/usr/share/bash-completion/completions/esesim
+    cmake -S root/usr/share/doc/esesim/docs/embedding -B example -G Ninja -DCMAKE_PREFIX_PATH="$PWD/root/usr" >&2
+    cmake --build example >&2
+    example/platform)", shell_word(program_path().parent_path())));
+  INFO(outcome.out << outcome.err);
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.out, "libsystemc"));
+  CHECK(contains(outcome.out, "cycles; the outputs are the reference's"));
+}
+
+TEST_CASE("the shell completes commands, options, presets and keys") {
+  const auto [words, expected] = GENERATE(table<std::string, std::string>({
+      {"sw", "sweep"}, {"run --no-f", "--no-fold"}, {"run ei", "eie"}, {"run -w ese-n", "ese-network"}, {"sweep --vary fifo_d", "fifo_depth="}}));
+  const std::string script = "source <(esesim --completion); COMP_WORDS=(esesim " + words +
+                             "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _esesim; echo -n ${COMPREPLY[*]}";
+  CHECK(Sandbox().shell(script).out == expected);
+}
+
+TEST_CASE("the man page has every command, option and key") {
+  const std::string page = Sandbox().esesim("--man").out;
+  for (const char* part : {".SS esesim sweep", R"(\-\-timing\-only)", "memory.port_bits"}) {
+    CHECK(contains(page, part));
+  }
+}
+
+}  // namespace esesim::test
