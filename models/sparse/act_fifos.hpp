@@ -32,9 +32,10 @@ class ActFifos : public Link {
       : Link(name),
         depth_(static_cast<std::int32_t>(depth)),
         width_(width),
-        tags_(std::bit_ceil(depth + IssuePipeline::latency)),
+        pointer_places_(static_cast<std::int32_t>(std::bit_ceil(depth))),
+        tags_(std::bit_ceil(std::max(depth + IssuePipeline::latency, lane_multiple))),
         activations_(tags_.size() * width),
-        starts_(tags_.size() * padded_lanes(pes)),
+        starts_(std::bit_ceil(depth) * padded_lanes(pes)),
         ends_(starts_.size()),
         released_(padded_lanes(pes)) {}
 
@@ -63,10 +64,11 @@ class ActFifos : public Link {
   [[nodiscard]] std::int64_t first_activation(std::int32_t broadcast) const {
     return activations_[place(broadcast) * width_];
   }
+  [[nodiscard]] std::int32_t pointer_places() const { return pointer_places_; }
   std::int32_t* starts(std::int32_t broadcast) {
-    return &starts_[place(broadcast) * released_.size()];
+    return &starts_[pointer_row(broadcast)];
   }
-  std::int32_t* ends(std::int32_t broadcast) { return &ends_[place(broadcast) * released_.size()]; }
+  std::int32_t* ends(std::int32_t broadcast) { return &ends_[pointer_row(broadcast)]; }
   /// Each PE's release cursor. Only SpmatRead uses it within a cycle.
   Lanes& released() { return released_; }
 
@@ -84,11 +86,15 @@ class ActFifos : public Link {
   [[nodiscard]] std::size_t place(std::int32_t broadcast) const {
     return static_cast<std::size_t>(broadcast & place_mask());
   }
+  [[nodiscard]] std::size_t pointer_row(std::int32_t broadcast) const {
+    return static_cast<std::size_t>(broadcast & (pointer_places_ - 1)) * released_.size();
+  }
 
   Cursors now_;
   Cursors next_;
   std::int32_t depth_;
   std::size_t width_;
+  std::int32_t pointer_places_;
   std::vector<Tag> tags_;
   AlignedVector<std::int32_t> activations_;
   Lanes starts_;

@@ -29,12 +29,46 @@ HWY_INLINE std::uint32_t count(Mask mask) {
   return static_cast<std::uint32_t>(hn::CountTrue(Signed(), mask));
 }
 
+/// `table[index]` in each lane. A table that fits a vector needs no gather, which is slow.
+HWY_INLINE Ints look_up_lanes(const std::int32_t* table, std::int32_t size, Ints index) {
+  const Signed d;
+  if (size == static_cast<std::int32_t>(hn::Lanes(d))) {
+    return hn::TableLookupLanes(hn::LoadU(d, table), hn::IndicesFromVec(d, index));
+  }
+  return hn::GatherIndex(d, table, index);
+}
+
+/// A tree of multiplexers over `places` rows that lie `stride` apart: each lane's own row.
+template <std::int32_t places>
+HWY_INLINE Ints multiplex(const std::int32_t* rows, std::ptrdiff_t stride, Ints place) {
+  const Signed d;
+  if constexpr (places == 1) {
+    return hn::Load(d, rows);
+  } else {
+    return hn::IfThenElse(hn::TestBit(place, hn::Set(d, places / 2)),
+                          multiplex<places / 2>(rows + places / 2 * stride, stride, place),
+                          multiplex<places / 2>(rows, stride, place));
+  }
+}
+
+/// The pointers beside each lane's current broadcast. `places` is 0 for FIFOs too deep for a tree.
+template <std::int32_t places>
+HWY_INLINE Ints pointers_of(const IssueLanes& in, const std::int32_t* rows, std::ptrdiff_t lane, Ints released) {
+  const Signed d;
+  if constexpr (places > 0) {
+    return multiplex<places>(rows + lane, in.lanes, released);
+  } else {
+    const Ints place = released & hn::Set(d, in.pointer_places - 1);
+    return hn::GatherIndex(d, rows + lane, place * hn::Set(d, in.lanes) + hn::Iota(d, 0));
+  }
+}
+
 /// Each issuing lane's entry, in the low bits.
 HWY_INLINE Ints read_entries(const IssueLanes& in, Mask issues, Ints address, Ints pe) {
   const Signed d;
   const Unsigned u;
-  const auto index = hn::BitCast(u, address) * hn::Set(u, in.pes) + hn::BitCast(u, pe);
-  const auto bit = index * hn::Set(u, in.index_bits + in.code_bits) + hn::Set(u, in.first_bit);
+  const auto bit = hn::BitCast(u, address) * hn::Set(u, in.row_bits) +
+                   (hn::BitCast(u, pe) * hn::Set(u, in.entry_bits) + hn::Set(u, in.first_bit));
   const Ints byte = hn::BitCast(d, hn::ShiftRight<3>(bit) & hn::Set(u, in.byte_mask));
   const auto words = hn::GatherOffset(u, reinterpret_cast<const std::uint32_t*>(in.bytes),
                                       hn::IfThenElseZero(issues, byte));
@@ -43,113 +77,94 @@ HWY_INLINE Ints read_entries(const IssueLanes& in, Mask issues, Ints address, In
 
 HWY_INLINE Ints decode_weights(const IssueLanes& in, Ints entries) {
   const Signed d;
-  const Ints top = hn::ShiftLeftSame(entries, 32 - in.index_bits - in.code_bits);
-  const Ints code = hn::ShiftRightSame(top, 32 - in.code_bits);
-  return in.codebook == nullptr
-             ? code
-             : hn::GatherIndex(d, in.codebook, code & hn::Set(d, (1 << in.code_bits) - 1));
+  const Ints code = (entries << hn::Set(d, in.bits_above_entry)) >> hn::Set(d, in.bits_beside_code);
+  return in.codebook == nullptr ? code : look_up_lanes(in.codebook, in.codes, code & hn::Set(d, in.codes - 1));
 }
 
 /// The entry memory is read only when an entry ends in another row than the last one read.
-HWY_INLINE std::uint32_t read_sram(const IssueLanes& in, Mask issues, Ints address, int lane) {
+HWY_INLINE std::uint32_t read_sram(const IssueLanes& in, Mask issues, Ints address, std::ptrdiff_t lane) {
   const Signed d;
-  const Ints bits = hn::Set(d, in.index_bits + in.code_bits);
-  const Ints row = hn::ShiftRightSame(address * bits + bits - hn::Set(d, 1), in.sram_shift);
+  const Ints bits = hn::Set(d, in.entry_bits);
+  const Ints row = (address * bits + (bits - hn::Set(d, 1))) >> hn::Set(d, in.sram_shift);
   const Ints last = hn::Load(d, in.sram_row + lane);
   hn::Store(hn::IfThenElse(issues, row, last), d, in.sram_row + lane);
   return count(hn::AndNot(row == last, issues));
 }
 
-/// Gives each lane that `takes` a column its pointers. Gathers are slow, so a shallow FIFO's places
-/// are tried in turn.
-HWY_INLINE void take_pointers(const IssueLanes& in, int lane, Mask takes, Ints released,
-                              Ints& address, Ints& end) {
+template <std::int32_t places>
+void issue_entries(const IssueLanes& HWY_RESTRICT in, Issue& issue, IssueSummary& HWY_RESTRICT summary) {
   const Signed d;
-  if (in.depth > 16) {
-    const Ints slot =
-        (released & hn::Set(d, in.place_mask)) * hn::Set(d, in.lanes) + hn::Iota(d, lane);
-    address = hn::IfThenElse(takes, hn::GatherIndex(d, in.starts, slot), address);
-    end = hn::IfThenElse(takes, hn::GatherIndex(d, in.ends, slot), end);
-    return;
-  }
-  const Ints wanted = hn::IfThenElse(takes, released, hn::Set(d, -1));
-  Ints broadcast = hn::Set(d, in.oldest);
-  for (std::int32_t number = in.oldest; number < in.oldest + in.depth; ++number) {
-    const std::int32_t slot = (number & in.place_mask) * in.lanes + lane;
-    address = hn::IfThenElse(wanted == broadcast, hn::Load(d, in.starts + slot), address);
-    end = hn::IfThenElse(wanted == broadcast, hn::Load(d, in.ends + slot), end);
-    broadcast = broadcast + hn::Set(d, 1);
-  }
-}
-
-void issue_entries(const IssueLanes& HWY_RESTRICT in, Issue& issue,
-                   IssueSummary& HWY_RESTRICT summary) {
-  const Signed d;
-  std::array<std::uint32_t, pe_states> pes_in = {};
+  std::int32_t* weights = issue.weight.data();
+  std::int32_t* rows = issue.row.data();
+  std::int32_t* issued_places = issue.place.data();
   std::uint32_t releases = 0;
-  std::uint32_t on_oldest = 0;
-  for (int lane = 0; lane < in.lanes; lane += static_cast<int>(hn::Lanes(d))) {
-    const Ints pe = hn::Iota(d, lane);
-    const Mask present = pe < hn::Set(d, in.pes);
+  Mask on_oldest = hn::FirstN(d, 0);
+  Mask worked = on_oldest;
+  Ints pe = hn::Iota(d, 0);
+  for (std::ptrdiff_t lane = 0; lane < in.lanes; lane += hn::Lanes(d), pe = pe + hn::Set(d, hn::Lanes(d))) {
     Ints released = hn::Load(d, in.released + lane);
     Ints address = hn::Load(d, in.address + lane);
     Ints end = hn::Load(d, in.end + lane);
+    hn::Store(released & hn::Set(d, in.place_mask), d, issued_places + lane);
 
-    const Mask has_column = hn::And(present, released < hn::Set(d, in.looked));
+    // Control.
+    const Mask unfinished = released < hn::Set(d, in.total);
+    const Mask has_column = released < hn::Set(d, in.looked);
     const Mask takes = hn::And(has_column, address == end);
-    take_pointers(in, lane, takes, released, address, end);
+    address = hn::IfThenElse(takes, pointers_of<places>(in, in.starts, lane, released), address);
+    end = hn::IfThenElse(takes, pointers_of<places>(in, in.ends, lane, released), end);
     const Mask has_entry = address < end;
     const Mask issues = hn::And(has_entry, address < hn::Set(d, in.arrived_rows));
-    const Ints entries = read_entries(in, issues, address, pe);
+    const Ints next_address = count_up(issues, address);
+    const Mask ends_column = hn::And(has_column, next_address == end);
+    released = count_up(ends_column, released);
+    hn::Store(released, d, in.released + lane);
+    hn::Store(next_address, d, in.address + lane);
+    hn::Store(end, d, in.end + lane);
+    releases += count(ends_column);
+    on_oldest = hn::Or(on_oldest, released == hn::Set(d, in.oldest));
+    worked = hn::Or(worked, hn::Or(issues, ends_column));
     if (in.sram_row != nullptr) {
       summary.sram_reads += read_sram(in, issues, address, lane);
     }
 
+    // Decoding.
+    const Ints entries = read_entries(in, issues, address, pe);
     const Ints weight = hn::IfThenElseZero(issues, decode_weights(in, entries));
-    const Ints skipped = entries & hn::Set(d, (1 << in.index_bits) - 1);
-    const Ints row = hn::IfThenElse(takes, pe - hn::Set(d, in.pes), hn::Load(d, in.row + lane)) +
-                     hn::IfThenElseZero(issues, (skipped + hn::Set(d, 1)) * hn::Set(d, in.pes));
+    const Ints pes = hn::Set(d, in.pes);
+    const Ints row = hn::IfThenElse(takes, pe - pes, hn::Load(d, in.row + lane)) +
+                     hn::IfThenElseZero(issues, (entries & hn::Set(d, in.index_mask)) * pes + pes);
     hn::Store(row, d, in.row + lane);
-    hn::Store(weight, d, issue.weight.data() + lane);
-    hn::Store(hn::IfThenElse(issues, row, pe), d, issue.row.data() + lane);
-    hn::Store(released & hn::Set(d, in.place_mask), d, issue.place.data() + lane);
-    hn::Store(count_up(issues, hn::Load(d, in.entries + lane)), d, in.entries + lane);
+    hn::Store(weight, d, weights + lane);
+    hn::Store(hn::IfThenElse(issues, row, pe), d, rows + lane);
 
-    const Mask unfinished = hn::And(present, released < hn::Set(d, in.total));
-    const Mask starved = hn::AndNot(has_column, unfinished);
-    const Mask zero = weight == hn::Zero(d);
-    Ints state = hn::Zero(d);
-    const auto note = [&](PeState which, Mask where) HWY_ATTR {
-      pes_in[which] += count(where);
-      state = hn::IfThenElse(where, hn::Set(d, which), state);
-    };
-    note(mac, hn::Not(zero));
-    note(filler, hn::And(issues, zero));
-    note(empty_column, hn::AndNot(has_entry, takes));
-    note(idle, hn::AndNot(unfinished, present));
-    note(wait_weights, hn::AndNot(issues, has_entry));
-    if (in.pointers_late) {
-      note(wait_weights, starved);
-    } else {
-      note(wait_activation, starved);
-    }
-    hn::Store(state, d, in.state + lane);
-
-    address = count_up(issues, address);
-    const Mask ends_column = hn::And(has_column, address == end);
-    released = count_up(ends_column, released);
-    releases += count(ends_column);
-    on_oldest += count(hn::And(present, released == hn::Set(d, in.oldest)));
-    hn::Store(released, d, in.released + lane);
-    hn::Store(address, d, in.address + lane);
-    hn::Store(end, d, in.end + lane);
-  }
-  for (std::size_t state = 0; state < pe_states; ++state) {
-    summary.pe_cycles[state] += pes_in[state];
+    // Each line narrows down the one before.
+    Ints state = hn::IfThenElse(unfinished, hn::Set(d, in.starved_tick), hn::Set(d, tick_of(idle)));
+    state = hn::IfThenElse(has_column, hn::Set(d, tick_of(empty_column)), state);
+    state = hn::IfThenElse(has_entry, hn::Set(d, tick_of(wait_weights)), state);
+    state = hn::IfThenElse(issues, hn::Set(d, tick_of(filler)), state);
+    state = hn::IfThenElse(weight != hn::Zero(d), hn::Set(d, tick_of(mac)), state);
+    hn::Store(state, d, in.tick + lane);
+    hn::Store(hn::Load(d, in.tally + lane) + state, d, in.tally + lane);
   }
   summary.releases += releases;
-  summary.oldest_released = on_oldest == 0;
-  summary.worked = pes_in[mac] + pes_in[filler] + pes_in[empty_column] > 0;
+  summary.oldest_released = hn::AllFalse(d, on_oldest);
+  summary.worked = !hn::AllFalse(d, worked);
+}
+
+void empty_tallies(std::int32_t* tallies, std::size_t pes, std::uint64_t* HWY_RESTRICT entries, IssueSummary& summary) {
+  const auto field = [&](std::size_t pe, std::size_t state) { return (tallies[pe] >> (tally_bits * state)) & tally_cycles; };
+  for (std::size_t state = 0; state < pe_states; ++state) {
+    std::int32_t cycles = 0;
+    for (std::size_t pe = 0; pe < pes; ++pe) {
+      cycles += field(pe, state);
+    }
+    summary.pe_cycles[state] += static_cast<std::uint64_t>(cycles);
+  }
+  for (std::size_t pe = 0; pe < pes; ++pe) {
+    entries[pe] += static_cast<std::uint64_t>(field(pe, mac) + field(pe, filler));
+  }
+  std::fill_n(tallies, padded_lanes(pes), 0);
 }
 
 /// A bit for each of up to 64 lanes that holds a weight.
@@ -166,14 +181,19 @@ HWY_INLINE std::uint64_t lanes_with_weights(const std::int32_t* weights, std::si
 }
 
 /// A lane without a weight adds zero, which costs less than a branch.
-void accumulate_one_stream(const Issue& issue, const std::int32_t* activations, const Sums& sums) {
-  const std::int32_t* weights = issue.weight.data();
+void accumulate_one_stream(const Issue& issue, const Activations& activations, const Sums& sums) {
+  const Signed d;
   const std::int32_t* rows = issue.row.data();
-  const std::int32_t* places = issue.place.data();
   std::int64_t* wide = sums.wide;
   for (std::size_t first = 0, lanes = issue.weight.size(); first < lanes; first += lane_multiple) {
-    for (std::size_t lane = first; lane < first + lane_multiple; ++lane) {
-      wide[rows[lane]] += std::int64_t{weights[lane]} * activations[places[lane]];
+    HWY_ALIGN std::array<std::int32_t, lane_multiple> products;
+    for (std::size_t i = 0; i < lane_multiple; i += hn::Lanes(d)) {
+      const Ints activation = look_up_lanes(activations.values, activations.places, hn::Load(d, &issue.place[first + i]));
+      hn::Store(hn::Load(d, &issue.weight[first + i]) * activation, d, &products[i]);
+    }
+    asm("" : "+m"(products));  // loading the lanes back costs less than extracting them
+    for (std::size_t i = 0; i < lane_multiple; ++i) {
+      wide[rows[first + i]] += products[i];
     }
   }
 }
@@ -209,13 +229,13 @@ HWY_INLINE void accumulate_streams(const Issue& issue, const std::int32_t* activ
   }
 }
 
-void accumulate_products(const Issue& issue, const std::int32_t* activations, const Sums& sums) {
+void accumulate_products(const Issue& issue, const Activations& activations, const Sums& sums) {
   if (sums.width == 1) {
     accumulate_one_stream(issue, activations, sums);
   } else if (sums.width == 32) {  // spelt out, so that the inner loop unrolls
-    accumulate_streams(issue, activations, 32, sums);
+    accumulate_streams(issue, activations.values, 32, sums);
   } else {
-    accumulate_streams(issue, activations, sums.width, sums);
+    accumulate_streams(issue, activations.values, sums.width, sums);
   }
 }
 
@@ -263,8 +283,11 @@ void unpack_pointer_row(const std::uint8_t* ring, std::uint64_t byte_mask, std::
   }
 }
 
-LaneKernels choose_lane_kernels() {
-  return {issue_entries, accumulate_products, drain_rows, unpack_pointer_row};
+LaneKernels choose_lane_kernels(std::size_t fifo_depth) {
+  const std::array by_depth = {issue_entries<1>, issue_entries<2>,  issue_entries<4>,
+                               issue_entries<8>, issue_entries<16>, issue_entries<0>};
+  const auto level = static_cast<std::size_t>(std::countr_zero(std::bit_ceil(fifo_depth)));
+  return {by_depth.at(std::min(level, by_depth.size() - 1)), empty_tallies, accumulate_products, drain_rows, unpack_pointer_row};
 }
 
 }  // namespace esesim::sparse::HWY_NAMESPACE
@@ -275,7 +298,7 @@ namespace esesim::sparse {
 
 HWY_EXPORT(choose_lane_kernels);
 
-LaneKernels lane_kernels() { return HWY_DYNAMIC_DISPATCH(choose_lane_kernels)(); }
+LaneKernels lane_kernels(std::size_t fifo_depth) { return HWY_DYNAMIC_DISPATCH(choose_lane_kernels)(fifo_depth); }
 
 }  // namespace esesim::sparse
 #endif

@@ -17,20 +17,26 @@ void add_work(Work& total, const Work& part, std::uint64_t times) {
 
 SpmatRead::SpmatRead(const sc_core::sc_module_name& name, const Clock& clock, const Params& params,
                      const Slice& slice)
-    : CommandedUnit(name, clock), params_(params), slice_(slice) {
-  for (Lanes* lanes : {&address_, &end_, &row_, &state_, &entries_, &sram_row_}) {
+    : CommandedUnit(name, clock), params_(params), slice_(slice), kernels_(lane_kernels(params.fifo_depth)) {
+  for (Lanes* lanes : {&address_, &end_, &row_, &tick_, &tally_, &sram_row_}) {
     lanes->resize(padded_lanes(params.pes));
   }
-  lanes_ = {.pes = static_cast<std::int32_t>(params.pes),
-            .lanes = static_cast<std::int32_t>(state_.size()),
-            .address = address_.data(),
+  const auto entry_bits = static_cast<std::int32_t>(params.format.entry_bits());
+  const auto code_bits = static_cast<std::int32_t>(params.format.code_bits());
+  lanes_ = {.address = address_.data(),
             .end = end_.data(),
             .row = row_.data(),
-            .state = state_.data(),
-            .entries = entries_.data(),
+            .tick = tick_.data(),
+            .tally = tally_.data(),
             .sram_row = params.weights == Placement::on_chip ? sram_row_.data() : nullptr,
-            .index_bits = static_cast<std::int32_t>(params.format.index_bits),
-            .code_bits = static_cast<std::int32_t>(params.format.code_bits()),
+            .pes = static_cast<std::int32_t>(params.pes),
+            .lanes = static_cast<std::int32_t>(tick_.size()),
+            .entry_bits = entry_bits,
+            .row_bits = static_cast<std::int32_t>(params.entry_row_bits()),
+            .index_mask = (1 << params.format.index_bits) - 1,
+            .bits_above_entry = 32 - entry_bits,
+            .bits_beside_code = 32 - code_bits,
+            .codes = 1 << code_bits,
             .sram_shift = std::countr_zero(params.sram_bits)};
   counters_.fullest_fifo.resize(params.fifo_depth + 1);
   counters_.pe_entries.resize(params.pes);
@@ -47,14 +53,14 @@ bool SpmatRead::begin(const Command& order) {
   cycle_ = arrived_bytes_ = 0;
   first_issue_.reset();
 
-  std::ranges::fill(fifos->released(), 0);
-  std::ranges::fill(entries_, 0);
+  std::ranges::fill(fifos->released(), INT32_MAX);
+  std::fill_n(fifos->released().begin(), params_.pes, 0);
   std::ranges::fill(sram_row_, -1);
   lanes_.released = fifos->released().data();
   lanes_.starts = fifos->starts(0);
   lanes_.ends = fifos->ends(0);
   lanes_.place_mask = fifos->place_mask();
-  lanes_.depth = fifos->depth();
+  lanes_.pointer_places = fifos->pointer_places();
   lanes_.bytes = weights->bytes();
   lanes_.byte_mask = static_cast<std::uint32_t>(weights->mask());
   lanes_.first_bit = static_cast<std::uint32_t>(order.weights_at * 8);
@@ -89,7 +95,9 @@ Activity SpmatRead::step(const Command& order) {
   if (oldest < now.written) {
     release_weights(order, oldest);
   }
-  ++cycle_;
+  if (++cycle_ % tally_cycles == 0) {
+    empty_tallies();
+  }
   return issued_.worked ? Activity::worked : Activity::stalled;
 }
 
@@ -98,7 +106,7 @@ void SpmatRead::sample_inputs(const Command& order) {
   lanes_.oldest = now.released;
   lanes_.looked = now.looked;
   lanes_.total = now.closed ? now.written : INT32_MAX;
-  lanes_.pointers_late = now.pointers_late;
+  lanes_.starved_tick = tick_of(now.pointers_late ? wait_weights : wait_activation);
   if (std::exchange(arrived_bytes_, weights->arrived()) != weights->arrived() &&
       arrived_bytes_ > order.weights_at) {
     const std::uint64_t bytes =
@@ -106,6 +114,10 @@ void SpmatRead::sample_inputs(const Command& order) {
     lanes_.arrived_rows = static_cast<std::int32_t>(
         std::min<std::uint64_t>(bytes * 8 / params_.entry_row_bits(), INT32_MAX));
   }
+}
+
+void SpmatRead::empty_tallies() {
+  kernels_.empty_tallies(tally_.data(), params_.pes, counters_.pe_entries.data(), issued_);
 }
 
 /// A column too long for a buffer half is a block of its own. It streams through the buffer, which
@@ -133,9 +145,7 @@ void SpmatRead::finish(const Command& order) {
   idle_since_ = clock().cycle() + 1;
   counters_.products[order.phase_index].issue_cycles =
       first_issue_ ? cycle_ + 1 - *first_issue_ : 0;
-  for (std::size_t pe = 0; pe < params_.pes; ++pe) {
-    counters_.pe_entries[pe] += static_cast<std::uint64_t>(entries_[pe]);
-  }
+  empty_tallies();
   for (std::size_t state = 0; state < pe_states; ++state) {
     counters_.pe_cycles[state] += issued_.pe_cycles[state];
   }
@@ -186,7 +196,7 @@ std::string SpmatRead::waiting_for() const {
 Probes SpmatRead::probes() const {
   Probes probes;
   for (std::size_t pe = 0; pe < params_.pes; ++pe) {
-    const auto state = [this, pe] { return stepped_.high(clock()) ? state_[pe] : idle; };
+    const auto state = [this, pe] { return stepped_.high(clock()) ? std::countr_zero(static_cast<unsigned>(tick_[pe])) / tally_bits : idle; };
     const auto issued = [this]() -> const Issue& {
       return pipeline->issued_in(busy() ? cycle_ - 1 : cycle_);
     };

@@ -32,13 +32,14 @@ class SpmatRead : public CommandedUnit {
   bool begin(const Command& order) override;
   Activity step(const Command& order) override;
   void sample_inputs(const Command& order);
+  void empty_tallies();
   void release_weights(const Command& order, std::int32_t oldest);
   void finish(const Command& order);
 
   Params params_;
   Slice slice_;
-  LaneKernels kernels_ = lane_kernels();
-  Lanes address_, end_, row_, state_, entries_, sram_row_;
+  LaneKernels kernels_;
+  Lanes address_, end_, row_, tick_, tally_, sram_row_;
   IssueLanes lanes_;
   std::uint64_t arrived_bytes_ = 0;
 
