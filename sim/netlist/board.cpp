@@ -51,7 +51,7 @@ BoardResult Board::run(MemoryImage image, const Observers& observers) {
   require(result.cycles > 0, "the simulation stopped before the accelerator's interrupt");
   for (const auto& memory : memories_) {
     require(memory->unanswered() == 0, "the run ended with memory requests in flight");
-    if (const auto* ddr3 = dynamic_cast<const Ddr3Memory*>(memory.get())) {
+    if (auto* ddr3 = dynamic_cast<Ddr3Memory*>(memory.get())) {
       result.memories.push_back(ddr3->counters());
     }
   }
