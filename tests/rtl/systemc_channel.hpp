@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+
+#include "rtl/test_case.hpp"
+#include "sparse/act_queue.hpp"
+#include "sparse/ptr_read.hpp"
+#include "sparse/spmat_read.hpp"
+#include "sparse/spmv.hpp"
+
+namespace esesim::test {
+
+/// The simulator's own four units, wired as in `sparse::Channel`, with their links in reach.
+struct SystemcChannel {
+  /// The unit with the case's planted fault, if there is one, runs on `faulty_clock`.
+  SystemcChannel(const TestCase& test, const Clock& clock, const Clock& faulty_clock,
+                 StreamBuffer& pointers, StreamBuffer& weights);
+
+  /// By the unit's name and the probe's: "spmv.pe3.sum".
+  [[nodiscard]] std::map<std::string, Probe> probes() const;
+
+  sparse::Slice slice;
+  Register<sparse::Command> command{"command"};
+  Barrier finished{"finished"};
+  Fifo<sparse::Nonzero> nonzeros{"nonzeros", 4096};  ///< never full
+  sparse::VectorMemory vectors;
+  sparse::ActFifos fifos;
+  sparse::IssuePipeline pipeline;
+  sparse::ResultBuffers results;
+  sparse::ActQueue act_queue;
+  sparse::PtrRead ptr_read;
+  sparse::SpmatRead spmat_read;
+  sparse::Spmv spmv;
+};
+
+}  // namespace esesim::test
