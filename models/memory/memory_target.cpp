@@ -27,12 +27,15 @@ tlm::tlm_sync_enum MemoryTarget::forward(int initiator, Payload& payload, tlm::t
   }
   ++unanswered_;
   catch_up();
-  const bool at_once = delay == sc_core::SC_ZERO_TIME && waiting_.empty() && has_room(payload);
+  const std::uint64_t time = now() + delay.value();
+  const bool first = waiting_.empty() || time < waiting_.front().time;
+  const bool at_once = first && time == now() && has_room(payload);
   if (at_once) {
     admit({&payload, initiator});
     phase = tlm::END_REQ;
   } else {
-    waiting_.push_back({now() + delay.value(), 0, {&payload, initiator}});
+    waiting_.insert(std::ranges::upper_bound(waiting_, time, {}, &Timed::time),
+                    {time, 0, {&payload, initiator}});
   }
   set_alarm();
   return at_once ? tlm::TLM_UPDATED : tlm::TLM_ACCEPTED;

@@ -72,7 +72,7 @@ class MemoryTarget : public sc_core::sc_module, public Probed {
 
   std::uint64_t capacity_bytes_;
   Storage storage_;
-  std::deque<Timed> waiting_;
+  std::deque<Timed> waiting_;  ///< requests not yet accepted, in the order in which they begin
   std::priority_queue<Timed, std::vector<Timed>, std::greater<>> responses_;
   std::uint64_t order_ = 0;
   std::uint64_t response_free_at_ = 0;  ///< `never` while an END_RESP is awaited
