@@ -18,8 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Slurm's default MaxArraySize allows this many. Further points are dealt out among them.
-constexpr std::size_t most_slurm_tasks = 1000;
+/// Slurm's default MaxArraySize allows this many.
+constexpr std::size_t default_slurm_tasks = 1000;
 
 /// Paths reach the script as arguments, so no shell ever parses them.
 constexpr std::string_view slurm_script =
@@ -29,7 +29,9 @@ constexpr std::string_view slurm_script =
 class SlurmExchange {
  public:
   SlurmExchange(const SlurmJobs& jobs, const SweepFolder& folder)
-      : jobs_(jobs), tasks_(std::min(jobs.count, most_slurm_tasks)), answered_(jobs.count) {
+      : jobs_(jobs),
+        tasks_(std::min(jobs.count, jobs.tasks.value_or(default_slurm_tasks))),
+        answered_(jobs.count) {
     std::string pattern = fs::canonical(folder.path()) / "slurm-XXXXXX";
     if (mkdtemp(pattern.data()) == nullptr) {
       refuse("cannot write in {}: {}", folder.path().string(), std::strerror(errno));
@@ -62,10 +64,8 @@ class SlurmExchange {
         "--job-name=esesim",
         fmt::format("--output={}/%a.log", join(split(path_.string(), '%'), "%%"))};
     words.insert(words.end(), jobs_.sbatch_options.begin(), jobs_.sbatch_options.end());
-    words.insert(words.end(),
-                 {fmt::format("--array=0-{}{}", tasks_ - 1,
-                              jobs_.parallel ? fmt::format("%{}", *jobs_.parallel) : ""),
-                  path_ / "task.sh", fs::read_symlink(own_executable), path_});
+    words.insert(words.end(), {fmt::format("--array=0-{}", tasks_ - 1), path_ / "task.sh",
+                               fs::read_symlink(own_executable), path_});
     return words;
   }
 

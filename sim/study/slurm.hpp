@@ -12,7 +12,7 @@ struct SlurmJobs {
   std::function<RunRequest(std::size_t)> request;
   std::function<void(std::size_t, JobResult)> on_result;  ///< once for every job
   std::function<void(const std::string&)> on_wait;        ///< with what the array is doing
-  std::optional<std::size_t> parallel;
+  std::optional<std::size_t> tasks;  ///< at most; the jobs are dealt out among them
   std::vector<std::string> sbatch_options;
 };
 

@@ -86,7 +86,10 @@ void SlurmArray::poll() {
 }
 
 std::optional<std::string> SlurmArray::end_state(std::size_t task) const {
-  const auto found = end_states_.find(std::to_string(task));
+  auto found = end_states_.find(std::to_string(task));
+  if (found == end_states_.end()) {  // tasks that never started share one unnumbered line
+    found = end_states_.find("N/A");
+  }
   return found == end_states_.end() ? std::nullopt : std::optional(found->second);
 }
 

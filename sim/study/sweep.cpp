@@ -50,7 +50,7 @@ std::optional<Workload> read_common_files(const SweepGrid& grid, SweepFolder& fo
 class PointCollector {
  public:
   PointCollector(const SweepGrid& grid, SweepFolder& folder)
-      : grid_(grid), folder_(folder), points_(grid.size()) {
+      : grid_(grid), folder_(folder), points_(grid.size()), reports_(grid.size()) {
     for (std::size_t point = 0; point < grid.size(); ++point) {
       look_up(point);
     }
@@ -76,7 +76,7 @@ class PointCollector {
       }
     }
     folder_.store(request(job), result.text);
-    point.report = without_arrays(report);
+    reports_[pending_[job]] = without_arrays(report).dump();
   }
 
   void show_progress(const std::string& note = {}) {
@@ -84,7 +84,14 @@ class PointCollector {
                    fmt::format("({} of {} points) {}", finished_, pending(), note));
   }
 
-  std::vector<SweepPoint> take() { return std::move(points_); }
+  std::vector<SweepPoint> take() {
+    for (std::size_t point = 0; point < points_.size(); ++point) {
+      if (!reports_[point].empty()) {
+        points_[point].report = Json::parse(std::exchange(reports_[point], {}));
+      }
+    }
+    return std::move(points_);
+  }
 
  private:
   static void fail(SweepPoint& point, std::string reason) {
@@ -98,7 +105,7 @@ class PointCollector {
       const RunRequest wanted = grid_.request(index);
       point.report_name = folder_.report_name(wanted);
       if (const std::optional<Json> stored = folder_.find(wanted)) {
-        point.report = without_arrays(*stored);
+        reports_[index] = without_arrays(*stored).dump();
         point.reused = true;
       } else {
         pending_.push_back(index);
@@ -111,6 +118,7 @@ class PointCollector {
   const SweepGrid& grid_;
   SweepFolder& folder_;
   std::vector<SweepPoint> points_;
+  std::vector<std::string> reports_;  ///< as text, since a fork costs more in a larger process
   std::vector<std::size_t> pending_;  ///< the point of each job
   std::size_t finished_ = 0;
   ProgressBar progress_{"sweeping"};
@@ -132,7 +140,7 @@ std::vector<SweepPoint> run_sweep(const SweepGrid& grid, SweepFolder& folder,
                   .request = [&](std::size_t job) { return collector.request(job); },
                   .on_result = on_result,
                   .on_wait = [&](const std::string& note) { collector.show_progress(note); },
-                  .parallel = options.parallel,
+                  .tasks = options.parallel,
                   .sbatch_options = options.sbatch_options},
                  folder);
     return collector.take();
