@@ -28,7 +28,7 @@ Key device_key() {
 std::vector<Key> general_keys() {
   return {
       choice_key<EngineKind>(
-          "engine", [](Design& d) -> auto& { return d.engine; }, {"sparse"},
+          "engine", [](Design& d) -> auto& { return d.engine; }, {"sparse", "tiled", "convolver"},
           "the kind of accelerator"),
       workload_key(),
       device_key(),
@@ -66,7 +66,8 @@ std::vector<Key> prune_keys() {
 const std::vector<Key>& all_keys() {
   static const std::vector<Key> keys = [] {
     std::vector<Key> table;
-    for (const auto& part : {general_keys(), sparse_keys(), prune_keys(), memory_keys()}) {
+    for (const auto& part :
+         {general_keys(), sparse_keys(), prune_keys(), dense_keys(), memory_keys()}) {
       table.insert(table.end(), part.begin(), part.end());
     }
     return table;
@@ -92,6 +93,8 @@ const Key& find_key(std::string_view name) {
 void check_design(const Design& design) {
   if (design.engine == EngineKind::sparse) {
     check_sparse(design);
+  } else {
+    check_dense(design);
   }
 }
 

@@ -15,6 +15,8 @@ void check_design(const Design& design);
 // The parts of the table.
 std::vector<Key> sparse_keys();
 void check_sparse(const Design& design);
+std::vector<Key> dense_keys();
+void check_dense(const Design& design);
 std::vector<Key> memory_keys();
 
 }  // namespace esesim

@@ -3,15 +3,19 @@
 #include <fmt/core.h>
 
 #include "report/cost_text.hpp"
+#include "report/dense_text.hpp"
 #include "report/sparse_text.hpp"
 #include "support/json.hpp"
 
 namespace esesim {
 namespace {
 
+bool ran_sparse(const Json& report) { return report["config"]["engine"] == "sparse"; }
+
 void add_setting(TextLines& lines, const Json& report) {
   const Json& config = report["config"];
-  std::vector<std::string> design = sparse_design_items(config);
+  std::vector<std::string> design =
+      ran_sparse(report) ? sparse_design_items(config) : dense_design_items(config);
   design.front() = report["design"].get<std::string>() + ": " + design.front();
   design.push_back(fmt::format("{:g} MHz", config["clock_mhz"].get<double>()));
   design.push_back(config["memory"]["model"] == "ideal"
@@ -20,9 +24,11 @@ void add_setting(TextLines& lines, const Json& report) {
   lines.add("Design", design);
 
   const Json& workload = report["workload"];
+  const std::string size = ran_sparse(report) ? plural(workload["streams"], "stream") + " x " +
+                                                    plural(config["steps"], "step")
+                                              : plural(config["steps"], "image");
   lines.add("Workload",
-            {fmt::format("{}: {} x {}", workload["name"].get<std::string>(),
-                         plural(workload["streams"], "stream"), plural(config["steps"], "step")),
+            {fmt::format("{}: {}", workload["name"].get<std::string>(), size),
              workload["synthetic_weights"].get<bool>() ? "synthetic weights" : "weights from file",
              config["input"].is_null() ? "synthetic input" : "input from file"});
   if (!workload["on_host"].empty()) {
@@ -37,7 +43,8 @@ void add_speed(TextLines& lines, const Json& report) {
   };
   std::vector<std::string> latency = {time("total") + " in all"};
   if (report["config"]["steps"] != 1) {
-    latency.insert(latency.begin(), time("per_step") + " a step");
+    latency.insert(latency.begin(),
+                   time("per_step") + (ran_sparse(report) ? " a step" : " an image"));
   }
   lines.add("Latency", latency);
   const Json& gops = report["gops"];
@@ -107,16 +114,23 @@ std::string text_report(const Json& report) {
   add_setting(lines, report);
   lines.add_blank();
   add_speed(lines, report);
-  add_sparse_text(lines, report);
-  add_states(lines, report["states"]);
+  if (ran_sparse(report)) {
+    add_sparse_text(lines, report);
+    add_states(lines, report["states"]);
+  } else {
+    add_dense_text(lines, report);
+  }
   add_memory(lines, report);
   add_cost_text(lines, report);
   lines.add_sentence("Bottleneck", report["bottleneck"]);
-  lines.add_blank();
-  add_check(lines, report["check"]);
-  lines.add("Host", {fmt::format("{:.3f} s simulating", report["host"]["simulate_s"].get<double>()),
-                     fmt::format("{:.3f} s in all", report["host"]["total_s"].get<double>())});
-  return lines.text();
+  const std::string layers = ran_sparse(report) ? "" : "\n" + dense_layer_table(report);
+  TextLines ending;
+  ending.add_blank();
+  add_check(ending, report["check"]);
+  ending.add("Host",
+             {fmt::format("{:.3f} s simulating", report["host"]["simulate_s"].get<double>()),
+              fmt::format("{:.3f} s in all", report["host"]["total_s"].get<double>())});
+  return lines.text() + layers + ending.text();
 }
 
 }  // namespace esesim

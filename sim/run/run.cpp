@@ -3,6 +3,7 @@
 #include "config/design_file.hpp"
 #include "netlist/sparse_netlist.hpp"
 #include "report/run_report.hpp"
+#include "run/dense_run.hpp"
 #include "run/sparse_run.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
@@ -55,6 +56,10 @@ Job prepare(RunRequest request) {
 Job prepare(RunRequest request, Workload workload) {
   Job job{std::move(request), std::move(workload), {}};
   const Design& design = job.request.design;
+  if (design.engine != EngineKind::sparse) {
+    prepare_dense(job);
+    return job;
+  }
   if (job.workload.cnn && job.workload.network.loops.empty()) {
     lower_to_products(job.workload, design.seed);
   }
@@ -79,7 +84,9 @@ Json run(const Job& job, Arrays* outputs) {
   report["workload"] = {{"name", job.workload.name},
                         {"streams", job.stimulus.streams},
                         {"on_host", job.workload.host_notes}};
-  const double simulate_s = run_sparse(job, report, outputs);
+  const double simulate_s = job.request.design.engine == EngineKind::sparse
+                                ? run_sparse(job, report, outputs)
+                                : run_dense(job, report, outputs);
   report["host"] = {{"version", version()},
                     {"simulate_s", simulate_s},
                     {"total_s", process_seconds()},
@@ -94,7 +101,11 @@ void require_bit_exact(const Json& report) {
 }
 
 void elaborate(const Design& design, const std::function<void()>& inspect) {
-  elaborate_sparse(design, inspect);
+  if (design.engine == EngineKind::sparse) {
+    elaborate_sparse(design, inspect);
+  } else {
+    elaborate_dense(design, inspect);
+  }
 }
 
 }  // namespace esesim

@@ -1,0 +1,119 @@
+#include "dense/engine.hpp"
+
+namespace esesim::dense {
+
+Engine::Engine(const sc_core::sc_module_name& name, const Context& context)
+    : Unit(name, context.clock),
+      setup_(context.setup),
+      stage_(context.stage),
+      counters_(context.counters),
+      multipliers_(shape().multipliers()) {}
+
+void Engine::end_of_elaboration() {
+  order->wakes(*this);
+  finished_orders->wakes(*this);
+  operands->wakes(*this);
+  results->wakes(*this);
+}
+
+Activity Engine::tick() {
+  if (half_ == nullptr && !take_step()) {
+    return Activity::idle;
+  }
+  if (pass_->kind == Pass::Kind::bypass) {
+    enter(wait_output);
+    end_step();
+  } else if (start_left_ > 0) {
+    enter(start);
+    --start_left_;
+  } else {
+    enter(busy);
+    if (compute()) {
+      end_step();
+    }
+  }
+  return Activity::worked;
+}
+
+bool Engine::take_step() {
+  if (const Order& given = order->read(); given.serial != serial_) {
+    enter(wait_input);
+    serial_ = given.serial;
+    has_steps_ = true;
+    pass_ = &given.pass();
+    counts_ = &counters_.passes[given.index];
+    kernels_ = mac_kernels(pass_->kind == Pass::Kind::depthwise);
+  }
+  if (!has_steps_) {
+    enter(finished_orders->read() == serial_ ? idle : wait_output);
+    return false;
+  }
+  if (operands->empty()) {
+    enter(wait_input);
+    return false;
+  }
+  Operands& next = operands->front();
+  // An array sums in the output buffer; a convolver needs it only for its last sweep.
+  if ((next.step.closes || !pass_->streams) && results->full()) {
+    enter(wait_output);
+    return false;
+  }
+  half_ = &next;
+  if (next.step.new_weights) {
+    std::swap(weights_, next.weights);
+    std::swap(biases_, next.biases);
+  }
+  if (pass_->kind != Pass::Kind::bypass) {
+    pitch_ = lane_pitch(next.step.out.maps.count, setup_.params.format);
+    start_left_ = next.step.starts_sweep ? setup_.params.start_cycles : 0;
+    counts_->sweeps += next.step.starts_sweep ? 1 : 0;
+    begin_step();
+  }
+  return true;
+}
+
+void Engine::end_step() {
+  if (half_->step.closes) {
+    Results& tile = results->push();
+    tile.step = half_->step;
+    std::swap(tile.residual, half_->residual);
+    if (pass_->kind == Pass::Kind::bypass) {
+      tile.pitch = half_->input_pitch;
+      std::swap(tile.inputs, half_->inputs);
+    } else if (setup_.values) {
+      tile.pitch = pitch_;
+      tile.biases = biases_;
+      take_sums(tile.sums);
+    }
+  }
+  has_steps_ = !half_->step.ends_order;
+  half_ = nullptr;
+  operands->pop();
+}
+
+void Engine::enter(EngineState state) {
+  if (state != state_) {
+    settle(clock().cycle());
+    state_ = state;
+  }
+}
+
+void Engine::settle(Cycle end) {
+  (state_ == idle ? counters_.idle[stage_] : counts_->engine[state_]) += end - since_;
+  since_ = end;
+}
+
+std::string Engine::waiting_for() const {
+  if (state_ == wait_input) {
+    return "the loader";
+  }
+  return state_ == wait_output ? "the post unit" : "";
+}
+
+Probes Engine::probes() const {
+  return {state_probe("state", {engine_state_names.begin(), engine_state_names.end()},
+                      [this] { return state_; }),
+          unsigned_probe("macs", 32, [this] { return state_ == busy ? macs_ : 0; })};
+}
+
+}  // namespace esesim::dense

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "dense/engine.hpp"
+
+namespace esesim::dense {
+
+/// The tiled multiply-add array. Each cycle it applies one kernel tap to a block of pixels, for Tm
+/// output maps and Tn input maps. It goes through all taps of a block before the next block.
+///
+/// In float32 each pair of maps sums its own taps, and those sums are added in the order of the
+/// input maps, so that neither Tn nor the tiles change a result.
+class MacArray : public Engine {
+ public:
+  MacArray(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
+           std::size_t stage, Counters& counters)
+      : Engine(name, {clock, setup, stage, counters}), unroll_(shape().unroll) {}
+
+ private:
+  void begin_step() override;
+  bool compute() override;
+  void take_sums(AlignedVector<Sum>& sums) override { std::swap(sums, sums_); }
+  void multiply(std::size_t rows, std::size_t columns);
+
+  Unroll unroll_;
+  std::vector<std::size_t> tap_offsets_;  ///< in the input tile
+  std::size_t tap_ = 0;
+  std::size_t row_ = 0;
+  std::size_t column_ = 0;
+  AlignedVector<Sum> sums_;
+  AlignedVector<float> lanes_;  ///< float32's running sums; all zero between blocks
+};
+
+}  // namespace esesim::dense

@@ -1,0 +1,144 @@
+#include "dense/post_unit.hpp"
+
+namespace esesim::dense {
+
+PostUnit::PostUnit(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
+                   Initiator& memory, Counters& counters)
+    : Unit(name, clock), setup_(setup), memory_(memory), counters_(counters) {}
+
+void PostUnit::end_of_elaboration() {
+  results->wakes(*this);
+  completed_writes->wakes(*this);
+  writes->wakes(*this);
+  if (output_rows.size() > 0) {
+    output_rows->wakes(*this);
+  }
+}
+
+Activity PostUnit::tick() {
+  bool worked = false;
+  if ((storing_ || take_tile()) && (direct_ || !writes->full())) {
+    store();
+    worked = true;
+  }
+  worked |= retire();
+  return worked ? Activity::worked : Activity::idle;
+}
+
+std::uint64_t PostUnit::row_count(const Step& step, std::uint64_t row) const {
+  return std::uint64_t{step.image} * order->read().pass().output.height + row;
+}
+
+bool PostUnit::take_tile() {
+  if (results->empty()) {
+    return false;
+  }
+  const Order& given = order->read();
+  const Pass& pass = given.pass();
+  const Results& tile = results->front();
+  const Box box = tile.step.stored(pass);
+  if (output_rows.size() > 0 && !output_rows->has_room(row_count(tile.step, box.rows.end()))) {
+    blocked_since_ = blocked_since_.value_or(clock().cycle());
+    return false;
+  }
+  PassCounters& counts = counters_.passes[given.index];
+  if (blocked_since_) {
+    counts.back_pressure += clock().cycle() - *blocked_since_;
+    blocked_since_.reset();
+  }
+  const unsigned each = setup_.params.map_bytes();
+  bytes_.resize(box.size() * each);
+  for (std::size_t map = 0; setup_.values && map < box.maps.count; ++map) {
+    encode(arithmetic_.compute(given, tile, map, counters_.saturations), each,
+           &bytes_[map * box.pixels() * each]);
+  }
+  runs_.clear();
+  add_runs(pass.output, tile.step.image, box, each, runs_);
+  counts.written_bytes += pass.output.on_chip ? 0 : bytes_.size();
+
+  double reads = static_cast<double>(pass.rows.pool) * pass.columns.pool;
+  if (pass.kind == Pass::Kind::bypass) {
+    reads *= static_cast<double>(pass.rows.window.kernel) * pass.columns.window.kernel;
+  }
+  direct_ = pass.output.on_chip || setup_.ideal_memory;
+  bytes_per_cycle_ = setup_.params.post_lanes * each / reads;
+  if (!direct_) {
+    bytes_per_cycle_ = std::min(bytes_per_cycle_, setup_.write_bytes_per_cycle());
+  }
+  run_ = stored_bytes_ = 0;
+  credit_bytes_ = 0;
+  storing_ = true;
+  return true;
+}
+
+/// One cycle of the lanes. Results leave a run, or for the DMA a burst, at a time.
+void PostUnit::store() {
+  ++counters_.passes[order->read().index].post_cycles;
+  credit_bytes_ += bytes_per_cycle_;
+  const std::uint64_t burst_bytes =
+      direct_ ? UINT64_MAX : std::uint64_t{setup_.port.burst_words} * setup_.port.word_bytes();
+  do {
+    Run& run = runs_[run_];
+    const auto piece = std::span(bytes_).subspan(stored_bytes_, std::min(run.bytes, burst_bytes));
+    if (credit_bytes_ < static_cast<double>(piece.size())) {
+      return;
+    }
+    if (!direct_) {
+      Write& write = writes->push();
+      write.address = run.address;
+      write.bytes.assign(piece.begin(), piece.end());
+      ++writes_;
+    } else if (setup_.values) {
+      memory_.access_instantly(tlm::TLM_WRITE_COMMAND, run.address, piece);
+    }
+    credit_bytes_ -= static_cast<double>(piece.size());
+    stored_bytes_ += piece.size();
+    run = {run.address + piece.size(), run.bytes - piece.size()};
+    run_ += run.bytes == 0 ? 1 : 0;
+  } while (direct_ && run_ < runs_.size());
+  if (run_ == runs_.size()) {
+    sent_.push_back({writes_, results->front().step});
+    results->pop();
+    storing_ = false;
+  }
+}
+
+/// Tells the others of a tile that has landed.
+bool PostUnit::retire() {
+  if (sent_.empty() || completed_writes->read() < sent_.front().writes) {
+    return false;
+  }
+  const Step& step = sent_.front().step;
+  const Pass& pass = order->read().pass();
+  if (output_rows.size() > 0) {
+    output_rows->written(
+        row_count(step, step.ends_image ? pass.output.height : step.rows_done / pass.rows.pool));
+  }
+  if (step.ends_image) {
+    counters_.image_ends[step.image] = clock().cycle();
+  }
+  if (step.ends_order) {
+    finished_orders->write(order->read().serial);
+    finished->arrive();
+  }
+  sent_.pop_front();
+  return true;
+}
+
+std::string PostUnit::waiting_for() const {
+  if (blocked_since_) {
+    return "room in the row buffer";
+  }
+  return storing_ || !sent_.empty() ? "its DMA to write" : "";
+}
+
+Probes PostUnit::probes() const {
+  return {unsigned_probe("storing", 1, [this] { return storing_; }),
+          unsigned_probe("bytes_stored", 32, [this] { return stored_bytes_; }),
+          unsigned_probe("full_halves", 2, [this] { return results->level(); }),
+          unsigned_probe("back_pressure", 1, [this] { return blocked_since_.has_value(); }),
+          unsigned_probe("buffered_rows", 32,
+                         [this] { return output_rows.size() > 0 ? output_rows->level() : 0; })};
+}
+
+}  // namespace esesim::dense

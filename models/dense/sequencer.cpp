@@ -1,0 +1,151 @@
+#include "dense/sequencer.hpp"
+
+#include <cmath>
+
+namespace esesim::dense {
+namespace {
+
+constexpr std::array sequencer_waits = {"start", "header", "program", "command", "stages"};
+
+}  // namespace
+
+Sequencer::Sequencer(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
+                     Control& control, Counters& counters)
+    : Unit(name, clock), setup_(setup), control_(control), counters_(counters) {
+  control.starts(*this);
+}
+
+void Sequencer::end_of_elaboration() {
+  code->wakes(*this);
+  finished->wakes(*this);
+}
+
+Activity Sequencer::tick() {
+  if (!ready()) {
+    return Activity::idle;
+  }
+  switch (wait_) {
+    case Wait::start:
+      start_ = clock().cycle();
+      fetch(control_.program(), sizeof header_);
+      wait_ = Wait::header;
+      break;
+    case Wait::header:
+      code->copy(0, std::as_writable_bytes(std::span(&header_, 1)));
+      require(header_.format == ProgramHeader::current_format && header_.images > 0 &&
+                  (setup_.params.pipelined() ? header_.passes == setup_.stages.size()
+                                             : header_.passes > 0),
+              "the program was not compiled for this accelerator");
+      fetch(control_.program() + sizeof header_, header_.body_bytes());
+      wait_ = Wait::program;
+      break;
+    case Wait::program:
+      read_program();
+      break;
+    case Wait::command:
+      if (command_left_-- == 0) {
+        give_orders();
+      }
+      break;
+    case Wait::stages:
+      end_orders();
+      break;
+  }
+  return wait_ == Wait::start ? Activity::done : Activity::worked;
+}
+
+bool Sequencer::ready() const {
+  switch (wait_) {
+    case Wait::start:
+      return control_.is_busy();
+    case Wait::header:
+      return code->arrived() >= sizeof header_;
+    case Wait::program:
+      return code->arrived() >= header_.body_bytes();
+    case Wait::stages:
+      return finished->missing() == 0;
+    default:
+      return true;
+  }
+}
+
+void Sequencer::fetch(Address address, std::uint64_t bytes) {
+  auto once = [left = std::optional(Segment{address, bytes})]() mutable {
+    return std::exchange(left, std::nullopt);
+  };
+  code->open({once, bytes, setup_.ideal_memory, false});
+}
+
+void Sequencer::read_program() {
+  program_.passes.resize(header_.passes);
+  program_.tables.resize(header_.table_words);
+  const auto passes = std::as_writable_bytes(std::span(program_.passes));
+  code->copy(0, passes);
+  code->copy(passes.size(), std::as_writable_bytes(std::span(program_.tables)));
+  counters_.passes.resize(std::max<std::size_t>(counters_.passes.size(), header_.passes));
+  counters_.image_ends.assign(header_.images, 0);
+  for (int buffer = 0; buffer < row_buffers.size(); ++buffer) {
+    row_buffers[buffer]->clear();
+  }
+  lap_start_ = clock().cycle();
+  counters_.initial += lap_start_ - start_;
+  order_ = {order_.serial, &program_};
+  await_command();
+}
+
+void Sequencer::await_command() {
+  command_left_ = std::llround(setup_.params.command_us * setup_.clock_mhz);
+  wait_ = Wait::command;
+}
+
+void Sequencer::give_orders() {
+  ++order_.serial;
+  Order order = order_;
+  order.images = setup_.params.pipelined() ? header_.images : 1;
+  for (int stage = 0; stage < orders.size(); ++stage, ++order.index) {
+    orders[stage]->write(order);
+  }
+  finished->expect(orders.size());
+  wait_ = Wait::stages;
+}
+
+void Sequencer::end_orders() {
+  const Cycle now = clock().cycle();
+  if (!setup_.params.pipelined()) {
+    counters_.passes[order_.index].cycles += now - std::exchange(lap_start_, now);
+    order_.index = (order_.index + 1) % header_.passes;
+    if (order_.index > 0 || ++order_.first_image < header_.images) {
+      await_command();
+      return;
+    }
+  }
+  end_ = now;
+  control_.finish(now - start_);
+  wait_ = Wait::start;
+}
+
+double Sequencer::progress() const {
+  if (counters_.image_ends.empty()) {
+    return 0;
+  }
+  const auto begun = std::ranges::count_if(counters_.image_ends, [](Cycle end) { return end > 0; });
+  const double images = setup_.params.pipelined()
+                            ? static_cast<double>(begun)
+                            : order_.first_image + order_.index / static_cast<double>(header_.passes);
+  return images / static_cast<double>(header_.images);
+}
+
+std::string Sequencer::waiting_for() const {
+  return wait_ == Wait::start ? ""
+                              : std::string("the ") + sequencer_waits.at(static_cast<int>(wait_));
+}
+
+Probes Sequencer::probes() const {
+  const auto index = [this] { return order_.index; };
+  return {state_probe("wait", {sequencer_waits.begin(), sequencer_waits.end()},
+                      [this] { return static_cast<std::int64_t>(wait_); }),
+          names_.empty() ? unsigned_probe("layer", 32, index) : state_probe("layer", names_, index),
+          unsigned_probe("image", 32, [this] { return order_.first_image; })};
+}
+
+}  // namespace esesim::dense

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+
+#include "dense/buffers.hpp"
+#include "dense/counters.hpp"
+#include "memory/stream_buffer.hpp"
+#include "system/control.hpp"
+
+namespace esesim::dense {
+
+/// Fetches the program and gives the orders. One stage gets a pass over one image at a time, each
+/// after the last has landed and the host has spent `command_us` on the next. The stages of a
+/// pipeline get a pass each, over all images, at once.
+class Sequencer : public Unit {
+ public:
+  Sequencer(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
+            Control& control, Counters& counters);
+
+  Port<StreamBuffer> code{"code"};
+  Port<Barrier> finished{"finished"};
+  sc_core::sc_port<Register<Order>, 0> orders{"orders"};
+  sc_core::sc_port<RowBuffer, 0, sc_core::SC_ZERO_OR_MORE_BOUND> row_buffers{"row_buffers"};
+
+  /// The cycles of all runs so far.
+  [[nodiscard]] Cycle end_cycle() const { return end_; }
+  [[nodiscard]] double progress() const;
+  void name_passes(std::vector<std::string> names) { names_ = std::move(names); }
+  [[nodiscard]] std::string waiting_for() const override;
+  [[nodiscard]] Probes probes() const override;
+
+ private:
+  enum class Wait : std::uint8_t { start, header, program, command, stages };
+
+  void end_of_elaboration() override;
+  Activity tick() override;
+  [[nodiscard]] bool ready() const;
+  void fetch(Address address, std::uint64_t bytes);
+  void read_program();
+  void await_command();
+  void give_orders();
+  void end_orders();
+
+  const Setup& setup_;
+  Control& control_;
+  Counters& counters_;
+  std::vector<std::string> names_;
+  Wait wait_ = Wait::start;
+  ProgramHeader header_;
+  Program program_;
+  Order order_;
+  Cycle command_left_ = 0;
+  Cycle start_ = 0;
+  Cycle lap_start_ = 0;
+  Cycle end_ = 0;
+};
+
+}  // namespace esesim::dense

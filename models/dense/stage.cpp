@@ -1,0 +1,57 @@
+#include "dense/stage.hpp"
+
+#include "dense/convolver.hpp"
+#include "dense/mac_array.hpp"
+
+namespace esesim::dense {
+namespace {
+
+std::unique_ptr<Engine> make_engine(const Clock& clock, const Setup& setup, std::size_t stage,
+                                    Counters& counters) {
+  if (setup.stages[stage].engine.convolver()) {
+    return std::make_unique<Convolver>("convolver", clock, setup, stage, counters);
+  }
+  return std::make_unique<MacArray>("array", clock, setup, stage, counters);
+}
+
+}  // namespace
+
+Stage::Stage(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
+             std::size_t index, Dma& dma, Counters& counters)
+    : sc_module(name),
+      shape_(setup.stages[index]),
+      stream_("read_fifo", 1, setup.port.word_bytes()),
+      loader_("loader", clock, setup, shape_, dma.port, counters),
+      engine_(make_engine(clock, setup, index, counters)),
+      post_("post", clock, setup, dma.port, counters) {
+  dma.serve(stream_);
+  loader_.order(order);
+  loader_.stream(stream_);
+  loader_.operands(operands_);
+
+  engine_->order(order);
+  engine_->finished_orders(finished_orders_);
+  engine_->operands(operands_);
+  engine_->results(results_);
+
+  post_.order(order);
+  post_.finished_orders(finished_orders_);
+  post_.results(results_);
+  post_.writes(dma.writes);
+  post_.completed_writes(dma.completed_writes);
+}
+
+void Stage::connect(Barrier& finished, const std::vector<std::unique_ptr<RowBuffer>>& row_buffers) {
+  post_.finished(finished);
+  if (shape_.input) {
+    loader_.input_rows(*row_buffers.at(shape_.input->buffer));
+  }
+  if (shape_.residual) {
+    loader_.residual_rows(*row_buffers.at(shape_.residual->buffer));
+  }
+  if (shape_.output) {
+    post_.output_rows(*row_buffers.at(*shape_.output));
+  }
+}
+
+}  // namespace esesim::dense

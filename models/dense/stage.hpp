@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "dense/engine.hpp"
+#include "dense/loader.hpp"
+#include "dense/post_unit.hpp"
+
+namespace esesim::dense {
+
+/// An engine between its double buffers, with the loader that fills them and the post unit that
+/// empties them. An accelerator is one stage, or one for each layer.
+class Stage : public sc_core::sc_module {
+ public:
+  Stage(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
+        std::size_t index, Dma& dma, Counters& counters);
+
+  Register<Order> order{"order"};
+
+  /// Binds the ports that leave the stage.
+  void connect(Barrier& finished, const std::vector<std::unique_ptr<RowBuffer>>& row_buffers);
+  [[nodiscard]] Engine& engine() { return *engine_; }
+
+ private:
+  StageShape shape_;
+  StreamBuffer stream_;
+  Fifo<Operands> operands_{"input_halves", 2};
+  Fifo<Results> results_{"output_halves", 2};
+  Register<std::uint64_t> finished_orders_{"finished_orders"};
+  Loader loader_;
+  std::unique_ptr<Engine> engine_;
+  PostUnit post_;
+};
+
+}  // namespace esesim::dense

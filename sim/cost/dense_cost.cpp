@@ -1,0 +1,133 @@
+#include "cost/dense_cost.hpp"
+
+#include "compile/dense/tiling.hpp"
+#include "compile/dense/weight_layout.hpp"
+#include "cost/cost.hpp"
+#include "support/json.hpp"
+
+namespace esesim {
+namespace {
+
+constexpr std::uint64_t dsps_of_a_float_mac = 5;  // Zhang et al., FPGA 2015
+
+struct WordBits {
+  std::uint64_t weight;
+  std::uint64_t map;
+  std::uint64_t sum;
+};
+
+WordBits word_bits(const dense::Params& params) {
+  return params.floating() ? WordBits{32, 32, 32} : WordBits{params.weight_bits, params.map_bits, 48};
+}
+
+/// What the passes of one stage ask of it.
+struct StageNeeds {
+  dense::TileWords words;
+  std::uint64_t stored_words = 0;  ///< of an output bank, handed to the post unit at once
+  std::uint64_t weight_bytes = 0;
+  bool adds = false;
+  bool looks_up = false;
+  bool uses_ddr3 = false;
+};
+
+std::vector<StageNeeds> needs_of(const dense::Plan& plan) {
+  const dense::Params& params = plan.setup.params;
+  std::vector<StageNeeds> all(plan.setup.stages.size());
+  for (std::size_t index = 0; index < plan.passes.size(); ++index) {
+    const dense::Pass& pass = plan.passes[index];
+    StageNeeds& needs = all[plan.stage_of(index)];
+    const std::uint64_t weight_bytes = dense::packed_bytes(pass, params.weight_bytes());
+    needs.words = params.pipelined() ? dense::tile_words(pass, plan.engine_of(index))
+                                     : dense::TileWords{params.input_words, params.weight_words,
+                                                        params.output_words, params.line_words};
+    needs.stored_words = plan.engine_of(index).convolver()
+                             ? std::max(needs.stored_words, std::uint64_t{pass.streams ? pass.rows.pool : 1} * pass.columns.tile)
+                             : needs.words.output;
+    needs.weight_bytes += weight_bytes;
+    needs.adds |= pass.residual.maps > 0;
+    for (const dense::Finish* rule : {&pass.first, &pass.after_add, &pass.after_pooling}) {
+      needs.looks_up |= rule->table.operation != Operation::none;
+    }
+    needs.uses_ddr3 |= !pass.input.on_chip || !pass.output.on_chip ||
+                       (pass.residual.maps > 0 && !pass.residual.on_chip) ||
+                       (weight_bytes > 0 && !params.weights_on_chip);
+  }
+  return all;
+}
+
+void add_stage_rams(std::vector<Ram>& rams, const dense::CompiledCnn& compiled,
+                    const dense::EngineShape& engine, const StageNeeds& needs) {
+  const dense::Setup& setup = compiled.plan.setup;
+  const dense::Params& params = setup.params;
+  const WordBits bits = word_bits(params);
+  const std::uint64_t maps = engine.unroll.maps;
+  const std::uint64_t pairs = maps * engine.unroll.inputs;
+  const std::uint64_t pixels = engine.convolver() ? 1 : engine.unroll.rows * engine.unroll.columns;
+  rams.push_back({"input buffers", pixels, 2 * ceil_div(needs.words.input, pixels),
+                  engine.unroll.inputs * bits.map});
+  if (engine.multiplies) {
+    rams.push_back({"output buffers", 2 * pixels, ceil_div(needs.stored_words, pixels), maps * bits.sum});
+    const std::uint64_t each_cycle = engine.convolver() ? maps : pairs;
+    if (params.weights_on_chip) {
+      rams.push_back({"weights", 1, ceil_div(needs.weight_bytes / params.weight_bytes(), each_cycle),
+                      each_cycle * bits.weight});
+    } else if (!engine.convolver()) {
+      rams.push_back({"weight buffers", 1, 2 * needs.words.weight, pairs * bits.weight});
+    }
+  }
+  if (engine.convolver()) {
+    rams.push_back({"line FIFOs", pairs, needs.words.line, engine.kernel_rows * bits.map});
+    rams.push_back({"partial sums", 1, needs.words.output, maps * bits.sum});
+  }
+  if (needs.adds) {
+    rams.push_back({"residual buffers", 1, 2 * needs.stored_words, maps * bits.map});
+  }
+  if (needs.looks_up) {
+    rams.push_back({"tables", params.post_lanes, compiled.formats.tables.size(), 32});
+  }
+  if (needs.uses_ddr3) {
+    rams.push_back({"port FIFOs", 2, setup.port.fifo_words, setup.port.port_bits});
+  }
+}
+
+void add_map_rams(std::vector<Ram>& rams, const dense::Plan& plan) {
+  const dense::Params& params = plan.setup.params;
+  const std::uint64_t bits = word_bits(params).map;
+  if (!params.pipelined()) {
+    const std::uint64_t words = std::uint64_t{params.map_kib} * 1024 / params.map_bytes();
+    rams.push_back({"maps", 1, ceil_div(words, params.unroll.inputs), params.unroll.inputs * bits});
+    return;
+  }
+  for (std::size_t index = 0; index < plan.passes.size(); ++index) {
+    if (const auto buffer = plan.setup.stages[index].output) {
+      const dense::MapView& map = plan.passes[index].output;
+      rams.push_back({"row buffers", 1, plan.setup.row_buffers[*buffer].rows * map.width, map.maps * bits});
+    }
+  }
+}
+
+}  // namespace
+
+void add_dense_cost(Json& report, const Design& design, const dense::CompiledCnn& compiled,
+                    const BoardResult& board) {
+  const dense::Plan& plan = compiled.plan;
+  const std::vector<StageNeeds> needs = needs_of(plan);
+  Resources resources;
+  std::uint64_t multipliers = 0;
+  std::uint64_t for_convolutions = 0;
+  for (std::size_t stage = 0; stage < needs.size(); ++stage) {
+    const dense::EngineShape& engine = plan.setup.stages[stage].engine;
+    multipliers += engine.multipliers();
+    const bool only_fc = design.dense.pipelined() && plan.layers[stage].fully_connected;
+    for_convolutions += only_fc ? 0 : engine.multipliers();
+    add_stage_rams(resources.rams, compiled, engine, needs[stage]);
+  }
+  add_map_rams(resources.rams, plan);
+  resources.multipliers = design.dense.floating() ? 0 : multipliers;
+  resources.dsps = design.dense.floating() ? multipliers * dsps_of_a_float_mac : 0;
+  add_cost(report, design, resources, board);
+  report["cost"]["multipliers"] = multipliers;
+  report["cost"]["convolution_multipliers"] = for_convolutions;
+}
+
+}  // namespace esesim
