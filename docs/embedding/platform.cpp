@@ -41,7 +41,8 @@ class Ram : public sc_core::sc_module {
 class Processor : public sc_core::sc_module {
  public:
   SC_HAS_PROCESS(Processor);
-  Processor(const sc_core::sc_module_name& name, esesim::Address program) : sc_module(name), program_(program) {
+  Processor(const sc_core::sc_module_name& name, esesim::Address program)
+      : sc_module(name), program_(program) {
     SC_THREAD(run);
   }
 
@@ -61,7 +62,8 @@ class Processor : public sc_core::sc_module {
 
   std::uint64_t access(tlm::tlm_command command, esesim::Address address, std::uint64_t value) {
     tlm::tlm_generic_payload payload;
-    esesim::prepare(payload, command, address, {reinterpret_cast<std::uint8_t*>(&value), sizeof value});
+    esesim::prepare(payload, command, address,
+                    {reinterpret_cast<std::uint8_t*>(&value), sizeof value});
     sc_core::sc_time delay;
     bus->b_transport(payload, delay);
     return value;
@@ -76,7 +78,8 @@ int sc_main(int /*argc*/, char** /*argv*/) {
   // Compile two steps of the paper's layer, for four synthetic streams, into a memory image.
   const esesim::Design design = esesim::load_design("ese", {"channels=4"});
   const esesim::Workload workload = esesim::load_workload(design.workload, design.seed);
-  const esesim::Stimulus stimulus = workload.interface->synthesise(workload.network, 4, 2, design.seed);
+  const esesim::Stimulus stimulus =
+      workload.interface->synthesise(workload.network, 4, 2, design.seed);
   const esesim::Compiled compiled = esesim::compile_sparse(workload.network, stimulus, design);
   esesim::MemoryImage image = compiled.executable.image;
 
@@ -101,8 +104,11 @@ int sc_main(int /*argc*/, char** /*argv*/) {
     region.bytes.assign(stored.begin(), stored.end());
   }
 
-  const esesim::FixedRun reference = esesim::run_fixed(compiled.network, compiled.quantised, compiled.inputs.values, stimulus.streams, stimulus.steps);
+  const esesim::FixedRun reference =
+      esesim::run_fixed(compiled.network, compiled.quantised, compiled.inputs.values,
+                        stimulus.streams, stimulus.steps);
   const bool same = compiled.read_outputs(image.outputs) == reference.outputs;
-  std::cout << processor.cycles << " cycles; the outputs " << (same ? "are" : "are not") << " the reference's\n";
+  std::cout << processor.cycles << " cycles; the outputs " << (same ? "are" : "are not")
+            << " the reference's\n";
   return same ? 0 : 1;
 }

@@ -65,9 +65,7 @@ class ActFifos : public Link {
     return activations_[place(broadcast) * width_];
   }
   [[nodiscard]] std::int32_t pointer_places() const { return pointer_places_; }
-  std::int32_t* starts(std::int32_t broadcast) {
-    return &starts_[pointer_row(broadcast)];
-  }
+  std::int32_t* starts(std::int32_t broadcast) { return &starts_[pointer_row(broadcast)]; }
   std::int32_t* ends(std::int32_t broadcast) { return &ends_[pointer_row(broadcast)]; }
   /// Each PE's release cursor. Only SpmatRead uses it within a cycle.
   Lanes& released() { return released_; }

@@ -53,7 +53,8 @@ HWY_INLINE Ints multiplex(const std::int32_t* rows, std::ptrdiff_t stride, Ints 
 
 /// The pointers beside each lane's current broadcast. `places` is 0 for FIFOs too deep for a tree.
 template <std::int32_t places>
-HWY_INLINE Ints pointers_of(const IssueLanes& in, const std::int32_t* rows, std::ptrdiff_t lane, Ints released) {
+HWY_INLINE Ints pointers_of(const IssueLanes& in, const std::int32_t* rows, std::ptrdiff_t lane,
+                            Ints released) {
   const Signed d;
   if constexpr (places > 0) {
     return multiplex<places>(rows + lane, in.lanes, released);
@@ -78,11 +79,14 @@ HWY_INLINE Ints read_entries(const IssueLanes& in, Mask issues, Ints address, In
 HWY_INLINE Ints decode_weights(const IssueLanes& in, Ints entries) {
   const Signed d;
   const Ints code = (entries << hn::Set(d, in.bits_above_entry)) >> hn::Set(d, in.bits_beside_code);
-  return in.codebook == nullptr ? code : look_up_lanes(in.codebook, in.codes, code & hn::Set(d, in.codes - 1));
+  return in.codebook == nullptr
+             ? code
+             : look_up_lanes(in.codebook, in.codes, code & hn::Set(d, in.codes - 1));
 }
 
 /// The entry memory is read only when an entry ends in another row than the last one read.
-HWY_INLINE std::uint32_t read_sram(const IssueLanes& in, Mask issues, Ints address, std::ptrdiff_t lane) {
+HWY_INLINE std::uint32_t read_sram(const IssueLanes& in, Mask issues, Ints address,
+                                   std::ptrdiff_t lane) {
   const Signed d;
   const Ints bits = hn::Set(d, in.entry_bits);
   const Ints row = (address * bits + (bits - hn::Set(d, 1))) >> hn::Set(d, in.sram_shift);
@@ -92,7 +96,8 @@ HWY_INLINE std::uint32_t read_sram(const IssueLanes& in, Mask issues, Ints addre
 }
 
 template <std::int32_t places>
-void issue_entries(const IssueLanes& HWY_RESTRICT in, Issue& issue, IssueSummary& HWY_RESTRICT summary) {
+void issue_entries(const IssueLanes& HWY_RESTRICT in, Issue& issue,
+                   IssueSummary& HWY_RESTRICT summary) {
   const Signed d;
   std::int32_t* weights = issue.weight.data();
   std::int32_t* rows = issue.row.data();
@@ -101,7 +106,8 @@ void issue_entries(const IssueLanes& HWY_RESTRICT in, Issue& issue, IssueSummary
   Mask on_oldest = hn::FirstN(d, 0);
   Mask worked = on_oldest;
   Ints pe = hn::Iota(d, 0);
-  for (std::ptrdiff_t lane = 0; lane < in.lanes; lane += hn::Lanes(d), pe = pe + hn::Set(d, hn::Lanes(d))) {
+  for (std::ptrdiff_t lane = 0; lane < in.lanes;
+       lane += hn::Lanes(d), pe = pe + hn::Set(d, hn::Lanes(d))) {
     Ints released = hn::Load(d, in.released + lane);
     Ints address = hn::Load(d, in.address + lane);
     Ints end = hn::Load(d, in.end + lane);
@@ -152,8 +158,11 @@ void issue_entries(const IssueLanes& HWY_RESTRICT in, Issue& issue, IssueSummary
   summary.worked = !hn::AllFalse(d, worked);
 }
 
-void empty_tallies(std::int32_t* tallies, std::size_t pes, std::uint64_t* HWY_RESTRICT entries, IssueSummary& summary) {
-  const auto field = [&](std::size_t pe, std::size_t state) { return (tallies[pe] >> (tally_bits * state)) & tally_cycles; };
+void empty_tallies(std::int32_t* tallies, std::size_t pes, std::uint64_t* HWY_RESTRICT entries,
+                   IssueSummary& summary) {
+  const auto field = [&](std::size_t pe, std::size_t state) {
+    return (tallies[pe] >> (tally_bits * state)) & tally_cycles;
+  };
   for (std::size_t state = 0; state < pe_states; ++state) {
     std::int32_t cycles = 0;
     for (std::size_t pe = 0; pe < pes; ++pe) {
@@ -188,7 +197,8 @@ void accumulate_one_stream(const Issue& issue, const Activations& activations, c
   for (std::size_t first = 0, lanes = issue.weight.size(); first < lanes; first += lane_multiple) {
     HWY_ALIGN std::array<std::int32_t, lane_multiple> products;
     for (std::size_t i = 0; i < lane_multiple; i += hn::Lanes(d)) {
-      const Ints activation = look_up_lanes(activations.values, activations.places, hn::Load(d, &issue.place[first + i]));
+      const Ints activation = look_up_lanes(activations.values, activations.places,
+                                            hn::Load(d, &issue.place[first + i]));
       hn::Store(hn::Load(d, &issue.weight[first + i]) * activation, d, &products[i]);
     }
     asm("" : "+m"(products));  // loading the lanes back costs less than extracting them
@@ -287,7 +297,8 @@ LaneKernels choose_lane_kernels(std::size_t fifo_depth) {
   const std::array by_depth = {issue_entries<1>, issue_entries<2>,  issue_entries<4>,
                                issue_entries<8>, issue_entries<16>, issue_entries<0>};
   const auto level = static_cast<std::size_t>(std::countr_zero(std::bit_ceil(fifo_depth)));
-  return {by_depth.at(std::min(level, by_depth.size() - 1)), empty_tallies, accumulate_products, drain_rows, unpack_pointer_row};
+  return {by_depth.at(std::min(level, by_depth.size() - 1)), empty_tallies, accumulate_products,
+          drain_rows, unpack_pointer_row};
 }
 
 }  // namespace esesim::sparse::HWY_NAMESPACE
@@ -298,7 +309,9 @@ namespace esesim::sparse {
 
 HWY_EXPORT(choose_lane_kernels);
 
-LaneKernels lane_kernels(std::size_t fifo_depth) { return HWY_DYNAMIC_DISPATCH(choose_lane_kernels)(fifo_depth); }
+LaneKernels lane_kernels(std::size_t fifo_depth) {
+  return HWY_DYNAMIC_DISPATCH(choose_lane_kernels)(fifo_depth);
+}
 
 }  // namespace esesim::sparse
 #endif

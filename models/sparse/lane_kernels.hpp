@@ -90,7 +90,8 @@ struct LaneKernels {
   /// Lets every PE take a column if it needs one, and issue an entry if it can.
   void (*issue)(const IssueLanes& lanes, Issue& issue, IssueSummary& summary);
   /// Moves the tallies into the summary, and each PE's count of entries.
-  void (*empty_tallies)(std::int32_t* tallies, std::size_t pes, std::uint64_t* entries, IssueSummary& summary);
+  void (*empty_tallies)(std::int32_t* tallies, std::size_t pes, std::uint64_t* entries,
+                        IssueSummary& summary);
   /// Adds weight x activation into the row's sum, for every stream.
   void (*accumulate)(const Issue& issue, const Activations& activations, const Sums& sums);
   /// Moves the sums of some rows out, and leaves zeros.

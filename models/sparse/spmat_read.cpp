@@ -17,7 +17,10 @@ void add_work(Work& total, const Work& part, std::uint64_t times) {
 
 SpmatRead::SpmatRead(const sc_core::sc_module_name& name, const Clock& clock, const Params& params,
                      const Slice& slice)
-    : CommandedUnit(name, clock), params_(params), slice_(slice), kernels_(lane_kernels(params.fifo_depth)) {
+    : CommandedUnit(name, clock),
+      params_(params),
+      slice_(slice),
+      kernels_(lane_kernels(params.fifo_depth)) {
   for (Lanes* lanes : {&address_, &end_, &row_, &tick_, &tally_, &sram_row_}) {
     lanes->resize(padded_lanes(params.pes));
   }
@@ -196,7 +199,11 @@ std::string SpmatRead::waiting_for() const {
 Probes SpmatRead::probes() const {
   Probes probes;
   for (std::size_t pe = 0; pe < params_.pes; ++pe) {
-    const auto state = [this, pe] { return stepped_.high(clock()) ? std::countr_zero(static_cast<unsigned>(tick_[pe])) / tally_bits : idle; };
+    const auto state = [this, pe] {
+      return stepped_.high(clock())
+                 ? std::countr_zero(static_cast<unsigned>(tick_[pe])) / tally_bits
+                 : idle;
+    };
     const auto issued = [this]() -> const Issue& {
       return pipeline->issued_in(busy() ? cycle_ - 1 : cycle_);
     };

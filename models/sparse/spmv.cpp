@@ -27,7 +27,8 @@ Activity Spmv::step(const Command& /*order*/) {
   const std::uint64_t issue_cycle = cycle - IssuePipeline::latency;
   if (values_) {
     written_ = &pipeline->issued_in(issue_cycle);
-    kernels_.accumulate(*written_, {fifos->activations(0), fifos->place_mask() + 1}, results->sums(bank_));
+    kernels_.accumulate(*written_, {fifos->activations(0), fifos->place_mask() + 1},
+                        results->sums(bank_));
     wrote_.fire(clock());
   }
   if (issue_cycle != pipeline->last_cycle()) {

@@ -13,7 +13,8 @@ namespace {
 std::string roff(std::string_view text) {
   std::string escaped = "\\&";
   for (const char letter : text) {
-    escaped += letter == '-' || letter == '\\' ? fmt::format("\\{}", letter == '-' ? '-' : 'e') : std::string(1, letter);
+    escaped += letter == '-' || letter == '\\' ? fmt::format("\\{}", letter == '-' ? '-' : 'e')
+                                               : std::string(1, letter);
   }
   return escaped;
 }
@@ -35,16 +36,20 @@ std::vector<std::string> spellings(const Option& option) {
 std::string man_page(const std::vector<Command>& commands) {
   std::string page = fmt::format(
       ".TH ESESIM 1 \"\" \"esesim {}\"\n"
-      ".SH NAME\nesesim \\- cycle-accurate simulator of sparse and dense neural-network accelerators\n"
+      ".SH NAME\nesesim \\- cycle-accurate simulator of sparse and dense neural-network "
+      "accelerators\n"
       ".SH SYNOPSIS\n.B esesim\n.I COMMAND\n[\\fIOPTION\\fR]...\n"
-      ".SH DESCRIPTION\nA DESIGN or WORKLOAD is a preset's name or a file. The default design is ese, and each "
+      ".SH DESCRIPTION\nA DESIGN or WORKLOAD is a preset's name or a file. The default design is "
+      "ese, and each "
       "design names a default workload.\n{}{}.SH COMMANDS\n",
       version(), roff_item("Design presets", join(embedded_stems(designs.folder), ", ")),
       roff_item("Workload presets", join(embedded_stems(workloads.folder), ", ")));
   for (const Command& command : commands) {
-    page += fmt::format(".SS esesim {} {}\n{}.\n", command.name, command.operands, roff(command.summary));
+    page += fmt::format(".SS esesim {} {}\n{}.\n", command.name, command.operands,
+                        roff(command.summary));
     for (const Option& option : command.options) {
-      page += roff_item(fmt::format("{} {}", join(spellings(option), ", "), option.value), option.help);
+      page +=
+          roff_item(fmt::format("{} {}", join(spellings(option), ", "), option.value), option.help);
     }
   }
   page += ".SH DESIGN KEYS\n";
@@ -52,9 +57,12 @@ std::string man_page(const std::vector<Command>& commands) {
     page += roff_item(key.name, fmt::format("{} ({})", key.help, key.range));
   }
   return page + ".SH EXIT STATUS\n" + roff_item("0", "Fine.") +
-         roff_item("1", "A check failed: a regression, a validation miss or a failed sweep point.") +
-         roff_item("2", "Bad input.") + roff_item("3", "The simulation is at fault.") + ".SH ENVIRONMENT\n" +
-         roff_item("ESESIM_NO_VECTOR_KERNELS", "If set, only baseline instructions are used. Results are the same.") +
+         roff_item("1",
+                   "A check failed: a regression, a validation miss or a failed sweep point.") +
+         roff_item("2", "Bad input.") + roff_item("3", "The simulation is at fault.") +
+         ".SH ENVIRONMENT\n" +
+         roff_item("ESESIM_NO_VECTOR_KERNELS",
+                   "If set, only baseline instructions are used. Results are the same.") +
          ".SH SEE ALSO\nThe manual in share/doc/esesim, under the installation's prefix.\n";
 }
 
@@ -67,7 +75,8 @@ std::string bash_completion(const std::vector<Command>& commands) {
       options.push_back(spellings(option)[0]);
     }
     const SourceKind& kind = command.operands == "WORKLOAD" ? workloads : designs;
-    const bool presets = command.operands.find("DESIGN") != std::string::npos || command.operands == "WORKLOAD";
+    const bool presets =
+        command.operands.find("DESIGN") != std::string::npos || command.operands == "WORKLOAD";
     cases += fmt::format("    {}) options='{}' presets='{}' ;;\n", command.name, join(options, " "),
                          presets ? join(embedded_stems(kind.folder), " ") : "");
     names.push_back(command.name);
@@ -96,7 +105,9 @@ std::string bash_completion(const std::vector<Command>& commands) {
   mapfile -t COMPREPLY < <(compgen $files -W "$words" -- "$word")
 }}
 complete -F _esesim esesim
-)sh", cases, join(names, " "), join(keys, " "), join(embedded_stems(workloads.folder), " "));
+)sh",
+                     cases, join(names, " "), join(keys, " "),
+                     join(embedded_stems(workloads.folder), " "));
 }
 
 }  // namespace esesim

@@ -71,8 +71,9 @@ TEST_CASE("bad weights and inputs get one line") {
 TEST_CASE("a design gives the same result however it was saved") {
   const Sandbox box;
   const std::string clean = box.esesim("config --set pes=8 --set memory.model=ideal").out;
-  for (const std::string_view yaml : {"pes: 8\nmemory:\n  model: ideal", "\xEF\xBB\xBFpes: 8\r\nmemory:\r\n  model: ideal\r\n",
-                                      "# title\n\n---\nPES: '8'\nMemory: {Model: IDEAL}\n", "pes: 8.0\nmemory.model: ideal\n"}) {
+  for (const std::string_view yaml :
+       {"pes: 8\nmemory:\n  model: ideal", "\xEF\xBB\xBFpes: 8\r\nmemory:\r\n  model: ideal\r\n",
+        "# title\n\n---\nPES: '8'\nMemory: {Model: IDEAL}\n", "pes: 8.0\nmemory.model: ideal\n"}) {
     box.write("d.yaml", std::string(yaml) + "\nbase: ese\n");
     CHECK(box.esesim("config d.yaml").out == clean);
   }

@@ -44,13 +44,16 @@ TEST_CASE("paths in a design are relative to its file, and later settings win") 
 TEST_CASE("netlist shows every channel and what its units are bound to") {
   const Sandbox box;
   CHECK(box.shell("esesim netlist | grep -c ' SpmatRead .*weight_buffer'").out == "32\n");
-  CHECK(box.shell("esesim netlist --set channels=3 --set skip_zeros=true | grep -c NonzeroDetect").out == "3\n");
+  CHECK(box.shell("esesim netlist --set channels=3 --set skip_zeros=true | grep -c NonzeroDetect")
+            .out == "3\n");
   CHECK(contains(box.esesim("netlist --dot").out, "\"accelerator.dma1\" -> \"memory1\""));
 }
 
 TEST_CASE("every key of the sparse engine has an effect") {
   const Sandbox box;
-  box.write("w.yaml", "activation_density: 0.5\nlayers:\n- {type: lstm, inputs: 40, cells: 96, peepholes: true, density: 0.2}\n- {type: fc, outputs: 9}");
+  box.write("w.yaml",
+            "activation_density: 0.5\nlayers:\n- {type: lstm, inputs: 40, cells: 96, peepholes: "
+            "true, density: 0.2}\n- {type: fc, outputs: 9}");
   box.write("other.yaml", "layers: [{type: fc, inputs: 3, outputs: 5}]");
   // Some keys matter only once another is set.
   const std::map<std::string, std::pair<std::string, std::string>> changes = {
@@ -97,14 +100,16 @@ TEST_CASE("every key of the sparse engine has an effect") {
   };
   const std::string run = "run --set workload=w.yaml --set channels=2 --set pes=4";
   for (const Key& key : all_keys()) {
-    if (!key.applies_to(Design()) || key.name == "engine") {  // the dense engines' tests have theirs
+    if (!key.applies_to(Design()) ||
+        key.name == "engine") {  // the dense engines' tests have theirs
       continue;
     }
     INFO(key.name);
     REQUIRE(changes.contains(key.name));
     const auto& [value, context] = changes.at(key.name);
     const std::string before = context.empty() ? run : run + " --set " + context;
-    CHECK(results_of(box.report(before)) != results_of(box.report(before + " --set " + key.name + "=" + value)));
+    CHECK(results_of(box.report(before)) !=
+          results_of(box.report(before + " --set " + key.name + "=" + value)));
   }
 }
 
@@ -112,7 +117,8 @@ TEST_CASE("skipping values, folding and vector kernels move no count") {
   const Sandbox box;
   const Json usual = results_of(box.report("run --steps 2"));
   CHECK(results_of(box.report("run --steps 2 --no-fold")) == usual);
-  CHECK(results_of(Json::parse(box.shell("ESESIM_NO_VECTOR_KERNELS=1 esesim run --steps 2 --json -").out)) == usual);
+  CHECK(results_of(Json::parse(
+            box.shell("ESESIM_NO_VECTOR_KERNELS=1 esesim run --steps 2 --json -").out)) == usual);
   Json timing = results_of(box.report("run --steps 2 --timing-only"));
   CHECK(timing["check"]["bit_exact"].is_null());
   timing["check"] = usual["check"];
@@ -123,7 +129,8 @@ TEST_CASE("the LSTM runs as the ESE paper's state flow") {
   std::vector<std::string> phases;
   const Json report = Sandbox().report("run --steps 1 --timing-only");
   for (const Json& phase : report["phases"]) {
-    std::string line = phase["state"].get<std::string>() + " " + (phase["product"].is_null() ? "-" : phase["product"].get<std::string>());
+    std::string line = phase["state"].get<std::string>() + " " +
+                       (phase["product"].is_null() ? "-" : phase["product"].get<std::string>());
     for (const Json& result : phase["vector"]) {
       line += " " + result.get<std::string>();
     }
@@ -132,10 +139,12 @@ TEST_CASE("the LSTM runs as the ESE paper's state flow") {
     }
     phases.push_back(line);
   }
-  CHECK(phases == std::vector<std::string>{
-                      "STATE_1 Wix", "STATE_1 Wfx Wix_x", "STATE_1 Wcx Wfx_x Wic_c", "STATE_2 Wir Wcx_x Wfc_c",
-                      "STATE_2 Wfr Wir_y i_sum i", "STATE_2 Wcr Wfr_y f_sum f", "STATE_3 Wox Wcr_y c_sum g",
-                      "STATE_4 Wor Wox_x f_c c", "STATE_4 - Wor_y Woc_c o_sum tanh_c", "STATE_5 - o m", "STATE_6 Wym", "STATE_6 - y"});
+  CHECK(phases == std::vector<std::string>{"STATE_1 Wix", "STATE_1 Wfx Wix_x",
+                                           "STATE_1 Wcx Wfx_x Wic_c", "STATE_2 Wir Wcx_x Wfc_c",
+                                           "STATE_2 Wfr Wir_y i_sum i", "STATE_2 Wcr Wfr_y f_sum f",
+                                           "STATE_3 Wox Wcr_y c_sum g", "STATE_4 Wor Wox_x f_c c",
+                                           "STATE_4 - Wor_y Woc_c o_sum tanh_c", "STATE_5 - o m",
+                                           "STATE_6 Wym", "STATE_6 - y"});
 }
 
 TEST_CASE("the report fits one screen, and SystemC's banner shows nowhere") {

@@ -33,7 +33,9 @@ TEST_CASE("Ctrl-C and a closed pipe leave earlier files whole, and nothing else"
       "set -m; esesim run --no-fold --steps 500 --json r.json &\n"
       "until ls -A | grep -q '^.esesim'; do sleep 0.02; done; kill -INT $!; wait $!; echo $?");
   CHECK(interrupted.out == "130\n");
-  const Outcome piped = box.shell("env --default-signal=PIPE esesim run --json r.json --output - | true; echo ${PIPESTATUS[0]}");
+  const Outcome piped = box.shell(
+      "env --default-signal=PIPE esesim run --json r.json --output - | true; echo "
+      "${PIPESTATUS[0]}");
   CHECK(piped.out == "141\n");
   CHECK(piped.err.empty());
   check_only_the_earlier_file(box);
@@ -43,7 +45,8 @@ TEST_CASE("what is past the limits is refused in a second of CPU and a gigabyte"
   const Sandbox box;
   std::string bomb = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n";
   for (int level = 1; level < 12; ++level) {
-    bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}]\n", level, level - 1);
+    bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}]\n",
+                        level, level - 1);
   }
   box.write("bomb.yaml", bomb);
   box.write("deep.yaml", std::string(100'000, '['));

@@ -15,12 +15,17 @@ struct Computed {
 };
 
 /// Only the first `counted` elements count for saturations.
-Computed compute_elements(const Formula& formula, const std::vector<std::vector<Value>>& terms, const std::int32_t* tables = nullptr, std::size_t counted = SIZE_MAX) {
+Computed compute_elements(const Formula& formula, const std::vector<std::vector<Value>>& terms,
+                          const std::int32_t* tables = nullptr, std::size_t counted = SIZE_MAX) {
   Computed result{std::vector<Value>(terms[0].size())};
   std::vector<Value> flags(terms[0].size());
   std::fill_n(flags.begin(), std::min(counted, flags.size()), 1);
-  Elements elements{.tables = tables, .counted = flags.data(), .result = result.values.data(), .count = flags.size()};
-  std::ranges::transform(terms, elements.terms.begin(), [](const auto& term) { return term.data(); });
+  Elements elements{.tables = tables,
+                    .counted = flags.data(),
+                    .result = result.values.data(),
+                    .count = flags.size()};
+  std::ranges::transform(terms, elements.terms.begin(),
+                         [](const auto& term) { return term.data(); });
   result.saturations = element_kernel(formula)(formula, elements);
   return result;
 }
@@ -48,15 +53,17 @@ TEST_CASE("sums and products match wide arithmetic, and count only live saturati
     std::ranges::generate(term, [&] { return static_cast<Value>(32767 * random.signed_unit()); });
   }
   const bool sum = GENERATE(true, false);
-  const Formula formula = sum ? Formula{Operation::sum, 3, {{{2, 0}, {-1, 0}, {1, 3}}}, 0, 0, 0, 0, 32767}
-                              : Formula{Operation::multiply, 3, {{{1, 14}, {}, {1, 0}}}, 0, 0, 0, 0, 32767};
+  const Formula formula =
+      sum ? Formula{Operation::sum, 3, {{{2, 0}, {-1, 0}, {1, 3}}}, 0, 0, 0, 0, 32767}
+          : Formula{Operation::multiply, 3, {{{1, 14}, {}, {1, 0}}}, 0, 0, 0, 0, 32767};
   const Computed found = compute_elements(formula, terms, nullptr, 40);
   std::uint32_t saturations = 0;
   for (std::size_t i = 0; i < found.values.size(); ++i) {
     const double a = terms[0][i];
     const double b = terms[1][i];
     const double c = terms[2][i];
-    const double exact = sum ? 2 * a - b + std::floor(c / 8 + 0.5) : std::floor(a * b / 16384 + 0.5) + c;
+    const double exact =
+        sum ? 2 * a - b + std::floor(c / 8 + 0.5) : std::floor(a * b / 16384 + 0.5) + c;
     REQUIRE(found.values[i] == std::clamp(exact, -32767.0, 32767.0));
     saturations += i < 40 && std::abs(exact) > 32767 ? 1 : 0;
   }
@@ -78,7 +85,8 @@ TEST_CASE("the tables follow sigmoid and tanh over every input, at any scale") {
     const double exact = kind == Function::Kind::tanh ? std::tanh(x) : 1 / (1 + std::exp(-x));
     worst = std::max(worst, std::abs(found.values[i] / 32768.0 - exact));
   }
-  CHECK(worst < (kind == Function::Kind::tanh ? 4.2e-4 : 5e-5));  // the bounds of linear interpolation
+  CHECK(worst <
+        (kind == Function::Kind::tanh ? 4.2e-4 : 5e-5));  // the bounds of linear interpolation
   CHECK(found.saturations == 0);
 }
 

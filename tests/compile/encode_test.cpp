@@ -20,7 +20,8 @@ EncodedMatrix encode_rows(const DenseRows& rows, const sparse::Setup& setup) {
 }
 
 /// Part of the first `count` fields of one PE.
-Fields column_of(std::vector<std::uint8_t> bytes, std::size_t pes, std::size_t pe, std::size_t count, unsigned first_bit, unsigned bits) {
+Fields column_of(std::vector<std::uint8_t> bytes, std::size_t pes, std::size_t pe,
+                 std::size_t count, unsigned first_bit, unsigned bits) {
   bytes.resize(bytes.size() + bit_field_slack);
   Fields fields;
   for (std::size_t row = 0; row < count; ++row) {
@@ -50,7 +51,8 @@ TEST_CASE("eighteen zeros take a filler, which takes a row itself") {
 
 TEST_CASE("PE 0 of the 16 x 8 example holds the EIE paper's counts and pointers") {
   const EncodedMatrix encoded = encode_rows(eie_example(), with_pes(4));
-  CHECK(column_of(encoded.entries, 4, 0, 13, 0, 4) == Fields{0, 1, 0, 1, 0, 2, 0, 0, 0, 2, 0, 2, 0});
+  CHECK(column_of(encoded.entries, 4, 0, 13, 0, 4) ==
+        Fields{0, 1, 0, 1, 0, 2, 0, 0, 0, 2, 0, 2, 0});
   CHECK(column_of(encoded.pointers, 4, 0, 9, 0, 16) == Fields{0, 3, 4, 6, 6, 8, 10, 11, 13});
 }
 
@@ -60,12 +62,14 @@ TEST_CASE("a block fits a buffer half, unless it is one column") {
     sparse::Setup setup = with_pes(1 + random.below(9));
     setup.params.buffer_entries = 1 + random.below(30);
     const std::size_t columns = 1 + random.below(50);
-    const EncodedMatrix encoded = encode_rows(random_rows(random, 1 + random.below(80), columns, random.unit(), random.below(9)), setup);
+    const EncodedMatrix encoded = encode_rows(
+        random_rows(random, 1 + random.below(80), columns, random.unit(), random.below(9)), setup);
     sparse::Block before;
     for (const sparse::Block& block : encoded.blocks) {
       REQUIRE(block.first_column == before.end_column);
       REQUIRE(block.first_row == before.first_row + before.rows);
-      REQUIRE((block.rows <= setup.params.buffer_entries || block.end_column == block.first_column + 1));
+      REQUIRE((block.rows <= setup.params.buffer_entries ||
+               block.end_column == block.first_column + 1));
       before = block;
     }
     REQUIRE(before.end_column == columns);

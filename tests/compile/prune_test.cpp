@@ -8,7 +8,9 @@
 namespace esesim::test {
 namespace {
 
-std::vector<float> kept_values(const SparseMatrix& matrix) { return {matrix.values().begin(), matrix.values().end()}; }
+std::vector<float> kept_values(const SparseMatrix& matrix) {
+  return {matrix.values().begin(), matrix.values().end()};
+}
 
 std::vector<std::size_t> nonzeros_by_pe(const SparseMatrix& matrix, std::size_t pes) {
   std::vector<std::size_t> counts(pes);
@@ -25,14 +27,16 @@ TEST_CASE("plain pruning keeps the largest weights, and balanced pruning each PE
   CHECK(kept_values(prune_matrix(*matrix.weights, 0.5, 1)) == std::vector<float>{9, -8, 7, 6});
   CHECK(kept_values(prune_matrix(*matrix.weights, 0.5, 2)) == std::vector<float>{9, -8, 3, 4});
   CHECK(prune_matrix(*matrix.weights, 0, 2).nonzeros() == 0);
-  CHECK(kept_values(prune_matrix(*matrix_of({{1, -1, 1, 1}}).weights, 0.5, 1)) == std::vector<float>{1, -1});
+  CHECK(kept_values(prune_matrix(*matrix_of({{1, -1, 1, 1}}).weights, 0.5, 1)) ==
+        std::vector<float>{1, -1});
 }
 
 TEST_CASE("synthetic weights have exactly their density, in every PE if balanced") {
   const double density = GENERATE(0.0, 0.1, 0.75, 1.0);
   const Matrix matrix{.name = "w", .rows = 64, .columns = 50, .unevenness = GENERATE(0.0, 1.0)};
   const auto each = static_cast<std::size_t>(density * 8 * 50);
-  CHECK(nonzeros_by_pe(synthesise_matrix(matrix, density, 8, 1), 8) == std::vector<std::size_t>(8, each));
+  CHECK(nonzeros_by_pe(synthesise_matrix(matrix, density, 8, 1), 8) ==
+        std::vector<std::size_t>(8, each));
   CHECK(synthesise_matrix(matrix, density, 1, 1).nonzeros() == 8 * each);
 }
 

@@ -19,7 +19,8 @@ TEST_CASE("the .deb holds the program and its manuals, and another project can b
     test -s root/usr/share/bash-completion/completions/esesim
     cmake -S root/usr/share/doc/esesim/docs/embedding -B example -G Ninja -DCMAKE_PREFIX_PATH="$PWD/root/usr" >&2
     cmake --build example >&2
-    example/platform)", shell_word(program_path().parent_path())));
+    example/platform)",
+                                                shell_word(program_path().parent_path())));
   INFO(outcome.out << outcome.err);
   CHECK(outcome.status == 0);
   CHECK(contains(outcome.out, "libsystemc"));
@@ -27,10 +28,15 @@ TEST_CASE("the .deb holds the program and its manuals, and another project can b
 }
 
 TEST_CASE("the shell completes commands, options, presets and keys") {
-  const auto [words, expected] = GENERATE(table<std::string, std::string>({
-      {"sw", "sweep"}, {"run --no-f", "--no-fold"}, {"run ei", "eie"}, {"run -w ese-n", "ese-network"}, {"sweep --vary fifo_d", "fifo_depth="}}));
-  const std::string script = "source <(esesim --completion); COMP_WORDS=(esesim " + words +
-                             "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _esesim; echo -n ${COMPREPLY[*]}";
+  const auto [words, expected] =
+      GENERATE(table<std::string, std::string>({{"sw", "sweep"},
+                                                {"run --no-f", "--no-fold"},
+                                                {"run ei", "eie"},
+                                                {"run -w ese-n", "ese-network"},
+                                                {"sweep --vary fifo_d", "fifo_depth="}}));
+  const std::string script =
+      "source <(esesim --completion); COMP_WORDS=(esesim " + words +
+      "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _esesim; echo -n ${COMPREPLY[*]}";
   CHECK(Sandbox().shell(script).out == expected);
 }
 

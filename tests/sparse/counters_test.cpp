@@ -3,18 +3,30 @@
 namespace esesim::test {
 
 // Two PEs and a FIFO of one. PE 0 holds rows 0 and 34 of column 0, with a filler between them;
-// PE 1 holds row 1 of column 1. Counting from the launch: cycle 1 broadcasts, 2 reads pointers, 3 to
-// 5 issue column 0, 6 broadcasts, 7 reads pointers and 8 issues column 1.
+// PE 1 holds row 1 of column 1. Counting from the launch: cycle 1 broadcasts, 2 reads pointers, 3
+// to 5 issue column 0, 6 broadcasts, 7 reads pointers and 8 issues column 1.
 TEST_CASE("every counter of a product small enough to follow") {
   DenseRows rows(35, {0, 0});
   rows[0][0] = rows[34][0] = rows[1][1] = 1;
-  const Json report = simulate("ese", {"memory.model=ideal", "buffers.weights=on_chip", "pes=2", "channels=3", "fifo_depth=1"},
-                               product_network(rows), {{2, 1, 2}, {1, 2, 3, 4}});
+  const Json report = simulate(
+      "ese",
+      {"memory.model=ideal", "buffers.weights=on_chip", "pes=2", "channels=3", "fifo_depth=1"},
+      product_network(rows), {{2, 1, 2}, {1, 2, 3, 4}});
   const std::uint64_t total = report["cycles"]["total"];
-  CHECK(report["pe_cycles"] == Json{{"mac", 3 * 3}, {"filler", 3 * 1}, {"empty_column", 3 * 2}, {"idle", 3 * 2 * (total - 8)},
-                                    {"wait_weights", 0}, {"wait_activation", 3 * 10}});
+  CHECK(report["pe_cycles"] == Json{{"mac", 3 * 3},
+                                    {"filler", 3 * 1},
+                                    {"empty_column", 3 * 2},
+                                    {"idle", 3 * 2 * (total - 8)},
+                                    {"wait_weights", 0},
+                                    {"wait_activation", 3 * 10}});
   CHECK(report["stalls"]["fifo_full"] == 3 * 4);
-  CHECK(report["ops"][0] == Json{{"name", "matrix"}, {"rows", 35}, {"columns", 2}, {"nonzeros", 3}, {"entries", 4}, {"issue_cycles", 6}, {"fifo_full", 4}});
+  CHECK(report["ops"][0] == Json{{"name", "matrix"},
+                                 {"rows", 35},
+                                 {"columns", 2},
+                                 {"nonzeros", 3},
+                                 {"entries", 4},
+                                 {"issue_cycles", 6},
+                                 {"fifo_full", 4}});
   CHECK(report["fifo"]["cycles_by_fullest_level"] == Json{3 * 2, 3 * 6});
   CHECK(report["fifo"]["mean_level"] == 10.0 / 16);
   CHECK(report["pe_entries"] == Json{3, 1});
@@ -40,7 +52,8 @@ TEST_CASE("slow memory shows as waiting for weights, and every burst is counted"
   const Network network = product_network(random_rows(random, 64, 64, 1));
   const Array x = one_step(std::vector<float>(64, 1));
   const Json fast = simulate("ese", {"channels=1", "memory.model=ideal"}, network, x);
-  const Json slow = simulate("ese", {"channels=1", "buffers.entries=2", "memory.jitter_ns=500"}, network, x);
+  const Json slow =
+      simulate("ese", {"channels=1", "buffers.entries=2", "memory.jitter_ns=500"}, network, x);
   CHECK(fast["pe_cycles"]["wait_weights"] == 0);
   CHECK(slow["pe_cycles"]["wait_weights"] > 32 * 1000);
   CHECK(slow["dram"]["memories"][0]["read_bursts"] == 64 * 64 * 2 / 64);
@@ -52,17 +65,20 @@ TEST_CASE("a step is the interval between the last writes of consecutive steps")
   Random random(1, "steps");
   const Network network = product_network(random_rows(random, 40, 30, 0.3F));
   const auto report = [&](std::size_t steps) {
-    return simulate("ese", {"memory.model=ideal"}, network, {{steps, 30}, std::vector<float>(steps * 30, 1)});
+    return simulate("ese", {"memory.model=ideal"}, network,
+                    {{steps, 30}, std::vector<float>(steps * 30, 1)});
   };
   const Json one = report(1);
   const Json five = report(5);
   CHECK(one["cycles"]["per_step"] == one["cycles"]["total"]);
-  CHECK(five["cycles"]["total"] == one["cycles"]["total"].get<double>() + 4 * five["cycles"]["per_step"].get<double>());
+  CHECK(five["cycles"]["total"] ==
+        one["cycles"]["total"].get<double>() + 4 * five["cycles"]["per_step"].get<double>());
 }
 
 TEST_CASE("the link takes its latency, and its padded bytes over its bandwidth") {
-  const Json report = simulate("ese", {"channels=1", "link.latency_us=2", "link.bandwidth_gbs=0.016"}, product_network(eie_example()),
-                               one_step(std::vector<float>(8, 1)));
+  const Json report =
+      simulate("ese", {"channels=1", "link.latency_us=2", "link.bandwidth_gbs=0.016"},
+               product_network(eie_example()), one_step(std::vector<float>(8, 1)));
   CHECK(report["link"]["input_us"] == 3.0);
   CHECK(report["link"]["output_us"] == 4.0);
 }

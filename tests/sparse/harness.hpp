@@ -20,13 +20,16 @@ inline Network product_network(const DenseRows& rows) {
   NetworkBuilder builder;
   builder.begin_layer({"layer", "fc"});
   builder.begin_loop();
-  const View x = builder.load(builder.sequence({"x", Sequence::Role::input, rows[0].size()}), rows[0].size());
-  builder.store(builder.sequence({"y", Sequence::Role::output, rows.size()}), builder.product(matrix_of(rows), x));
+  const View x =
+      builder.load(builder.sequence({"x", Sequence::Role::input, rows[0].size()}), rows[0].size());
+  builder.store(builder.sequence({"y", Sequence::Role::output, rows.size()}),
+                builder.product(matrix_of(rows), x));
   return builder.finish();
 }
 
 /// A run's report, with its outputs under "outputs". It must be bit-exact.
-inline Json simulate(const std::string& design, const Settings& settings, const Network& network, const Array& input, bool fold = true) {
+inline Json simulate(const std::string& design, const Settings& settings, const Network& network,
+                     const Array& input, bool fold = true) {
   INFO(design << " " << join(settings, " "));
   Json report = isolated([&] {
     Job job{{.design = load_design(design, settings), .fold = fold}, {}, {}};

@@ -20,8 +20,12 @@ namespace {
 /// processor that is driven from the test.
 class Platform : public sc_core::sc_module {
  public:
-  Platform(const sc_core::sc_module_name& name, const sparse::Setup& setup, const MemoryImage& image)
-      : sc_module(name), accelerator("accelerator", setup), bytes(image.end), program_(image.program) {
+  Platform(const sc_core::sc_module_name& name, const sparse::Setup& setup,
+           const MemoryImage& image)
+      : sc_module(name),
+        accelerator("accelerator", setup),
+        bytes(image.end),
+        program_(image.program) {
     for (std::size_t port = 0; port < ports_.size(); ++port) {
       ports_.at(port).register_nb_transport_fw(this, &Platform::access);
       accelerator.port(port).bind(ports_.at(port));
@@ -60,7 +64,8 @@ class Platform : public sc_core::sc_module {
       return tlm::TLM_ACCEPTED;
     }
     std::uint8_t* place = &bytes.at(payload.get_address());
-    std::copy_n(payload.is_read() ? place : payload.get_data_ptr(), payload.get_data_length(), payload.is_read() ? payload.get_data_ptr() : place);
+    std::copy_n(payload.is_read() ? place : payload.get_data_ptr(), payload.get_data_length(),
+                payload.is_read() ? payload.get_data_ptr() : place);
     payload.set_response_status(tlm::TLM_OK_RESPONSE);
     delay += sc_core::sc_time(33, sc_core::SC_NS);
     return tlm::TLM_COMPLETED;
@@ -79,7 +84,8 @@ Compiled compile_example(const Design& design) {
 /// Pushes and pops at random, beside a standard container.
 class FifoExerciser : public Unit {
  public:
-  FifoExerciser(const sc_core::sc_module_name& name, Clock& clock) : Unit(name, clock), gate_(clock) {}
+  FifoExerciser(const sc_core::sc_module_name& name, Clock& clock)
+      : Unit(name, clock), gate_(clock) {}
   std::size_t mismatches = 0;
   std::size_t pops = 0;
 
@@ -87,7 +93,8 @@ class FifoExerciser : public Unit {
   Activity tick() override {
     const bool full = model_.size() == 3;
     const bool empty = model_.empty();
-    mismatches += fifo_.full() != full || fifo_.empty() != empty || fifo_.level() != model_.size() ? 1 : 0;
+    mismatches +=
+        fifo_.full() != full || fifo_.empty() != empty || fifo_.level() != model_.size() ? 1 : 0;
     if (!full && random_.below(2) == 0) {
       fifo_.push() = model_.emplace_back(random_.below(1000));
       mismatches += fifo_.empty() != empty ? 1 : 0;  // a push does not show in its own cycle
@@ -118,19 +125,26 @@ TEST_CASE("the accelerator runs twice in another platform, through its registers
     const Design design = load_design("ese", {"channels=2", "pes=4"});
     const Compiled compiled = compile_example(design);
     Platform platform("platform", sparse_setup(design), compiled.executable.image);
-    const auto read = [&](Address address) { return platform.touch(tlm::TLM_READ_COMMAND, address); };
-    const auto reference = run_fixed(compiled.network, compiled.quantised, compiled.inputs.values, 2, 3).outputs;
+    const auto read = [&](Address address) {
+      return platform.touch(tlm::TLM_READ_COMMAND, address);
+    };
+    const auto reference =
+        run_fixed(compiled.network, compiled.quantised, compiled.inputs.values, 2, 3).outputs;
     Json runs;
     for (int run = 0; run < 2; ++run) {
       std::vector<Region> outputs = compiled.executable.image.outputs;
       const auto stored = std::span(platform.bytes).subspan(outputs[0].address, outputs[0].size);
       std::ranges::fill(stored, 0);
       platform.start();
-      Json found = {{"busy", read(Control::status_register)}, {"restart", platform.touch(tlm::TLM_WRITE_COMMAND, Control::start_register, 1)}};
+      Json found = {
+          {"busy", read(Control::status_register)},
+          {"restart", platform.touch(tlm::TLM_WRITE_COMMAND, Control::start_register, 1)}};
       run_kernel();  // it ends by itself, as the clock stops
       outputs[0].bytes.assign(stored.begin(), stored.end());
-      found.update({{"done", read(Control::status_register)}, {"interrupt", platform.interrupt.read()},
-                    {"exact", compiled.read_outputs(outputs) == reference}, {"beyond", read(0x1000)},
+      found.update({{"done", read(Control::status_register)},
+                    {"interrupt", platform.interrupt.read()},
+                    {"exact", compiled.read_outputs(outputs) == reference},
+                    {"beyond", read(0x1000)},
                     {"macs", read(Control::first_counter + Address{8} * sparse::mac) / (run + 1)}});
       platform.touch(tlm::TLM_WRITE_COMMAND, Control::status_register, Control::done);
       run_kernel();
@@ -139,7 +153,9 @@ TEST_CASE("the accelerator runs twice in another platform, through its registers
     }
     return runs;
   });
-  const Json expected = {{"busy", 1}, {"restart", -1}, {"done", 2}, {"interrupt", true}, {"exact", true}, {"beyond", -1}, {"macs", 44 * 2 * 3}, {"cleared", true}};
+  const Json expected = {{"busy", 1},          {"restart", -1},  {"done", 2},
+                         {"interrupt", true},  {"exact", true},  {"beyond", -1},
+                         {"macs", 44 * 2 * 3}, {"cleared", true}};
   CHECK(seen[0][0] == expected);
   CHECK(seen[1] == seen[0]);
   CHECK(seen[0][1] > 3 * 14);
@@ -157,7 +173,8 @@ TEST_CASE("the watchdog says who waits for what") {
       std::unique_ptr<Watchdog> watchdog;
     } watched("watched");
     Platform platform("platform", sparse_setup(design), compiled.executable.image);
-    platform.silent_below = compiled.executable.program.header.pointers.start;  // the weights never come
+    platform.silent_below =
+        compiled.executable.program.header.pointers.start;  // the weights never come
     platform.start();
     run_kernel();
     return std::string();

@@ -14,7 +14,8 @@ struct Expected {
 };
 
 /// docs/timing.md, from the dense matrix.
-Expected queue_rule(const DenseRows& rows, const std::vector<float>& x, std::size_t pes, std::size_t depth, bool skip_zeros) {
+Expected queue_rule(const DenseRows& rows, const std::vector<float>& x, std::size_t pes,
+                    std::size_t depth, bool skip_zeros) {
   Expected expected;
   std::vector<std::uint64_t> done;
   std::vector<std::uint64_t> end(pes);
@@ -54,10 +55,14 @@ void check_random_cases(const std::string& design, const Settings& common, std::
     const auto depth = pick<std::size_t>(random, {1, 2, 3, 4, 5, 8, 16, 17, 64});
     const bool skip = design == "eie" || random.below(3) == 0;
     const DenseRows rows = random_rows(random, 1 + random.below(300), 1 + random.below(60),
-                                       pick<float>(random, {0, 0.01F, 0.05F, 0.1F, 0.4F, 1}), pick<std::size_t>(random, {0, 0, pes}));
-    const std::vector<float> x = random_rows(random, 1, rows[0].size(), pick<float>(random, {0, 0.3F, 0.7F, 1}))[0];
+                                       pick<float>(random, {0, 0.01F, 0.05F, 0.1F, 0.4F, 1}),
+                                       pick<std::size_t>(random, {0, 0, pes}));
+    const std::vector<float> x =
+        random_rows(random, 1, rows[0].size(), pick<float>(random, {0, 0.3F, 0.7F, 1}))[0];
     Settings settings = common;
-    settings.insert(settings.end(), {"channels=1", fmt::format("pes={}", pes), fmt::format("fifo_depth={}", depth), fmt::format("skip_zeros={}", skip)});
+    settings.insert(settings.end(),
+                    {"channels=1", fmt::format("pes={}", pes), fmt::format("fifo_depth={}", depth),
+                     fmt::format("skip_zeros={}", skip)});
     INFO("seed " << seed);
 
     const Json report = simulate(design, settings, product_network(rows), one_step(x));
@@ -73,17 +78,23 @@ void check_random_cases(const std::string& design, const Settings& common, std::
 
 }  // namespace
 
-TEST_CASE("with ideal memory, ESE follows the queue rule exactly") { check_random_cases("ese", {"memory.model=ideal"}, 400); }
+TEST_CASE("with ideal memory, ESE follows the queue rule exactly") {
+  check_random_cases("ese", {"memory.model=ideal"}, 400);
+}
 
 TEST_CASE("EIE follows the queue rule exactly") { check_random_cases("eie", {}, 150); }
 
 TEST_CASE("the 16 x 8 example takes its known cycles at each depth") {
   const std::vector<float> x = {0, 0, 1, 0, 1, 1, 0, 1};
-  const auto [depth, all, skipping] = GENERATE(table<int, int, int>({{1, 34, 16}, {2, 20, 10}, {8, 14, 8}}));
+  const auto [depth, all, skipping] =
+      GENERATE(table<int, int, int>({{1, 34, 16}, {2, 20, 10}, {8, 14, 8}}));
   const std::string design = GENERATE("ese", "eie");
   for (const bool skip : {false, true}) {
-    const Json report = simulate(design, {"memory.model=ideal", "pes=4", fmt::format("fifo_depth={}", depth), fmt::format("skip_zeros={}", skip)},
-                                 product_network(eie_example()), one_step(x));
+    const Json report =
+        simulate(design,
+                 {"memory.model=ideal", "pes=4", fmt::format("fifo_depth={}", depth),
+                  fmt::format("skip_zeros={}", skip)},
+                 product_network(eie_example()), one_step(x));
     CHECK(report["ops"][0]["issue_cycles"] == (skip ? skipping : all));
     CHECK(report["outputs"] == Json{3, 0, 3, 1, 1, 1, 1, 0, 1, 1, 1, 2, 3, 0, 3, 2});
   }

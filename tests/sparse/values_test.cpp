@@ -11,27 +11,39 @@ Network lstm_network(Random& random, float density, std::size_t heavy) {
   constexpr std::size_t inputs = 9;
   constexpr std::size_t cells = 70;
   constexpr std::size_t outputs = 21;
-  const auto matrix = [&](std::size_t rows, std::size_t columns) { return matrix_of(random_rows(random, rows, columns, density, heavy)); };
+  const auto matrix = [&](std::size_t rows, std::size_t columns) {
+    return matrix_of(random_rows(random, rows, columns, density, heavy));
+  };
   const auto vector = [&] { return random_rows(random, 1, cells, 1)[0]; };
   Cell cell;
   for (int gate = 0; gate < 4; ++gate) {
-    cell.gates.push_back({matrix(cells, inputs), matrix(cells, outputs), vector(), {}, gate == 2 ? std::vector<float>() : vector()});
+    cell.gates.push_back({matrix(cells, inputs),
+                          matrix(cells, outputs),
+                          vector(),
+                          {},
+                          gate == 2 ? std::vector<float>() : vector()});
   }
   cell.projection = matrix(outputs, cells);
   NetworkBuilder builder;
   builder.begin_layer({"lstm", "lstm", true});
   builder.begin_loop();
   const CellState state = add_cell_state(builder, cell);
-  add_cell_step(builder, cell, builder.load(builder.sequence({"x", Sequence::Role::input, inputs}), inputs), state);
+  add_cell_step(builder, cell,
+                builder.load(builder.sequence({"x", Sequence::Role::input, inputs}), inputs),
+                state);
   builder.store(builder.sequence({"y", Sequence::Role::output, outputs}), state.output);
   return builder.finish();
 }
 
-Array five_streams(Random& random) { return {{5, 3, 9}, random_rows(random, 1, std::size_t{5} * 3 * 9, 0.7F)[0]}; }
+Array five_streams(Random& random) {
+  return {{5, 3, 9}, random_rows(random, 1, std::size_t{5} * 3 * 9, 0.7F)[0]};
+}
 
 Settings random_timing(Random& random) {
   Settings settings;
-  const auto set = [&](const char* key, const Settings& values) { settings.push_back(fmt::format("{}={}", key, pick(random, values))); };
+  const auto set = [&](const char* key, const Settings& values) {
+    settings.push_back(fmt::format("{}={}", key, pick(random, values)));
+  };
   set("pes", {"1", "2", "3", "7", "16", "33", "71", "255", "1024"});
   set("fifo_depth", {"1", "2", "3", "8", "17", "256"});
   set("channels", {"1", "2", "3", "5", "8", "32"});
@@ -77,7 +89,8 @@ TEST_CASE("folding changes nothing in the report outside host") {
   const Array input = five_streams(random);
   for (int trial = 0; trial < 12; ++trial) {
     Settings settings = trial == 0 ? Settings() : random_timing(random);
-    settings.insert(settings.end(), {"skip_zeros=false", trial % 2 == 0 ? "bits.activation=16" : "bits.activation=4"});
+    settings.insert(settings.end(), {"skip_zeros=false",
+                                     trial % 2 == 0 ? "bits.activation=16" : "bits.activation=4"});
     Json folded = simulate("ese", settings, network, input, true);
     Json apart = simulate("ese", settings, network, input, false);
     folded.erase("host");
@@ -89,7 +102,8 @@ TEST_CASE("folding changes nothing in the report outside host") {
 TEST_CASE("sums beyond 32 bits are exact in folded channels") {
   const DenseRows rows = {std::vector<float>(3000, 1.999F), std::vector<float>(3000, -1.999F)};
   const Array input{{2, 1, 3000}, std::vector<float>(6000, 1.875F)};
-  const Json report = simulate("ese", {"channels=32", "bits.weight=16"}, product_network(rows), input);
+  const Json report =
+      simulate("ese", {"channels=32", "bits.weight=16"}, product_network(rows), input);
   CHECK(report["outputs"] == Json{11244.5, -11244.5, 11244.5, -11244.5});  // 3000 x 1.999 x 1.875
 }
 
@@ -101,7 +115,8 @@ TEST_CASE("a PE far ahead of the others cannot deadlock the shared stream") {
   }
   const std::string depth = GENERATE("fifo_depth=1", "fifo_depth=64");
   const std::string half = GENERATE("buffers.entries=4", "buffers.entries=40");
-  const Json report = simulate("ese", {"pes=2", "memory.port_bits=32", depth, half}, product_network(rows), one_step(std::vector<float>(40, 1)));
+  const Json report = simulate("ese", {"pes=2", "memory.port_bits=32", depth, half},
+                               product_network(rows), one_step(std::vector<float>(40, 1)));
   CHECK(report["outputs"] == std::vector<float>(64, 10));
 }
 

@@ -18,11 +18,13 @@ inline Matrix matrix_of(const DenseRows& rows) {
 }
 
 /// Every `heavy`th row, if that is not 0, is full.
-inline DenseRows random_rows(Random& random, std::size_t rows, std::size_t columns, float density, std::size_t heavy = 0) {
+inline DenseRows random_rows(Random& random, std::size_t rows, std::size_t columns, float density,
+                             std::size_t heavy = 0) {
   DenseRows matrix(rows, std::vector<float>(columns));
   for (std::size_t row = 0; row < rows; ++row) {
     for (float& value : matrix[row]) {
-      value = (heavy > 0 && row % heavy == 0) || random.unit() < density ? random.signed_unit(0.1F) : 0;
+      value =
+          (heavy > 0 && row % heavy == 0) || random.unit() < density ? random.signed_unit(0.1F) : 0;
     }
   }
   return matrix;
@@ -31,8 +33,9 @@ inline DenseRows random_rows(Random& random, std::size_t rows, std::size_t colum
 /// The 16 x 8 example of the EIE paper, with every non-zero 1.
 inline DenseRows eie_example() {
   const std::vector<std::vector<std::size_t>> columns = {
-      {0, 2, 4, 5, 6}, {1, 3, 6}, {2, 4, 7}, {1, 5},  {1, 4},       {3, 7},    {4, 6},       {0, 3, 6},
-      {0, 7},          {0, 6, 7}, {4},       {2, 7}, {0, 2, 5, 7}, {0, 1, 6}, {2, 3, 4, 5}, {2, 3, 5}};
+      {0, 2, 4, 5, 6}, {1, 3, 6}, {2, 4, 7},    {1, 5},    {1, 4}, {3, 7},
+      {4, 6},          {0, 3, 6}, {0, 7},       {0, 6, 7}, {4},    {2, 7},
+      {0, 2, 5, 7},    {0, 1, 6}, {2, 3, 4, 5}, {2, 3, 5}};
   DenseRows rows(16, std::vector<float>(8));
   for (std::size_t row = 0; row < rows.size(); ++row) {
     for (const std::size_t column : columns[row]) {
