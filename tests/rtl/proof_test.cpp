@@ -25,7 +25,7 @@ std::map<std::string, std::uint64_t> require_agreement(const TestCase& test) {
 
 }  // namespace
 
-TEST_CASE("SystemC and Verilog agree in every cycle of random cases") {
+TEST_CASE("SystemC and Verilog agree in every cycle of random cases", "[proof]") {
   constexpr std::uint64_t cases = 48;
   for (const RtlSize& size : rtl_sizes()) {
     std::map<std::string, std::uint64_t> seen;
@@ -44,7 +44,7 @@ TEST_CASE("SystemC and Verilog agree in every cycle of random cases") {
   }
 }
 
-TEST_CASE("SystemC and Verilog agree in every cycle of real matrices") {
+TEST_CASE("SystemC and Verilog agree in every cycle of real matrices", "[proof]") {
   const auto data = outside_data();
   if (!data) {
     return;
@@ -69,7 +69,7 @@ TEST_CASE("SystemC and Verilog agree in every cycle of real matrices") {
   }
 }
 
-TEST_CASE("a unit that loses one cycle is caught, on either side") {
+TEST_CASE("a unit that loses one cycle is caught, on either side", "[proof]") {
   Random random(1, "faults");
   TestCase test =
       make_case(size_with(4), {random_pattern(16, 12, random, [](auto, auto) { return 1.0F; })},

@@ -53,10 +53,10 @@ module probed_channel #(
     else release dut.any_full;
     if (hold == 2) force dut.look_ahead.look = 1'b0;
     else release dut.look_ahead.look;
-    if (hold == 3) force dut.pe[0].reader.issue = 1'b0;
-    else release dut.pe[0].reader.issue;
-    if (hold == 4) force dut.pe[0].multiply = 1'b0;
-    else release dut.pe[0].multiply;
+    if (hold == 3) force dut.pe[0].unit.reader.issue = 1'b0;
+    else release dut.pe[0].unit.reader.issue;
+    if (hold == 4) force dut.pe[0].unit.multiply = 1'b0;
+    else release dut.pe[0].unit.multiply;
   end
 
   logic started, pushed, late;
@@ -80,31 +80,31 @@ module probed_channel #(
 
     always @(posedge clk) begin
       if (!dut.accepting && dut.empty[p]) doing <= IDLE;
-      else if (dut.pe[p].reader.issue) doing <= MAC;
-      else if (dut.pe[p].reader.empty_column) doing <= EMPTY_COLUMN;
-      else if (dut.pe[p].column_valid || late) doing <= WAIT_WEIGHTS;
+      else if (dut.pe[p].unit.reader.issue) doing <= MAC;
+      else if (dut.pe[p].unit.reader.empty_column) doing <= EMPTY_COLUMN;
+      else if (dut.pe[p].unit.column_valid || late) doing <= WAIT_WEIGHTS;
       else doing <= WAIT_ACTIVATION;
-      column <= 64'(dut.look_ahead.columns[dut.pe[p].fifo.head]);
-      popped <= dut.pe[p].column_done;
-      wrote <= dut.pe[p].mac.writing;
-      wrote_row <= dut.pe[p].mac.write_row;
-      product_in_flight <= 64'(dut.pe[p].mac.product);
+      column <= 64'(dut.look_ahead.columns[dut.pe[p].unit.fifo.head]);
+      popped <= dut.pe[p].unit.column_done;
+      wrote <= dut.pe[p].unit.mac.writing;
+      wrote_row <= dut.pe[p].unit.mac.write_row;
+      product_in_flight <= 64'(dut.pe[p].unit.mac.product);
       product <= product_in_flight;
     end
 
     wire issued = doing == MAC;
-    assign pe_probes[p][0] = 64'(dut.pe[p].fifo.level);
+    assign pe_probes[p][0] = 64'(dut.pe[p].unit.fifo.level);
     assign pe_probes[p][1] = 64'(pushed);
     assign pe_probes[p][2] = 64'(popped);
     assign pe_probes[p][3] = 64'(dut.full[p]);
-    assign pe_probes[p][4] = issued && dut.pe[p].code == 0 ? FILLER : doing;
+    assign pe_probes[p][4] = issued && dut.pe[p].unit.code == 0 ? FILLER : doing;
     assign pe_probes[p][5] = issued || doing == EMPTY_COLUMN ? column : 0;
-    assign pe_probes[p][6] = issued ? 64'(dut.pe[p].row) * 64'(PES) + 64'(p) : 0;
-    assign pe_probes[p][7] = issued ? 64'($signed(dut.pe[p].weight)) : 0;
+    assign pe_probes[p][6] = issued ? 64'(dut.pe[p].unit.row) * 64'(PES) + 64'(p) : 0;
+    assign pe_probes[p][7] = issued ? 64'($signed(dut.pe[p].unit.weight)) : 0;
     assign pe_probes[p][8] = 64'(wrote);
     assign pe_probes[p][9] = wrote ? 64'(wrote_row) * 64'(PES) + 64'(p) : 0;
-    assign pe_probes[p][10] = wrote ? 64'($signed(dut.pe[p].mac.sums.words[wrote_row])) : 0;
+    assign pe_probes[p][10] = wrote ? 64'($signed(dut.pe[p].unit.mac.sums.words[wrote_row])) : 0;
     assign pe_probes[p][11] = wrote ? product : 0;
-    assign pe_probes[p][12] = issued ? 64'($signed(dut.pe[p].activation)) : 0;
+    assign pe_probes[p][12] = issued ? 64'($signed(dut.pe[p].unit.activation)) : 0;
   end
 endmodule

@@ -36,9 +36,7 @@ module sparse_channel #(
     // These three hold still from `start` to `done`.
     input wire [POINTER_ROW_BITS-1:0] pointer_origin,  // where the product starts in the RAMs
     input wire [ENTRY_ROW_BITS-1:0] entry_origin,
-    /* verilator lint_off UNUSEDSIGNAL */  // without a codebook
     input wire [(WEIGHT_BITS<<CODEBOOK_BITS)-1:0] codebook,
-    /* verilator lint_on UNUSEDSIGNAL */
     input wire start,
     output reg done,  // in the cycle in which the last issued entry is written
 
@@ -108,80 +106,36 @@ module sparse_channel #(
   genvar p;
   generate
     for (p = 0; p < PES; p = p + 1) begin : pe
-      wire [ENTRY_ROW_BITS-1:0] first_pointer, second_pointer;
-      pointer_ram #(.WIDTH(ENTRY_ROW_BITS), .ROW_BITS(POINTER_ROW_BITS)) pointers (
-          .clk(clk),
-          .write(pointer_write),
-          .write_row(pointer_rows),
-          .write_data(pointer_data[p*ENTRY_ROW_BITS+:ENTRY_ROW_BITS]),
-          .read(look),
-          .read_row(look_row),
-          .first(first_pointer),
-          .second(second_pointer)
-      );
-
-      wire column_valid, column_done;
-      wire [15:0] column_value;
-      wire [ENTRY_ROW_BITS-1:0] column_start, column_end;
-      act_fifo #(.DEPTH(DEPTH), .SLOT_BITS(SLOT_BITS), .SPAN_BITS(2 * ENTRY_ROW_BITS)) fifo (
+      sparse_pe #(
+          .DEPTH(DEPTH),
+          .SLOT_BITS(SLOT_BITS),
+          .WEIGHT_BITS(WEIGHT_BITS),
+          .CODEBOOK_BITS(CODEBOOK_BITS),
+          .CODE_BITS(CODE_BITS),
+          .INDEX_BITS(INDEX_BITS),
+          .ROW_BITS(ROW_BITS),
+          .POINTER_ROW_BITS(POINTER_ROW_BITS),
+          .ENTRY_ROW_BITS(ENTRY_ROW_BITS)
+      ) unit (
           .clk(clk),
           .reset(reset),
+          .pointer_write(pointer_write),
+          .pointer_rows(pointer_rows),
+          .pointer_data(pointer_data[p*ENTRY_ROW_BITS+:ENTRY_ROW_BITS]),
+          .entry_write(entry_write),
+          .entry_rows(entry_rows),
+          .entry_data(entry_data[p*ENTRY_BITS+:ENTRY_BITS]),
+          .codebook(codebook),
           .push(push),
           .push_slot(push_slot),
           .push_value(act_value),
           .full(full[p]),
           .empty(empty[p]),
           .look(look),
+          .look_row(look_row),
           .looked(looked),
           .looked_slot(looked_slot),
-          .looked_span({looked_base + first_pointer, looked_base + second_pointer}),
-          .head_valid(column_valid),
-          .head_value(column_value),
-          .head_span({column_start, column_end}),
-          .pop(column_done)
-      );
-
-      wire issued;
-      wire [CODE_BITS-1:0] code;
-      wire [ROW_BITS-1:0] row;
-      wire [15:0] activation;
-      spmat_read #(
-          .CODE_BITS(CODE_BITS),
-          .INDEX_BITS(INDEX_BITS),
-          .ENTRY_ROW_BITS(ENTRY_ROW_BITS),
-          .ROW_BITS(ROW_BITS)
-      ) reader (
-          .clk(clk),
-          .reset(reset),
-          .entry_write(entry_write),
-          .entry_rows(entry_rows),
-          .entry_data(entry_data[p*ENTRY_BITS+:ENTRY_BITS]),
-          .column_valid(column_valid),
-          .column_start(column_start),
-          .column_end(column_end),
-          .column_value(column_value),
-          .column_done(column_done),
-          .issued(issued),
-          .code(code),
-          .row(row),
-          .activation(activation)
-      );
-
-      wire [WEIGHT_BITS-1:0] weight;
-      if (CODEBOOK_BITS > 0) begin : shared_weights
-        assign weight = codebook[code*WEIGHT_BITS+:WEIGHT_BITS];
-      end else begin : plain_weights
-        assign weight = code;
-      end
-
-      wire multiply = issued && code != 0;  // code 0 is a filler
-      spmv #(.WEIGHT_BITS(WEIGHT_BITS), .ROW_BITS(ROW_BITS)) mac (
-          .clk(clk),
-          .reset(reset),
-          .valid(multiply),
-          .weight(weight),
-          .activation(activation),
-          .row(row),
+          .looked_base(looked_base),
           .drain(drain),
           .drain_row(drain_row),
           .drain_sum(drain_sums[p*48+:48])
