@@ -39,14 +39,16 @@ class Interpreter {
   /// nothing left to do. Returns the output sequences.
   template <class Compute>
   SequenceValues<T> run(const SequenceValues<T>& inputs, const Compute& compute) {
-    SequenceValues<T> stored;
-    for (const Sequence& sequence : network_.sequences) {
-      stored.emplace_back(
-          sequence.role == Sequence::Role::input ? 0 : sequence.elements(steps_) * streams_);
-    }
+    SequenceValues<T> stored(network_.sequences.size());
+    const std::vector<std::size_t> last_loops = last_loops_of_sequences();
     for (std::size_t loop = 0; loop < network_.loops.size(); ++loop) {
       const std::vector<Node>& nodes = network_.loops[loop].nodes;
       const std::size_t steps = network_.loops[loop].steps.value_or(steps_);
+      for (const Node& node : nodes) {
+        if (transfers(node)) {
+          allocate(stored, node.access.sequence);
+        }
+      }
       for (std::size_t step = 0; step < steps; ++step) {
         for (std::size_t index = 0; index < nodes.size(); ++index) {
           const Node& node = nodes[index];
@@ -65,16 +67,47 @@ class Interpreter {
           compute(loop, index, operands);
         }
       }
+      for (const Node& node : nodes) {
+        const std::size_t sequence = node.access.sequence;
+        if (transfers(node) && last_loops[sequence] == loop &&
+            network_.sequences[sequence].role == Sequence::Role::internal) {
+          stored[sequence] = std::vector<T>();
+        }
+      }
     }
     for (std::size_t sequence = 0; sequence < stored.size(); ++sequence) {
-      if (network_.sequences[sequence].role == Sequence::Role::internal) {
-        stored[sequence] = std::vector<T>();
+      if (network_.sequences[sequence].role == Sequence::Role::output) {
+        allocate(stored, sequence);
       }
     }
     return stored;
   }
 
  private:
+  static bool transfers(const Node& node) {
+    return node.kind == Node::Kind::load || node.kind == Node::Kind::store;
+  }
+
+  /// A sequence is held only from its first loop to its last, as a deep CNN's maps are large.
+  [[nodiscard]] std::vector<std::size_t> last_loops_of_sequences() const {
+    std::vector<std::size_t> last_loops(network_.sequences.size());
+    for (std::size_t loop = 0; loop < network_.loops.size(); ++loop) {
+      for (const Node& node : network_.loops[loop].nodes) {
+        if (transfers(node)) {
+          last_loops[node.access.sequence] = loop;
+        }
+      }
+    }
+    return last_loops;
+  }
+
+  void allocate(SequenceValues<T>& stored, std::size_t index) const {
+    if (const Sequence& sequence = network_.sequences[index];
+        sequence.role != Sequence::Role::input) {
+      stored[index].resize(sequence.elements(steps_) * streams_);
+    }
+  }
+
   T* at(const View& view) {
     return (view.constant ? constants_ : tensors_)[view.id].data() + view.offset * streams_;
   }
