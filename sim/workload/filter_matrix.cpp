@@ -35,9 +35,8 @@ Matrix filter_matrix(const Cnn& cnn, const CnnLayer& layer, unsigned seed) {
   if (!layer.weights && layer.groups == 1 && !layer.n_of_m) {
     return matrix;
   }
-  if (layer.density) {
-    matrix.density = *layer.density / static_cast<double>(layer.groups);
-  }
+  matrix.blocks = layer.groups;
+  matrix.seeded = !layer.weights;
 
   const auto filters = weights_of(cnn, layer, seed);
   const std::size_t group_inputs = channels / layer.groups;

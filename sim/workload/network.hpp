@@ -36,6 +36,12 @@ struct Matrix {
   /// Where the weights came from, for masks: a tensor in the user's file, and the first row there.
   std::string tensor = {};
   std::size_t first_row = 0;
+
+  /// A grouped convolution has weights in only one place of so many; `density` is a share of those.
+  std::size_t blocks = 1;
+  bool seeded = false;  ///< `weights` are given, but their values are synthetic
+
+  [[nodiscard]] bool synthetic() const { return !weights || seeded; }
 };
 
 /// Part of a tensor or of a constant.

@@ -17,8 +17,9 @@ namespace esesim {
 namespace {
 
 /// y = A x.
-Workload matrix_workload(SparseMatrix weights) {
+Workload matrix_workload(SparseMatrix weights, bool seeded) {
   Matrix matrix{.name = "A", .rows = weights.rows(), .columns = weights.columns(), .tensor = "A"};
+  matrix.seeded = seeded;
   matrix.weights = std::make_shared<SparseMatrix>(std::move(weights));
   NetworkBuilder builder;
   builder.begin_layer({"A", "matrix"});
@@ -52,9 +53,9 @@ Workload read_by_format(const std::string& source, const Path& path, unsigned se
     case WorkloadFormat::onnx:
       return read_onnx_file(path);
     case WorkloadFormat::matrix_market:
-      return matrix_workload(read_matrix_market(path));
+      return matrix_workload(read_matrix_market(path), false);
     case WorkloadFormat::smtx:
-      return matrix_workload(read_smtx(path, seed));
+      return matrix_workload(read_smtx(path, seed), true);
     case WorkloadFormat::topology:
       return read_topology(path);
     case WorkloadFormat::checkpoint:

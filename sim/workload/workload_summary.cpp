@@ -65,7 +65,7 @@ void summarise_network(const Network& network, Json& summary) {
       layer_counts[node.layer].add(counts);
       matrices[node.layer].push_back(counts.after(
           {{"name", matrix.name}, {"rows", matrix.rows}, {"columns", matrix.columns}}));
-      synthetic |= !matrix.weights;
+      synthetic |= matrix.synthetic();
     }
   }
   WeightCounts total;
