@@ -37,11 +37,16 @@ class TopologyRow {
     return static_cast<std::size_t>(parse_integer(column, excerpt(cell), 1, most_matrix_side));
   }
 
-  /// A row with no sizes is a title.
+  /// A row with no sizes is a title, and a spreadsheet's total is no layer.
   [[nodiscard]] bool is_layer() const {
-    return std::ranges::any_of(columns_, [&](const auto& column) {
-      return column.first != "name" && column.first != "unheaded" && !text(column.first).empty();
-    });
+    const std::string name = text("name");
+    if (cells_.size() == 1 && !is_topology_header(split(name, ' '))) {
+      refuse("the cells of '{}' must lie between commas", excerpt(name));
+    }
+    return lower_case(name) != "total" && std::ranges::any_of(columns_, [&](const auto& column) {
+             return column.first != "name" && column.first != "unheaded" &&
+                    !text(column.first).empty();
+           });
   }
 
  private:
@@ -144,13 +149,28 @@ void add_topology_row(const TopologyRow& row, bool product, std::set<std::string
   }
 }
 
+/// A quoted cell may hold line breaks.
+std::string whole_topology_row(std::string_view first, LineReader& lines) {
+  const auto toggles = [](std::string_view line) { return std::ranges::count(line, '"') % 2 == 1; };
+  std::string row(first);
+  for (bool quoted = toggles(first); quoted;) {
+    const auto line = lines.next();
+    if (!line) {
+      refuse("a quotation mark in '{}' is never closed", excerpt(first));
+    }
+    row.append(" ").append(*line);
+    quoted = !toggles(*line);
+  }
+  return row;
+}
+
 Cnn parse_topology(LineReader& lines) {
   Cnn cnn;
   std::set<std::string> names;
   TopologyColumns columns;
   std::vector<std::string> header;
   while (const auto line = lines.next_filled("#")) {
-    const std::vector<std::string> cells = topology_cells(*line);
+    const std::vector<std::string> cells = topology_cells(whole_topology_row(*line, lines));
     if (columns.empty()) {
       columns = topology_columns(cells);
       header = is_topology_header(cells) ? cells : header;

@@ -117,7 +117,9 @@ TopologyColumns topology_columns(const std::vector<std::string>& cells) {
       columns[sizes[index]] = index + 1;
     }
   }
-  columns.emplace("name", 0);
+  if (std::ranges::none_of(columns, [](const auto& column) { return column.second == 0; })) {
+    columns.emplace("name", 0);
+  }
   // SCALE-Sim's releases differ on what a cell after the sizes means, so it needs a heading.
   const std::size_t next = columns.at(sizes.back()) + 1;
   if (next >= cells.size() || cells[next].empty() || !header) {
