@@ -1,0 +1,117 @@
+#include <cmath>
+
+#include "support/text.hpp"
+#include "workload/onnx/elementwise.hpp"
+#include "workload/onnx/operators.hpp"
+
+namespace esesim::importer {
+namespace {
+
+struct NamedActivation {
+  std::string type;
+  Function function;                         ///< with the defaults of its attributes
+  std::vector<std::string> attributes = {};  ///< those that set `alpha`, and then `beta`
+};
+
+const std::vector<NamedActivation>& named_activations() {
+  using enum Function::Kind;
+  static const std::vector<NamedActivation> activations = {
+      {"Relu", Function::relu()},
+      {"Sigmoid", {sigmoid}},
+      {"Tanh", {tanh}},
+      {"Abs", {leaky_relu, -1}},
+      {"LeakyRelu", {leaky_relu, 0.01F}, {"alpha"}},
+      {"Elu", {elu, 1, 1}, {"alpha"}},
+      {"Selu", {elu, 1.67326319F, 1.05070102F}, {"alpha", "gamma"}},
+      {"Celu", {celu, 1}, {"alpha"}},
+      {"HardSigmoid", {hard_sigmoid, 0.2F, 0.5F}, {"alpha", "beta"}},
+      {"HardSwish", {hard_swish}},
+      {"Softplus", {softplus}},
+      {"Softsign", {softsign}},
+      {"Mish", {mish}},
+      {"Erf", {erf}},
+  };
+  return activations;
+}
+
+Values activation_node(Call& call) {
+  const auto function = activation_named(
+      call.node.type,
+      [&](const std::string& name, float otherwise) { return call.attribute(name, otherwise); });
+  return {activated(call, function.value_or(Function()), call.input(0))};
+}
+
+Values gelu_node(Call& call) {
+  const auto form = call.attribute<std::string>("approximate", "none");
+  if (form != "none" && form != "tanh") {
+    refuse("attribute approximate is '{}', which is not supported", form);
+  }
+  return {activated(call, {form == "none" ? Function::Kind::gelu : Function::Kind::gelu_tanh},
+                    call.input(0))};
+}
+
+Values swish_node(Call& call) {
+  if (call.attribute("alpha", 1.0F) != 1) {
+    refuse("attribute alpha is {}, but only 1 is supported", call.attribute<float>("alpha"));
+  }
+  return {activated(call, {Function::Kind::swish}, call.input(0))};
+}
+
+Values clip_node(Call& call) {
+  Function clip;
+  clip.beta = call.has_input(2) ? call.scalar(2, "max") : call.attribute("max", clip.beta);
+  clip.alpha = call.has_input(1) ? call.scalar(1, "min") : call.attribute("min", clip.alpha);
+  clip.alpha = std::min(clip.alpha, clip.beta);  // crossed bounds give the upper one
+  return {activated(call, clip, call.input(0))};
+}
+
+/// Before the 13th operator set it worked on all the axes from `axis` on, taken together.
+Values softmax_node(Call& call) {
+  Value value = Value::of(call.input(0).layout, call.runs_of(call.input(0)));
+  const bool one_axis = call.trace.opset >= 13;
+  const std::size_t rank = value.layout.rank();
+  const std::size_t axis = axis_within(call.integer("axis", one_axis ? -1 : 1), rank);
+  value.softmax = std::make_shared<HostSoftmax>(HostSoftmax{call.node.label(), value.layout, axis,
+                                                            one_axis ? axis + 1 : rank,
+                                                            call.node.type == "LogSoftmax"});
+  return {value};
+}
+
+}  // namespace
+
+std::optional<Function> activation_named(
+    const std::string& type, const std::function<float(const std::string&, float)>& next) {
+  for (const NamedActivation& named : named_activations()) {
+    if (lower_case(named.type) != lower_case(type)) {
+      continue;
+    }
+    Function function = named.function;
+    for (const std::string& name : named.attributes) {
+      float& parameter = name == "alpha" ? function.alpha : function.beta;
+      parameter = next(name, parameter);
+      if (!(std::abs(parameter) < 1e6F) ||
+          (function.kind == Function::Kind::celu && parameter < 1e-6F)) {
+        refuse("attribute {} is {}, which is not supported", name, parameter);
+      }
+    }
+    return function;
+  }
+  return std::nullopt;
+}
+
+Operators activation_operators() {
+  constexpr auto accelerator = Operator::Place::accelerator;
+  Operators operators = {
+      {"Gelu", accelerator, gelu_node, {"approximate"}},
+      {"Swish", accelerator, swish_node, {"alpha"}},
+      {"Clip", accelerator, clip_node, {"min", "max"}},
+      {"Softmax", Operator::Place::host, softmax_node, {"axis"}},
+      {"LogSoftmax", Operator::Place::host, softmax_node, {"axis"}},
+  };
+  for (const NamedActivation& named : named_activations()) {
+    operators.push_back({named.type, accelerator, activation_node, named.attributes});
+  }
+  return operators;
+}
+
+}  // namespace esesim::importer

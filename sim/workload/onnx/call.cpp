@@ -1,0 +1,154 @@
+#include "workload/onnx/call.hpp"
+
+#include <algorithm>
+
+namespace esesim::importer {
+
+void Allowance::spend(std::size_t count, std::size_t bytes_each) {
+  if (bytes_each > 0 && count > left_ / bytes_each) {
+    refuse("{} are past the limit for a file of this size", what_);
+  }
+  left_ -= count * bytes_each;
+}
+
+const Value& Call::input(std::size_t index) const {
+  if (index < inputs.size()) {
+    if (const std::optional<Value>& value = inputs[index]) {
+      return *value;
+    }
+  }
+  refuse("its input number {} is missing", index + 1);
+}
+
+std::vector<Value> Call::all_inputs() const {
+  std::vector<Value> values = {input(0)};
+  for (std::size_t index = 1; index < inputs.size(); ++index) {
+    values.push_back(input(index));
+  }
+  return values;
+}
+
+const Value& Call::constant(std::size_t index, std::string_view what) const {
+  if (input(index).computed()) {
+    refuse(
+        "its input {} ('{}') must be a constant; a workload file can bind a graph's input "
+        "under `constants`",
+        what, node.inputs[index]);
+  }
+  return input(index);
+}
+
+float Call::scalar(std::size_t index, std::string_view what) const {
+  const auto values = constant(index, what).reals();
+  if (values->size() != 1) {
+    refuse("its input {} must be one number", what);
+  }
+  return values->front();
+}
+
+void Call::expect(const std::string& name, std::int64_t wanted) const {
+  if (integer(name, wanted) != wanted) {
+    refuse("attribute {} is {}, but only {} is supported", name, integer(name, wanted), wanted);
+  }
+}
+
+std::optional<Integers> Call::list(const std::string& name, std::size_t index) const {
+  if (!has(name) && !has_input(index)) {
+    return std::nullopt;
+  }
+  Integers integers = has(name) ? Integers() : constant(index, name).integers();
+  for (const std::int64_t number : attribute(name, std::vector<std::int64_t>())) {
+    integers.push_back({number});
+  }
+  trace.work.spend(integers.size(), sizeof(Integer));
+  return integers;
+}
+
+std::optional<std::vector<std::size_t>> Call::axes(const std::string& name, std::size_t index,
+                                                   std::size_t rank) const {
+  const std::optional<Integers> given = list(name, index);
+  if (!given) {
+    return std::nullopt;
+  }
+  std::vector<std::size_t> found;
+  for (const std::int64_t number : integer_list(*given).numbers()) {
+    const std::size_t axis = at_place(name, [&] { return axis_within(number, rank); });
+    if (std::ranges::count(found, axis) > 0 || found.size() == most_axes) {
+      refuse("{} has axis {} twice, or too many axes", name, axis);
+    }
+    found.push_back(axis);
+  }
+  return found;
+}
+
+Runs Call::add(Operation operation) {
+  using Kind = Operation::Kind;
+  constexpr std::size_t most_vector_elements = std::size_t{1} << 26U;
+  if (operation.size == 0 || operation.size > most_vector_elements) {
+    refuse("it works on {} elements, which is not from 1 to {}", operation.size,
+           most_vector_elements);
+  }
+  std::vector<Operation>& operations = trace.flow.operations;
+  std::optional<std::size_t> latest_layer;
+  for (const Runs& operand : operation.inputs) {
+    trace.work.spend(operand.list().size(), 2 * sizeof(Run));
+    for (const Run& run : operand.list()) {
+      operation.timed |= operations[run.source].timed && operation.kind != Kind::step;
+      latest_layer = std::max(latest_layer, operations[run.source].layer);
+    }
+  }
+  operation.layer = operation.layer ? operation.layer : latest_layer;
+  if (!operation.layer && !operation.inputs.empty()) {
+    operation.layer = add_layer("vector");
+  }
+  for (const Weights& weights : operation.weights) {
+    trace.weights.spend(weights.rows * weights.columns, sizeof(float));
+  }
+  trace.work.spend(1, 2 * sizeof(Operation));
+  trace.work.spend(operation.order.size(), sizeof(std::uint32_t));
+  operation.name = node.name;
+  operation.node = node.label();
+  operations.push_back(std::move(operation));
+  return {operations.size() - 1, operations.back().size};
+}
+
+std::size_t Call::add_layer(const std::string& type, bool recurrent, const std::string& suffix) {
+  std::string name = node.name + suffix;
+  if (const std::size_t earlier = trace.layer_names[name]++; earlier > 0) {
+    name += fmt::format("#{}", earlier + 1);
+  }
+  trace.flow.layers.push_back({name, type, recurrent});
+  return trace.flow.layers.size() - 1;
+}
+
+Runs Call::runs_of(const Value& value) {
+  if (value.computed()) {
+    return value.runs();
+  }
+  trace.work.spend(value.layout.size(), sizeof(float));
+  return value.layout.size() == 0 ? Runs()
+                                  : add({.kind = Operation::Kind::constant,
+                                         .size = value.layout.size(),
+                                         .affine = {.shift = *value.reals()}});
+}
+
+void Call::repeat(std::size_t count, std::string_view what) {
+  constexpr std::size_t most_repeats = 256;
+  if (count == 0 || count > most_repeats) {
+    refuse(
+        "it has {} {} that lie on no batch or time axis of the graph; from 1 to {} can be "
+        "written out",
+        count, what, most_repeats);
+  }
+  trace.repeats += count - 1;
+}
+
+std::size_t axis_within(std::int64_t axis, std::size_t rank) {
+  const auto count = static_cast<std::int64_t>(rank);
+  if (axis < -count || axis >= count) {
+    refuse("axis {} is not among the {} of its tensor", axis, rank);
+  }
+  return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
+}
+
+}  // namespace esesim::importer

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "support/error.hpp"
+#include "workload/onnx/dataflow.hpp"
+#include "workload/onnx/model.hpp"
+
+namespace esesim::importer {
+
+/// Bytes that may still be made. It keeps a small file from standing for a huge amount of work.
+class Allowance {
+ public:
+  Allowance(std::size_t bytes, std::string what) : left_(bytes), what_(std::move(what)) {}
+  void spend(std::size_t count, std::size_t bytes_each);
+
+ private:
+  std::size_t left_;
+  std::string what_;
+};
+
+/// One attempt to trace a graph.
+struct Trace {
+  Allowance& work;  ///< shared by all attempts
+  Allowance weights;
+  std::int64_t opset = 1;
+  Dataflow flow = {};
+  std::size_t repeats = 0;  ///< products and cells that had to be written out more than once
+  std::size_t written_out_steps = 0;  ///< the length of a sequence for which that was so
+  std::map<std::string, std::size_t> layer_names = {};
+  /// The `step` and `reverse` operations that exist, by kind, source, step and direction.
+  std::map<std::tuple<Operation::Kind, std::size_t, std::size_t, bool>, std::size_t> moved = {};
+};
+
+/// A node being evaluated: its inputs and attributes, and the dataflow that it adds to.
+class Call {
+ public:
+  Call(Trace& current, const GraphNode& called, std::vector<std::optional<Value>> given = {})
+      : trace(current), node(called), inputs(std::move(given)) {}
+
+  [[nodiscard]] const Counts& counts() const { return trace.flow.counts; }
+  [[nodiscard]] bool has_input(std::size_t index) const {
+    return index < inputs.size() && inputs[index];
+  }
+  [[nodiscard]] const Value& input(std::size_t index) const;
+  [[nodiscard]] std::vector<Value> all_inputs() const;
+  /// An input that must be a constant; `what` is its name in the specification.
+  [[nodiscard]] const Value& constant(std::size_t index, std::string_view what) const;
+  /// Such an input with one element.
+  [[nodiscard]] float scalar(std::size_t index, std::string_view what) const;
+
+  [[nodiscard]] bool has(const std::string& name) const { return node.attributes.contains(name); }
+  template <class T>
+  [[nodiscard]] T attribute(const std::string& name) const {
+    const T* found = has(name) ? std::get_if<T>(&node.attributes.at(name)) : nullptr;
+    if (found == nullptr) {
+      refuse("attribute {} {}", name,
+             has(name) ? "has a type that is not supported" : "is missing");
+    }
+    return *found;
+  }
+  template <class T>
+  [[nodiscard]] T attribute(const std::string& name, T otherwise) const {
+    return has(name) ? attribute<T>(name) : std::move(otherwise);
+  }
+  [[nodiscard]] std::int64_t integer(const std::string& name, std::int64_t otherwise) const {
+    return attribute(name, otherwise);
+  }
+  /// Refuses an integer attribute unless it is absent or `wanted`.
+  void expect(const std::string& name, std::int64_t wanted) const;
+  /// A list that is an attribute in early operator sets and an input in later ones.
+  [[nodiscard]] std::optional<Integers> list(const std::string& name, std::size_t index) const;
+  /// Such a list of different axes, which may count from the end.
+  [[nodiscard]] std::optional<std::vector<std::size_t>> axes(const std::string& name,
+                                                             std::size_t index,
+                                                             std::size_t rank) const;
+
+  /// Adds an operation, and returns its whole vector. Unless it has a layer, it joins its inputs'.
+  Runs add(Operation operation);
+  /// A layer named after this node.
+  std::size_t add_layer(const std::string& type, bool recurrent = false,
+                        const std::string& suffix = "");
+  /// Makes a constant into a vector, if that is what it is.
+  Runs runs_of(const Value& value);
+  /// Counts `count` copies of this node's work, and refuses too many.
+  void repeat(std::size_t count, std::string_view what);
+
+  Trace& trace;
+  const GraphNode& node;
+  std::vector<std::optional<Value>> inputs;
+};
+
+/// An axis that may count from the end.
+std::size_t axis_within(std::int64_t axis, std::size_t rank);
+
+}  // namespace esesim::importer

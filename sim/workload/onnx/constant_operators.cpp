@@ -1,0 +1,187 @@
+#include <algorithm>
+#include <cmath>
+
+#include "workload/onnx/operators.hpp"
+#include "workload/onnx/rearrange.hpp"
+#include "workload/onnx/tensor_proto.hpp"
+
+/// Operators that make constants, or that work only on constants.
+namespace esesim::importer {
+namespace {
+
+Values constant_node(Call& call) {
+  if (call.has("value_float") || call.has("value_floats")) {
+    const bool many = call.has("value_floats");
+    const Reals reals =
+        many ? call.attribute<Reals>("value_floats") : Reals{call.attribute<float>("value_float")};
+    return {Value::of({many ? Shape{reals.size()} : Shape()}, reals)};
+  }
+  if (call.has("value_int")) {
+    return {Value::of({}, Integers{{call.integer("value_int", 0)}})};
+  }
+  if (call.has("value_ints")) {
+    return {integer_list(call.list("value_ints", 0).value_or(Integers()))};
+  }
+  return {call.attribute<Value>(call.has("sparse_value") ? "sparse_value" : "value")};
+}
+
+Values constant_of_shape(Call& call) {
+  const Value fill = call.attribute("value", Value::of({}, Reals{0}));
+  if (fill.layout.size() != 1) {
+    refuse("attribute value must be one number");
+  }
+  return {broadcast(call, fill.with_layout({}), layout_of(call.constant(0, "input").integers()))};
+}
+
+Values shape_node(Call& call) {
+  const Integers extents = call.input(0).layout.extents(call.counts());
+  const auto rank = static_cast<std::int64_t>(extents.size());
+  const auto bound = [&](std::int64_t axis) {
+    return extents.begin() + std::clamp<std::int64_t>(axis < 0 ? axis + rank : axis, 0, rank);
+  };
+  const auto first = bound(call.integer("start", 0));
+  return {integer_list({first, std::max(first, bound(call.integer("end", rank)))})};
+}
+
+Values size_node(Call& call) {
+  Integer size{1};
+  for (const Integer& extent : call.input(0).layout.extents(call.counts())) {
+    size = size * extent;
+  }
+  return {Value::of({}, Integers{size})};
+}
+
+Values range_node(Call& call) {
+  const double start = call.scalar(0, "start");
+  const double delta = call.scalar(2, "delta");
+  const double limit = call.scalar(1, "limit");
+  const double count = std::max(std::ceil((limit - start) / delta), 0.0);
+  if (!(count <= 0x1p24 && std::abs(start) <= 0x1p24 && std::abs(limit) <= 0x1p24)) {
+    refuse("a range from {} to {} by {} is too large", start, limit, delta);
+  }
+  call.trace.work.spend(static_cast<std::size_t>(count), sizeof(Integer) + sizeof(float));
+  Reals reals(static_cast<std::size_t>(count));
+  for (std::size_t index = 0; index < reals.size(); ++index) {
+    reals[index] = static_cast<float>(start + static_cast<double>(index) * delta);
+  }
+  const Value value = Value::of({{reals.size()}}, reals);
+  return {call.input(0).integral() ? integer_list(value.integers()) : value};
+}
+
+/// Casts between float types keep the values, which are about to be quantised more coarsely.
+Values cast_node(Call& call) {
+  constexpr std::int64_t int32 = 6;
+  constexpr std::int64_t int64 = 7;
+  constexpr std::int64_t boolean = 9;
+  const auto to = call.attribute<std::int64_t>("to");
+  Value value = call.input(0);
+  if (is_real_type(to)) {
+    // A free count stays as it is: exporters take shapes through floats and back.
+    const bool free = value.integral() && std::ranges::any_of(value.integers(), &Integer::free);
+    value.whole_numbers = false;
+    return {value.integral() && !free ? Value::of(value.layout, *value.reals()) : value};
+  }
+  if (value.computed() && value.whole_numbers && (to == int32 || to == int64)) {
+    return {value};
+  }
+  if (value.computed() || (to != int32 && to != int64 && to != boolean)) {
+    refuse("attribute to is {}, and a cast of this tensor to that type is not supported", to);
+  }
+  call.trace.work.spend(value.layout.size(), sizeof(Integer));
+  if (!value.integral()) {
+    Reals reals = *value.reals();
+    for (float& real : reals) {
+      real = to == boolean ? static_cast<float>(real != 0) : std::trunc(real);
+    }
+    value = Value::of(value.layout, std::move(reals));
+  }
+  Integers integers = value.integers();
+  for (Integer& integer : integers) {
+    integer.value = to == int32 ? static_cast<std::int32_t>(integer.value) : integer.value;
+    integer = to == boolean ? Integer{integer.value != 0 ? 1 : 0} : integer;
+  }
+  return {Value::of(value.layout, std::move(integers))};
+}
+
+/// The first `count` inputs as whole numbers of one layout.
+std::vector<Integers> broadcast_integers(Call& call, std::size_t count, Layout& layout) {
+  for (std::size_t index = 0; index < count; ++index) {
+    layout = common_layout({layout, call.constant(index, "tensor").layout}, call.counts());
+  }
+  call.trace.work.spend(layout.size(), count * sizeof(Integer));
+  std::vector<Integers> lists;
+  for (std::size_t index = 0; index < count; ++index) {
+    lists.push_back(broadcast(call, call.input(index), layout).integers());
+  }
+  return lists;
+}
+
+Values equal_node(Call& call) {
+  Layout layout;
+  std::vector<Integers> lists = broadcast_integers(call, 2, layout);
+  for (std::size_t index = 0; index < lists[0].size(); ++index) {
+    Integer& a = lists[0][index];
+    const Integer& b = lists[1][index];
+    if (a.powers != b.powers && (a.value > 0) == (b.value > 0)) {
+      refuse("its result depends on the length of a free batch or time axis");
+    }
+    a = {a == b ? 1 : 0};
+  }
+  return {Value::of(layout, std::move(lists[0]))};
+}
+
+Values where_node(Call& call) {
+  Layout layout;
+  std::vector<Integers> lists = broadcast_integers(call, 3, layout);
+  for (std::size_t index = 0; index < lists[0].size(); ++index) {
+    lists[0][index] = lists[lists[0][index].value != 0 ? 1 : 2][index];
+  }
+  const Value chosen = Value::of(layout, std::move(lists[0]));
+  return {call.input(1).integral() ? chosen : Value::of(layout, *chosen.reals())};
+}
+
+Values reduce_product(Call& call) {
+  const Value& data = call.constant(0, "data");
+  if (data.layout.rank() != 1 || !data.layout.marks.empty() || !data.integral() ||
+      call.axes("axes", 1, 1).value_or(Places{0}).empty()) {
+    refuse("only the product of a shape is supported");
+  }
+  Integer product{1};
+  for (const Integer& factor : data.integers()) {
+    product = product * factor;
+  }
+  return {Value::of({Shape(call.integer("keepdims", 1) != 0 ? 1 : 0, 1)}, Integers{product})};
+}
+
+Values square_root(Call& call) {
+  Reals reals = *call.constant(0, "X").reals();
+  call.trace.work.spend(reals.size(), sizeof(float));
+  for (float& real : reals) {
+    real = std::sqrt(real);
+  }
+  return {Value::of(call.input(0).layout, std::move(reals))};
+}
+
+}  // namespace
+
+Operators constant_operators() {
+  constexpr auto compiler = Operator::Place::compiler;
+  constexpr auto constants = Operator::Place::constants;
+  return {
+      {"Constant",
+       compiler,
+       constant_node,
+       {"value", "sparse_value", "value_float", "value_floats", "value_int", "value_ints"}},
+      {"ConstantOfShape", compiler, constant_of_shape, {"value"}},
+      {"Shape", compiler, shape_node, {"start", "end"}},
+      {"Size", compiler, size_node},
+      {"Range", constants, range_node},
+      {"Cast", compiler, cast_node, {"to", "saturate"}, Operator::Takes::softmax},
+      {"Equal", constants, equal_node},
+      {"Where", constants, where_node},
+      {"ReduceProd", constants, reduce_product, {"axes", "keepdims"}},
+      {"Sqrt", constants, square_root},
+  };
+}
+
+}  // namespace esesim::importer

@@ -1,0 +1,200 @@
+#include "workload/onnx/elementwise.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "workload/onnx/rearrange.hpp"
+
+namespace esesim::importer {
+namespace {
+
+/// Lines operands up in the order in which the first lies in its sources, so that no operation has
+/// to undo a transposition first.
+class AlignedOperands {
+ public:
+  AlignedOperands(Call& call, const Value& first, Layout layout)
+      : call_(call), layout_(std::move(layout)), first_(broadcast(call, first, layout_).runs()) {
+    call.trace.work.spend(first_.list().size() > 1 ? first_.size() : 0, 4 * sizeof(Run));
+    order_ = first_.source_order();
+  }
+
+  [[nodiscard]] Runs first() const { return first_.ordered(order_); }
+  [[nodiscard]] Runs runs(const Value& value) const {
+    return call_.runs_of(broadcast(call_, value, layout_)).ordered(order_);
+  }
+  /// A constant as one of an `Affine`'s lists.
+  [[nodiscard]] Reals list(const Value& value) const {
+    const Shape shape = with_rank(value.layout, layout_.rank()).shape;
+    std::size_t varying = shape.size();
+    while (order_.empty() && varying > 0 && shape[varying - 1] == 1) {
+      --varying;
+    }
+    const auto reals = broadcast(call_, value, layout_, varying).reals();
+    call_.trace.work.spend(reals->size(), sizeof(float));
+    Reals list = *reals;
+    std::ranges::transform(order_, list.begin(),
+                           [&](std::uint32_t place) { return (*reals)[place]; });
+    return list;
+  }
+  /// Adds an operation on the first operand and on any others that it has.
+  [[nodiscard]] Value apply(Operation operation) const {
+    operation.size = first_.size();
+    operation.inputs.insert(operation.inputs.begin(), first());
+    return Value::of(layout_, call_.add(std::move(operation)).ordered(inverse(order_)));
+  }
+
+ private:
+  Call& call_;
+  Layout layout_;
+  Runs first_;
+  std::vector<std::uint32_t> order_;
+};
+
+float calculated(Arithmetic arithmetic, float a, float b) {
+  switch (arithmetic) {
+    case Arithmetic::add:
+      return a + b;
+    case Arithmetic::subtract:
+      return a - b;
+    case Arithmetic::multiply:
+      return a * b;
+    case Arithmetic::divide:
+      return a / b;
+    default:
+      return (a < b) == (arithmetic == Arithmetic::maximum) ? b : a;
+  }
+}
+
+Integer calculated(Arithmetic arithmetic, const Integer& a, const Integer& b) {
+  if (arithmetic == Arithmetic::multiply || arithmetic == Arithmetic::divide) {
+    return arithmetic == Arithmetic::multiply ? a * b : a / b;
+  }
+  if (a.powers != b.powers && a.value != 0 && b.value != 0) {
+    refuse("it calculates with the length of a free batch or time axis");
+  }
+  if (arithmetic == Arithmetic::maximum || arithmetic == Arithmetic::minimum) {
+    return (a.value < b.value) == (arithmetic == Arithmetic::maximum) ? b : a;
+  }
+  Integer result{0, a.value != 0 ? a.powers : b.powers};
+  if (arithmetic == Arithmetic::add ? __builtin_add_overflow(a.value, b.value, &result.value)
+                                    : __builtin_sub_overflow(a.value, b.value, &result.value)) {
+    refuse("a sum of whole numbers is too large");
+  }
+  return result.value == 0 ? Integer() : result;
+}
+
+Value folded(Call& call, Arithmetic arithmetic, const Value& a, const Value& b) {
+  const auto fold = [&](auto first, const auto& second) {
+    call.trace.work.spend(first.size(), sizeof(first[0]));
+    std::ranges::transform(first, second, first.begin(), [&](const auto& x, const auto& y) {
+      return calculated(arithmetic, x, y);
+    });
+    return Value::of(a.layout, std::move(first));
+  };
+  return a.integral() && b.integral() ? fold(a.integers(), b.integers())
+                                      : fold(*a.reals(), *b.reals());
+}
+
+/// The one function that x times a gate of x is, if there is one.
+std::optional<Function> self_gated(const Dataflow& flow, const Runs& x, const Runs& gate) {
+  const std::optional<std::size_t> source = flow.whole(gate);
+  if (!source || flow.operations[*source].kind != Operation::Kind::activate ||
+      flow.operations[*source].inputs[0] != x) {
+    return std::nullopt;
+  }
+  const Function& function = flow.operations[*source].function;
+  if (function == Function{Function::Kind::hard_sigmoid, 1.0F / 6, 0.5F}) {
+    return Function{Function::Kind::hard_swish};
+  }
+  return function.kind == Function::Kind::sigmoid ? std::optional(Function{Function::Kind::swish})
+                                                  : std::nullopt;
+}
+
+Value multiplied(const Dataflow& flow, const AlignedOperands& operands, const Value& other) {
+  const Runs second = operands.runs(other);
+  if (const auto function = self_gated(flow, operands.first(), second)) {
+    return operands.apply({.kind = Operation::Kind::activate, .function = *function});
+  }
+  return operands.apply({.kind = Operation::Kind::multiply, .inputs = {second}});
+}
+
+Affine affine_for(Arithmetic arithmetic, Reals list, bool constant_first) {
+  if (arithmetic == Arithmetic::subtract && constant_first) {
+    return {{-1}, std::move(list)};
+  }
+  for (float& number : list) {
+    number = arithmetic == Arithmetic::subtract ? -number : number;
+    number = arithmetic == Arithmetic::divide ? 1 / number : number;
+  }
+  const bool scales = arithmetic == Arithmetic::multiply || arithmetic == Arithmetic::divide;
+  return scales ? Affine{.scale = std::move(list)} : Affine{.shift = std::move(list)};
+}
+
+Value extreme(Call& call, bool largest, const Value& first, const Value& other,
+              const Layout& layout) {
+  if (!other.computed() && other.layout.size() == 1) {
+    Function clip;
+    (largest ? clip.alpha : clip.beta) = other.reals()->front();
+    return activated(call, clip, broadcast(call, first, layout));
+  }
+  if (largest) {
+    const AlignedOperands operands(call, first, layout);
+    return operands.apply({.kind = Operation::Kind::maximum, .inputs = {operands.runs(other)}});
+  }
+  const auto negative = [&](const Value& value) {
+    return combined(call, Arithmetic::multiply, value, real_number(-1));
+  };
+  const Value negative_first = negative(first);
+  return negative(extreme(call, true, negative_first, negative(other), layout));
+}
+
+}  // namespace
+
+Value combined(Call& call, Arithmetic arithmetic, const Value& a, const Value& b) {
+  const Layout layout = common_layout({a.layout, b.layout}, call.counts());
+  if (!a.computed() && !b.computed()) {
+    return folded(call, arithmetic, broadcast(call, a, layout), broadcast(call, b, layout));
+  }
+  if (arithmetic == Arithmetic::divide && (b.computed() || a.whole_numbers)) {
+    refuse("only the division of floats by a constant is supported");
+  }
+  const Value& first = a.computed() ? a : b;
+  const Value& other = a.computed() ? b : a;
+  Value result;
+  if (arithmetic == Arithmetic::maximum || arithmetic == Arithmetic::minimum) {
+    result = extreme(call, arithmetic == Arithmetic::maximum, first, other, layout);
+  } else if (const AlignedOperands operands(call, first, layout); !other.computed()) {
+    result =
+        operands.apply({.kind = Operation::Kind::affine,
+                        .affine = affine_for(arithmetic, operands.list(other), !a.computed())});
+  } else if (arithmetic == Arithmetic::multiply) {
+    result = multiplied(call.trace.flow, operands, other);
+  } else {
+    result = operands.apply({.kind = Operation::Kind::sum,
+                             .inputs = {operands.runs(other)},
+                             .negated = arithmetic == Arithmetic::subtract ? 0b10U : 0U});
+  }
+  result.whole_numbers = first.whole_numbers;
+  return result;
+}
+
+Value activated(Call& call, const Function& function, const Value& value) {
+  const bool clips = function.kind == Function::Kind::clip;
+  if (clips && !(function.alpha <= function.beta && function.alpha < INFINITY &&
+                 function.beta > -INFINITY)) {
+    refuse("it clips to between {} and {}", function.alpha, function.beta);
+  }
+  if (value.computed()) {
+    return AlignedOperands(call, value, value.layout)
+        .apply({.kind = Operation::Kind::activate, .function = function});
+  }
+  Reals reals = *value.reals();
+  call.trace.work.spend(reals.size(), sizeof(float));
+  require_finite_numbers(reals);
+  for (float& real : reals) {
+    real = value_at(function, real);
+  }
+  return Value::of(value.layout, std::move(reals));
+}
+
+}  // namespace esesim::importer

@@ -1,0 +1,95 @@
+#include <algorithm>
+
+#include "support/text.hpp"
+#include "workload/inspection.hpp"
+#include "workload/onnx/onnx_workload.hpp"
+#include "workload/onnx/operators.hpp"
+
+namespace esesim {
+namespace {
+
+using importer::GraphNode;
+
+void list_ports(const std::string& key, const std::string& label,
+                const std::vector<importer::Declaration>& ports, Inspection& inspection) {
+  inspection.json[key] = Json::array();
+  for (const importer::Declaration& port : ports) {
+    inspection.text +=
+        printable(fmt::format("{:<8}{} {}", label, port.name, port.shape_text())) + "\n";
+    Json shape = port.axes ? Json::array() : Json();
+    for (const auto& axis : port.axes.value_or(std::vector<importer::DeclaredAxis>())) {
+      shape.push_back(axis.extent ? Json(*axis.extent) : Json(axis.name));
+    }
+    inspection.json[key].push_back({{"name", port.name}, {"shape", shape}});
+  }
+}
+
+/// Where a node would run, as far as its operator, its attributes' names and its inputs' origins
+/// tell.
+std::string place_of(const GraphNode& node, std::set<std::string>& constants) {
+  using Place = importer::Operator::Place;
+  Place place = Place::compiler;
+  try {
+    place = operator_of(node).place;
+  } catch (const InputError&) {
+    return "unsupported";
+  }
+  const auto constant = [&](const std::string& name) {
+    return name.empty() || constants.contains(name);
+  };
+  if (node.type == "Shape" || node.type == "Size" || std::ranges::all_of(node.inputs, constant)) {
+    constants.insert(node.outputs.begin(), node.outputs.end());
+    return "compiler";
+  }
+  if (place == Place::host || (node.type == "Gather" && !constant(node.inputs.back()))) {
+    return "host";
+  }
+  if (place == Place::constants) {
+    return "unsupported";
+  }
+  return place == Place::compiler ? "compiler" : "accelerator";
+}
+
+std::string tensor_list(std::vector<std::string> names, const std::set<std::string>& constants) {
+  std::erase_if(names,
+                [&](const std::string& name) { return name.empty() || constants.contains(name); });
+  return join(names, ", ");
+}
+
+}  // namespace
+
+Inspection inspect_onnx(const Path& path) {
+  const importer::Model model = importer::read_model(path);
+  Inspection inspection{fmt::format("ONNX graph, operator set {}\n", model.opset),
+                        {{"opset", model.opset}}};
+  list_ports("inputs", "input", model.inputs, inspection);
+  list_ports("outputs", "output", model.outputs, inspection);
+  std::set<std::string> constants;
+  for (const auto& [name, value] : model.constants) {
+    constants.insert(name);
+  }
+  std::size_t resolved = 0;
+  inspection.json["nodes"] = Json::array();
+  inspection.text += fmt::format("\n{:<13}{:<20}{}\n", "runs on", "operator", "tensors");
+  for (const GraphNode& node : model.nodes) {
+    const std::string place = place_of(node, constants);
+    inspection.json["nodes"].push_back({{"name", node.name},
+                                        {"operator", node.type},
+                                        {"inputs", node.inputs},
+                                        {"outputs", node.outputs},
+                                        {"runs_on", place}});
+    if (place == "compiler") {
+      ++resolved;
+      continue;
+    }
+    inspection.text +=
+        printable(fmt::format("{:<13}{:<19} {} -> {}", place, node.type,
+                              tensor_list(node.inputs, constants), tensor_list(node.outputs, {}))) +
+        "\n";
+  }
+  inspection.text += fmt::format("The compiler resolves {} of the {} nodes.\n",
+                                 with_commas(resolved), with_commas(model.nodes.size()));
+  return inspection;
+}
+
+}  // namespace esesim

@@ -1,0 +1,119 @@
+#include "workload/onnx/input_axes.hpp"
+
+#include <algorithm>
+
+#include "support/error.hpp"
+
+namespace esesim::importer {
+namespace {
+
+constexpr std::size_t most_readings = 256;
+
+/// With each free axis as 1.
+Layout unmarked_layout(const Declaration& input) {
+  if (!input.axes) {
+    refuse(
+        "the shape of input '{0}' is not recorded; give it in a workload file, as in `inputs: "
+        "{{{0}: [batch, time, 64]}}`",
+        input.name);
+  }
+  Layout layout;
+  for (const DeclaredAxis& axis : *input.axes) {
+    layout.shape.push_back(axis.extent.value_or(1));
+  }
+  at_place("input '" + input.name + "'", [&] { check_layout(layout); });
+  return layout;
+}
+
+/// Each of `readings` as it is, and with `role` on any axis that can take it.
+std::vector<InputAxes> with_role(const std::vector<InputAxes>& readings,
+                                 const std::vector<DeclaredAxis>& axes, Role role,
+                                 std::size_t folded_steps) {
+  std::vector<InputAxes> result;
+  for (const InputAxes& reading : readings) {
+    const auto add = [&](std::size_t axis, std::optional<std::size_t> count, std::size_t inner) {
+      if (!reading.layouts.back().marks_on(axis).empty() ||
+          (reading.used.at(role) && reading.counts.at(role) != count)) {
+        return;
+      }
+      InputAxes& marked = result.emplace_back(reading);
+      marked.used.at(role) = true;
+      marked.counts.at(role) = count;
+      Layout& layout = marked.layouts.back();
+      layout.shape[axis] /= count.value_or(1);
+      layout.marks.push_back({role, axis, inner});
+      std::ranges::sort(layout.marks, {}, &Mark::axis);
+    };
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      const std::size_t extent = axes[axis].extent.value_or(0);
+      if (folded_steps == 0 && extent != 1) {
+        add(axis, axes[axis].extent, 1);
+      } else if (folded_steps > 0 && extent > folded_steps && extent % folded_steps == 0) {
+        add(axis, folded_steps, extent / folded_steps);
+        add(axis, folded_steps, 1);
+      }
+    }
+    if (folded_steps == 0) {
+      result.push_back(reading);
+    }
+  }
+  return result;
+}
+
+/// The ways to add one more input to a reading, the likeliest first.
+std::vector<InputAxes> with_input(InputAxes reading, const Declaration& input,
+                                  std::size_t folded_steps) {
+  reading.layouts.push_back(unmarked_layout(input));
+  const std::vector<DeclaredAxis> axes = input.axes.value_or(std::vector<DeclaredAxis>());
+  std::vector<InputAxes> readings =
+      with_role(with_role({reading}, axes, stream_role, 0), axes, step_role, folded_steps);
+  std::erase_if(readings, [&](const InputAxes& candidate) {
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      if (!axes[axis].extent && candidate.layouts.back().marks_on(axis).empty()) {
+        return true;
+      }
+    }
+    return false;
+  });
+  // Features usually come last, and the first input usually has every role that there is.
+  std::ranges::stable_sort(readings, {}, [&](const InputAxes& candidate) {
+    const Layout& layout = candidate.layouts.back();
+    const bool marks_features = !axes.empty() && axes.back().extent && !input.whole_numbers &&
+                                !layout.marks_on(axes.size() - 1).empty();
+    return std::tuple(marks_features, reading.layouts.size() > 1 && candidate.used != reading.used,
+                      -std::ssize(layout.marks));
+  });
+  return readings;
+}
+
+}  // namespace
+
+std::vector<InputAxes> input_readings(const Model& model, std::size_t folded_steps) {
+  constexpr std::size_t most_inputs = 256;
+  if (model.inputs.size() > most_inputs) {
+    refuse("the graph is past the limit of {} inputs", most_inputs);
+  }
+  std::vector<InputAxes> readings(1);
+  for (const Declaration& input : model.inputs) {
+    if (!model.state.empty()) {
+      readings[0].layouts.push_back(unmarked_layout(input));
+      continue;
+    }
+    const bool first = &input == model.inputs.data();
+    std::vector<InputAxes> longer;
+    for (std::size_t index = 0; index < readings.size() && longer.size() < most_readings; ++index) {
+      std::ranges::move(with_input(readings[index], input, first ? folded_steps : 0),
+                        std::back_inserter(longer));
+    }
+    if (longer.empty() && folded_steps == 0) {
+      refuse(
+          "input '{}' is {}, but only a batch and a time axis may be free; a workload file can "
+          "give its shape under `inputs`",
+          input.name, input.shape_text());
+    }
+    readings = std::move(longer);
+  }
+  return readings;
+}
+
+}  // namespace esesim::importer

@@ -1,0 +1,178 @@
+#include "workload/onnx/model.hpp"
+
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <onnx/onnx_pb.h>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "workload/onnx/tensor_proto.hpp"
+
+namespace esesim::importer {
+namespace {
+
+using google::protobuf::Arena;
+
+/// Feeds Protobuf a file, and stops if the messages take far more memory than their bytes did.
+class GuardedInput : public google::protobuf::io::CopyingInputStream {
+ public:
+  GuardedInput(const Path& path, const Arena& arena) : file_(open_input(path)), arena_(arena) {}
+
+  int Read(void* buffer, int size) override {
+    if (swollen()) {
+      return -1;
+    }
+    const std::streamsize count = file_.read(static_cast<char*>(buffer), size).gcount();
+    bytes_ += static_cast<std::uint64_t>(count);
+    return static_cast<int>(count);
+  }
+  [[nodiscard]] bool swollen() const {
+    return arena_.SpaceAllocated() > (std::uint64_t{48} << 20U) + 8 * bytes_;
+  }
+
+ private:
+  std::ifstream file_;
+  const Arena& arena_;
+  std::uint64_t bytes_ = 0;
+};
+
+template <class Message>
+Message& parse_message(const Path& path, Arena& arena, std::string_view what) {
+  GuardedInput input(path, arena);
+  google::protobuf::io::CopyingInputStreamAdaptor stream(&input, 1 << 16);
+  Message& message = *Message::default_instance().New(&arena);
+  const bool parsed = message.ParseFromZeroCopyStream(&stream);
+  if (input.swollen()) {
+    refuse("{} has too many parts for its size", path.string());
+  }
+  if (!parsed) {
+    refuse("{} is truncated, or is not {}", path.string(), what);
+  }
+  return message;
+}
+
+bool is_own_domain(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
+
+Attribute read_attribute(onnx::AttributeProto& proto, TensorReader& tensors) {
+  switch (proto.type()) {
+    case onnx::AttributeProto::INT:
+      return std::int64_t{proto.i()};
+    case onnx::AttributeProto::FLOAT:
+      return proto.f();
+    case onnx::AttributeProto::STRING:
+      return proto.s();
+    case onnx::AttributeProto::INTS:
+      return std::vector<std::int64_t>(proto.ints().begin(), proto.ints().end());
+    case onnx::AttributeProto::FLOATS:
+      return Reals(proto.floats().begin(), proto.floats().end());
+    case onnx::AttributeProto::STRINGS:
+      return std::vector<std::string>(proto.strings().begin(), proto.strings().end());
+    case onnx::AttributeProto::TENSOR:
+      return is_real_type(proto.t().data_type()) || is_integer_type(proto.t().data_type())
+                 ? Attribute(tensors.read(*proto.mutable_t()))
+                 : Attribute();
+    case onnx::AttributeProto::SPARSE_TENSOR:
+      return tensors.read(*proto.mutable_sparse_tensor());
+    default:
+      return {};
+  }
+}
+
+GraphNode read_node(onnx::NodeProto& proto, TensorReader& tensors) {
+  GraphNode node{proto.name(),
+                 (is_own_domain(proto.domain()) ? "" : proto.domain() + ".") + proto.op_type(),
+                 {proto.input().begin(), proto.input().end()},
+                 {proto.output().begin(), proto.output().end()},
+                 {}};
+  for (const std::string& output : node.outputs) {
+    node.name = node.name.empty() ? output : node.name;
+  }
+  for (onnx::AttributeProto& attribute : *proto.mutable_attribute()) {
+    node.attributes[attribute.name()] =
+        at_place(node.label() + ", attribute " + attribute.name(),
+                 [&] { return read_attribute(attribute, tensors); });
+  }
+  return node;
+}
+
+Declaration read_declaration(const onnx::ValueInfoProto& proto) {
+  const auto& tensor = proto.type().tensor_type();
+  Declaration declaration{proto.name(), std::nullopt, is_integer_type(tensor.elem_type())};
+  if (tensor.has_shape()) {
+    auto& axes = declaration.axes.emplace();
+    for (const auto& axis : tensor.shape().dim()) {
+      axes.push_back({axis.dim_value() > 0
+                          ? std::optional(static_cast<std::size_t>(axis.dim_value()))
+                          : std::nullopt,
+                      axis.dim_param()});
+    }
+  }
+  return declaration;
+}
+
+void read_graph(onnx::GraphProto& graph, TensorReader& tensors, Model& model) {
+  const auto add_constant = [&](const std::string& name, auto& proto) {
+    Value& value = model.constants[name];
+    value = at_place("tensor '" + name + "'", [&] { return tensors.read(proto); });
+    value.initializer = name;
+  };
+  for (onnx::TensorProto& proto : *graph.mutable_initializer()) {
+    add_constant(proto.name(), proto);
+  }
+  for (onnx::SparseTensorProto& proto : *graph.mutable_sparse_initializer()) {
+    add_constant(proto.values().name(), proto);
+  }
+  for (const onnx::ValueInfoProto& input : graph.input()) {
+    if (!model.constants.contains(input.name())) {
+      model.inputs.push_back(read_declaration(input));
+    }
+  }
+  for (const onnx::ValueInfoProto& output : graph.output()) {
+    model.outputs.push_back(read_declaration(output));
+  }
+  for (const onnx::ValueInfoProto& tensor : graph.value_info()) {
+    model.inner_tensors[tensor.name()] = read_declaration(tensor);
+  }
+  for (onnx::NodeProto& node : *graph.mutable_node()) {
+    model.nodes.push_back(read_node(node, tensors));
+  }
+}
+
+}  // namespace
+
+std::string Declaration::shape_text() const {
+  if (!axes) {
+    return "of unknown shape";
+  }
+  std::vector<std::string> texts;
+  for (const DeclaredAxis& axis : *axes) {
+    const std::string free = axis.name.empty() ? "?" : axis.name;
+    texts.push_back(axis.extent ? std::to_string(*axis.extent) : free);
+  }
+  return "[" + join(texts, ", ") + "]";
+}
+
+Model read_model(const Path& path) {
+  Arena arena;
+  auto& proto = parse_message<onnx::ModelProto>(path, arena, "an ONNX model");
+  // The operator sets come after the graph, so a file cut between the two still parses.
+  if (!proto.has_graph() || (proto.opset_import().empty() && proto.ir_version() >= 3)) {
+    refuse("{} is truncated, or is not an ONNX model", path.string());
+  }
+  Model model;
+  for (const auto& opset : proto.opset_import()) {
+    model.opset = is_own_domain(opset.domain()) ? opset.version() : model.opset;
+  }
+  TensorReader tensors(path);
+  at_place(path.string(), [&] { read_graph(*proto.mutable_graph(), tensors, model); });
+  model.files = tensors.external.files();
+  model.files.insert(model.files.begin(), path);
+  return model;
+}
+
+Value read_tensor_file(const Path& path) {
+  Arena arena;
+  auto& proto = parse_message<onnx::TensorProto>(path, arena, "an ONNX tensor");
+  return at_place(path.string(), [&] { return TensorReader(path).read(proto); });
+}
+
+}  // namespace esesim::importer

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+
+#include "workload/onnx/call.hpp"
+
+namespace esesim::importer {
+
+using Values = std::vector<Value>;
+
+/// One of ONNX's operators, in every operator set.
+struct Operator {
+  /// Where it runs, unless all its inputs are constants and it is folded. Some can only be folded.
+  enum class Place : std::uint8_t { constants, compiler, accelerator, host };
+  /// What it can take as its first input, beyond plain tensors.
+  enum class Takes : std::uint8_t { plain, softmax, padding };
+
+  std::string type;
+  Place place = Place::compiler;
+  std::function<Values(Call&)> evaluate;
+  std::vector<std::string> attributes = {};  ///< any other is refused
+  Takes takes = Takes::plain;
+};
+
+using Operators = std::vector<Operator>;
+
+Operators constant_operators();
+Operators shape_operators();
+Operators selection_operators();
+Operators arithmetic_operators();
+Operators activation_operators();
+Operators matrix_operators();
+Operators recurrent_operators();
+Operators window_operators();
+
+/// Null if there is none of that type.
+const Operator* find_operator(const std::string& type);
+/// A node's operator. Refuses an unknown one, and unknown attributes.
+const Operator& operator_of(const GraphNode& node);
+
+/// The function that an operator of this type applies, given its own attributes `alpha` and `beta`
+/// or `gamma`, which `next` supplies by name and default.
+std::optional<Function> activation_named(
+    const std::string& type, const std::function<float(const std::string&, float)>& next);
+
+}  // namespace esesim::importer

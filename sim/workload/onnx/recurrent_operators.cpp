@@ -1,0 +1,271 @@
+#include <algorithm>
+
+#include "support/text.hpp"
+#include "workload/onnx/operators.hpp"
+#include "workload/onnx/rearrange.hpp"
+
+namespace esesim::importer {
+namespace {
+
+/// An LSTM, GRU or RNN node. Its tensors are worked on with time first, whatever its `layout`.
+class RecurrentNode {
+ public:
+  RecurrentNode(Call& call, Cell::Type type, Places gate_places)
+      : call_(call), type_(type), gate_places_(std::move(gate_places)) {
+    read_attributes();
+    read_input();
+    const Value& recurrent = call.constant(2, "R");
+    cells_ = recurrent.layout.rank() == 3 ? recurrent.layout.shape[2] : 0;
+    call.expect("hidden_size", static_cast<std::int64_t>(cells_));
+    check_lengths();
+  }
+
+  Values outputs() {
+    const Shape& shape = x_.layout.shape;
+    call_.trace.written_out_steps = shape[0] > 1 ? shape[0] : call_.trace.written_out_steps;
+    call_.repeat(shape[0] * shape[1], "steps and streams");
+    const Layout all_steps = with_batch({{shape[0], directions(), shape[1], cells_}, {}}, 2);
+    const Layout one_step = with_batch({{directions(), shape[1], cells_}}, 1);
+    std::vector<Runs> initial = {initial_state(5, one_step)};
+    if (type_ == Cell::Type::lstm) {
+      initial.push_back(initial_state(6, one_step));
+    }
+    std::vector<Runs> steps(shape[0]);
+    std::vector<Runs> finals(initial.size());
+    for (std::size_t direction = 0; direction < directions(); ++direction) {
+      const Operation cell = cell_operation(direction);
+      for (std::size_t row = 0; row < shape[1]; ++row) {
+        std::vector<Runs> state = initial;
+        for (Runs& part : state) {
+          part = part.slice((direction * shape[1] + row) * cells_, part.size() > 0 ? cells_ : 0);
+        }
+        run_sequence(cell, row, state, steps);
+        for (std::size_t part = 0; part < state.size(); ++part) {
+          finals[part].append(state[part], 0, cells_);
+        }
+      }
+    }
+    Runs y;
+    for (const Runs& step : steps) {
+      y.append(step, 0, step.size());
+    }
+    Values values = {Value::of(all_steps, y)};
+    if (timed()) {
+      values[0].layout.marks.insert(values[0].layout.marks.begin(), {step_role, 0});
+    }
+    values[0] = batch_first_ ? permuted(call_, values[0], {2, 0, 1, 3}) : values[0];
+    for (const Runs& part : finals) {
+      values.push_back(time_first(Value::of(one_step, part)));
+    }
+    return values;
+  }
+
+ private:
+  [[nodiscard]] std::size_t directions() const { return direction_ == "bidirectional" ? 2 : 1; }
+  [[nodiscard]] bool timed() const { return x_.layout.counts_only(0, step_role); }
+
+  void read_attributes() {
+    call_.expect("input_forget", 0);
+    batch_first_ = call_.integer("layout", 0) != 0;
+    direction_ = call_.attribute<std::string>("direction", "forward");
+    if (direction_ != "forward" && direction_ != "reverse" && direction_ != "bidirectional") {
+      refuse("attribute direction is '{}', which is not supported", direction_);
+    }
+    // Each function that has an alpha or a beta takes the next of that list.
+    std::map<std::string, std::size_t> used;
+    const auto next = [&](const std::string& name, float otherwise) {
+      const Reals given = call_.attribute("activation_" + name, Reals());
+      return used[name] < given.size() ? given[used[name]++] : otherwise;
+    };
+    for (const std::string& name : call_.attribute("activations", std::vector<std::string>())) {
+      const std::optional<Function> function = activation_named(name, next);
+      if (!function) {
+        refuse("attribute activations has '{}', which is not supported", name);
+      }
+      functions_.push_back(*function);
+    }
+  }
+
+  void read_input() {
+    const Value& x = call_.input(0);
+    if (x.layout.rank() != 3 || x.layout.size() == 0) {
+      refuse("its input X is {}, but must have three axes", x.layout.text(call_.counts()));
+    }
+    x_ = time_first(Value::of(x.layout, call_.runs_of(x)));
+    const bool streams_as_steps = !timed() && !x_.layout.marks_on(0).empty();
+    const bool steps_as_streams = x_.layout.find(step_role) != nullptr && !timed();
+    if (streams_as_steps || steps_as_streams || !x_.layout.marks_on(2).empty()) {
+      refuse(
+          "its input X is {}, which does not have the graph's batch and time axes in their places",
+          x.layout.text(call_.counts()));
+    }
+  }
+
+  void check_lengths() const {
+    const Integer steps = x_.layout.extents(call_.counts())[0];
+    if (call_.has_input(4) &&
+        !std::ranges::all_of(call_.constant(4, "sequence_lens").integers(),
+                             [&](const Integer& length) { return length == steps; })) {
+      refuse("its input sequence_lens has sequences shorter than X, which are not supported");
+    }
+  }
+
+  /// Swaps the first two of three axes if the node has its batch first; so it also swaps them back.
+  Value time_first(const Value& value) {
+    return batch_first_ && value.layout.rank() == 3 ? permuted(call_, value, {1, 0, 2}) : value;
+  }
+
+  [[nodiscard]] Layout with_batch(Layout layout, std::size_t axis) const {
+    for (const Mark& mark : x_.layout.marks_on(1)) {
+      layout.marks.push_back({mark.role, axis, mark.inner});
+    }
+    check_layout(layout);
+    return layout;
+  }
+
+  /// Empty if it is zero.
+  Runs initial_state(std::size_t index, const Layout& layout) {
+    if (!call_.has_input(index)) {
+      return {};
+    }
+    const Value state = at_place(index == 5 ? "initial_h" : "initial_c", [&] {
+      return broadcast(call_, time_first(call_.input(index)), layout);
+    });
+    const bool zero = !state.computed() &&
+                      std::ranges::all_of(*state.reals(), [](float real) { return real == 0; });
+    return zero ? Runs() : call_.runs_of(state);
+  }
+
+  /// One of W, R, B and P, each of which has the directions first.
+  [[nodiscard]] const Value& parameter(std::size_t index, std::string_view what,
+                                       Shape shape) const {
+    shape.insert(shape.begin(), directions());
+    const Value& value = call_.constant(index, what);
+    if (value.layout != Layout{shape} || cells_ == 0) {
+      refuse("its input {} is {}, but must be {}", what, value.layout.text(call_.counts()),
+             shape_text(shape));
+    }
+    return value;
+  }
+
+  /// One direction's part number `place` of the `parts` in B or P; empty if that is left out.
+  [[nodiscard]] Reals vector_part(std::size_t index, std::string_view what, std::size_t parts,
+                                  std::size_t direction, std::size_t place) const {
+    if (!call_.has_input(index)) {
+      return {};
+    }
+    const auto all = parameter(index, what, {parts * cells_}).reals();
+    const auto part = std::span(*all).subspan((direction * parts + place) * cells_, cells_);
+    require_finite_numbers(part);
+    return {part.begin(), part.end()};
+  }
+
+  void set_functions(Cell& cell, std::size_t direction) const {
+    std::vector<Function*> slots = {&cell.gate_function, &cell.candidate_function,
+                                    &cell.output_function};
+    slots = type_ == Cell::Type::rnn ? std::vector{slots[1]} : slots;
+    slots.resize(type_ == Cell::Type::gru ? 2 : slots.size());
+    // An RNN's default lists a function for both directions even if it has one.
+    const bool spare = type_ == Cell::Type::rnn && functions_.size() == 2;
+    if (!functions_.empty() && functions_.size() != directions() * slots.size() && !spare) {
+      refuse("attribute activations has {} functions, but must have {}", functions_.size(),
+             directions() * slots.size());
+    }
+    for (std::size_t slot = 0; slot < slots.size() && !functions_.empty(); ++slot) {
+      *slots[slot] = functions_[direction * slots.size() + slot];
+    }
+  }
+
+  [[nodiscard]] Operation cell_operation(std::size_t direction) const {
+    const std::size_t gates = gate_places_.size();
+    Operation operation{.kind = Operation::Kind::cell,
+                        .size = cells_,
+                        .timed = timed(),
+                        .backward = direction == 1 || direction_ == "reverse"};
+    auto cell = std::make_shared<Cell>();
+    cell->type = type_;
+    cell->reset_after = call_.integer("linear_before_reset", 0) != 0;
+    set_functions(*cell, direction);
+    for (const std::size_t place : gate_places_) {
+      const auto add_weights = [&](std::size_t index, std::string_view what, std::size_t columns) {
+        const Value& all = parameter(index, what, {gates * cells_, columns});
+        operation.weights.push_back({all.reals(), cells_, columns,
+                                     (direction * gates + place) * cells_, false, all.initializer});
+      };
+      add_weights(1, "W", x_.layout.shape[2]);
+      add_weights(2, "R", cells_);
+      Cell::Gate& gate = cell->gates.emplace_back();
+      gate.bias = vector_part(3, "B", 2 * gates, direction, place);
+      gate.recurrent_bias = vector_part(3, "B", 2 * gates, direction, gates + place);
+      if (type_ == Cell::Type::lstm && place < 3) {
+        gate.peephole = vector_part(7, "P", 3, direction, place);
+      }
+    }
+    operation.cell = std::move(cell);
+    return operation;
+  }
+
+  /// Takes `state` through one row of the batch, and appends the outputs to those of each step.
+  void run_sequence(const Operation& cell, std::size_t row, std::vector<Runs>& state,
+                    std::vector<Runs>& steps) {
+    const Shape& shape = x_.layout.shape;
+    for (std::size_t done = 0; done < steps.size(); ++done) {
+      const std::size_t step = cell.backward ? steps.size() - 1 - done : done;
+      Operation operation = cell;
+      operation.layer = call_.add_layer(lower_case(call_.node.type), true,
+                                        cell.backward && directions() == 2 ? "_reverse" : "");
+      operation.inputs = {x_.runs().slice((step * shape[1] + row) * shape[2], shape[2])};
+      for (const Runs& part : state) {
+        operation.inputs.push_back(starting_copy(part, operation.layer));
+      }
+      state[0] = call_.add(std::move(operation));
+      steps[step].append(state[0], 0, cells_);
+      if (state.size() > 1) {
+        state[1] =
+            call_.add({.kind = Operation::Kind::memory, .size = cells_, .inputs = {state[0]}});
+      }
+    }
+    for (Runs& part : state) {
+      part = timed() ? at_step(call_, Value::of({{cells_}}, part), 0, !cell.backward).runs() : part;
+    }
+  }
+
+  /// Vectors start as zero. Without a time axis, each step of a run must clear them again.
+  Runs starting_copy(const Runs& part, std::optional<std::size_t> layer) {
+    if (part.size() == 0 && call_.trace.flow.has_time_axis) {
+      return {};
+    }
+    const Runs source =
+        part.size() > 0 ? part : call_.runs_of(Value::of({{cells_}}, Reals(cells_)));
+    return call_.add({.size = cells_, .inputs = {source}, .layer = layer});
+  }
+
+  Call& call_;
+  Cell::Type type_;
+  Places gate_places_;  ///< where ONNX has each of a `Cell`'s gates
+  bool batch_first_ = false;
+  std::string direction_;
+  std::vector<Function> functions_;
+  Value x_;
+  std::size_t cells_ = 0;
+};
+
+}  // namespace
+
+Operators recurrent_operators() {
+  const auto recurrent = [](const char* name, Cell::Type type, const Places& gate_places,
+                            std::vector<std::string> attributes) -> Operator {
+    attributes.insert(attributes.end(), {"hidden_size", "direction", "layout", "activations",
+                                         "activation_alpha", "activation_beta", "output_sequence"});
+    return {name, Operator::Place::accelerator,
+            [=](Call& call) { return RecurrentNode(call, type, gate_places).outputs(); },
+            attributes};
+  };
+  return {
+      recurrent("LSTM", Cell::Type::lstm, {0, 2, 3, 1}, {"input_forget"}),
+      recurrent("GRU", Cell::Type::gru, {1, 0, 2}, {"linear_before_reset"}),
+      recurrent("RNN", Cell::Type::rnn, {0}, {}),
+  };
+}
+
+}  // namespace esesim::importer

@@ -1,0 +1,144 @@
+#include "workload/onnx/trace.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "workload/onnx/evaluator.hpp"
+#include "workload/onnx/operators.hpp"
+
+namespace esesim::importer {
+namespace {
+
+/// Tries readings of the inputs, and keeps the one that repeats the least work.
+class ReadingSearch {
+ public:
+  explicit ReadingSearch(Model& model)
+      : model_(model), bytes_(allowed_bytes(model)), work_(bytes_, "the tensors that it makes") {}
+
+  void fold_constants() {
+    Trace trace = new_trace();
+    Evaluator evaluator(model_, trace);
+    std::vector<GraphNode> left;
+    for (GraphNode& node : model_.nodes) {
+      const std::optional<Values> outputs = evaluator.fold(node);
+      if (!outputs || outputs->size() < node.outputs.size()) {
+        left.push_back(std::move(node));
+        continue;
+      }
+      for (std::size_t index = 0; index < node.outputs.size(); ++index) {
+        model_.constants.emplace(node.outputs[index], (*outputs)[index]);
+      }
+    }
+    model_.nodes = std::move(left);
+    keep_needed(model_);
+  }
+
+  Dataflow best() {
+    try_readings(0);
+    if (written_out_steps_ > 0 && model_.state.empty()) {
+      try_readings(written_out_steps_);
+    }
+    if (!best_) {
+      refuse("{}", failure_);
+    }
+    return std::move(*best_);
+  }
+
+ private:
+  static std::size_t allowed_bytes(const Model& model) {
+    std::size_t bytes = 0;
+    for (const auto& [name, value] : model.constants) {
+      bytes += value.bytes();
+    }
+    for (const GraphNode& node : model.nodes) {
+      for (const auto& [name, attribute] : node.attributes) {
+        const Value* value = std::get_if<Value>(&attribute);
+        bytes += value != nullptr ? value->bytes() : 0;
+      }
+    }
+    return (std::size_t{64} << 20U) + 8 * bytes;
+  }
+
+  Trace new_trace() { return {work_, {bytes_, "the weights that it repeats"}, model_.opset}; }
+
+  void try_readings(std::size_t folded_steps) {
+    for (const InputAxes& axes : input_readings(model_, folded_steps)) {
+      if (best_ && repeats_ == 0) {
+        return;
+      }
+      Trace trace = new_trace();
+      Evaluator evaluator(model_, trace);
+      try {
+        evaluator.run(axes);
+        if (!best_ || trace.repeats < repeats_) {
+          best_ = std::move(trace.flow);
+          repeats_ = trace.repeats;
+        }
+      } catch (const InputError& error) {
+        // The reading that came furthest knows best what is wrong.
+        if (failure_.empty() || evaluator.nodes_done() > nodes_done_) {
+          failure_ = error.what();
+          nodes_done_ = evaluator.nodes_done();
+        }
+      }
+      written_out_steps_ = written_out_steps_ > 0 ? written_out_steps_ : trace.written_out_steps;
+    }
+  }
+
+  Model& model_;
+  std::size_t bytes_;
+  Allowance work_;
+  std::optional<Dataflow> best_;
+  std::size_t repeats_ = 0;
+  std::size_t written_out_steps_ = 0;
+  std::string failure_;
+  std::size_t nodes_done_ = 0;
+};
+
+}  // namespace
+
+void keep_needed(Model& model) {
+  std::set<std::string> given;
+  for (const Declaration& input : model.inputs) {
+    given.insert(input.name);
+  }
+  std::set<std::string> needed;
+  for (const Declaration& output : model.outputs) {
+    needed.insert(output.name);
+  }
+  for (const auto& [input, output] : model.state) {
+    needed.insert({input, output});
+  }
+  std::vector<GraphNode> kept;
+  for (auto node = model.nodes.rbegin(); node != model.nodes.rend(); ++node) {
+    if (std::ranges::any_of(node->outputs, [&](const std::string& name) {
+          return !name.empty() && needed.contains(name) && !given.contains(name) &&
+                 !model.constants.contains(name);
+        })) {
+      needed.insert(node->inputs.begin(), node->inputs.end());
+      kept.push_back(std::move(*node));
+    }
+  }
+  std::ranges::reverse(kept);
+  model.nodes = std::move(kept);
+  std::erase_if(model.inputs,
+                [&](const Declaration& input) { return !needed.contains(input.name); });
+  std::erase_if(model.constants, [&](const auto& entry) { return !needed.contains(entry.first); });
+}
+
+Dataflow trace_graph(Model model) {
+  keep_needed(model);
+  for (const GraphNode& node : model.nodes) {
+    at_place(node.label(), [&] { operator_of(node); });
+  }
+  if (model.inputs.size() <= model.state.size()) {
+    refuse("no output of the graph depends on an input");
+  }
+  ReadingSearch search(model);
+  search.fold_constants();
+  Dataflow flow = search.best();
+  simplify(flow);
+  return flow;
+}
+
+}  // namespace esesim::importer

@@ -1,0 +1,251 @@
+#include <algorithm>
+
+#include "workload/onnx/operators.hpp"
+#include "workload/onnx/rearrange.hpp"
+
+/// Convolution and pooling.
+namespace esesim::importer {
+namespace {
+
+/// The number of a node's spatial axes.
+std::size_t spatial_axes(const Call& call) {
+  const Layout& layout = call.input(0).layout;
+  if (layout.rank() != 3 && layout.rank() != 4) {
+    refuse("its input is {}, but only 1-D and 2-D windows are supported",
+           layout.text(call.counts()));
+  }
+  if (layout.shape[0] != 1 || layout.marks.size() > (layout.counts_only(0, stream_role) ? 1 : 0) ||
+      layout.size() == 0 || !call.input(0).computed()) {
+    refuse(
+        "its input is {}, but must be computed, with the batch first and no other axis free; a "
+        "workload file can give the inputs' shapes under `inputs`",
+        layout.text(call.counts()));
+  }
+  return layout.rank() - 2;
+}
+
+Shape window_attribute(const Call& call, const std::string& name, const Shape& otherwise,
+                       std::int64_t least) {
+  constexpr std::int64_t most = 1 << 20;
+  if (!call.has(name)) {
+    return otherwise;
+  }
+  const auto given = call.attribute<std::vector<std::int64_t>>(name);
+  if (given.size() != otherwise.size() || std::ranges::min(given) < least ||
+      std::ranges::max(given) > most) {
+    refuse("attribute {} must have {} numbers from {} to {}", name, otherwise.size(), least, most);
+  }
+  return {given.begin(), given.end()};
+}
+
+/// Sets the padding that `auto_pad` asks for, and returns the output's extent.
+std::size_t fit_window(const Call& call, WindowAxis& axis, std::size_t extent) {
+  const auto mode = call.attribute<std::string>("auto_pad", "NOTSET");
+  const bool same = mode == "SAME_UPPER" || mode == "SAME_LOWER";
+  if (!same && mode != "VALID" && mode != "NOTSET" && !mode.empty()) {
+    refuse("attribute auto_pad is '{}', which is not supported", mode);
+  }
+  if ((same || mode == "VALID") && axis.pad_before + axis.pad_after > 0) {
+    refuse("attributes pads and auto_pad cannot be used together");
+  }
+  if (same) {
+    const std::size_t reach = (extent - 1) / axis.stride * axis.stride + axis.span();
+    const std::size_t total = std::max(reach, extent) - extent;
+    axis.pad_before = mode == "SAME_UPPER" ? total / 2 : total - total / 2;
+    axis.pad_after = total - axis.pad_before;
+  }
+  const std::size_t room = axis.pad_before + extent + axis.pad_after;
+  const bool rounds_up = call.integer("ceil_mode", 0) != 0 && !same && mode != "VALID";
+  const std::size_t spare = rounds_up ? axis.stride - 1 : 0;
+  if (room + spare < axis.span()) {
+    refuse("its window spans {}, but its padded input only {}", axis.span(), room);
+  }
+  const std::size_t last = (room + spare - axis.span()) / axis.stride;
+  // Rounding up never adds a window that would start in the padding.
+  return rounds_up && last * axis.stride >= axis.pad_before + extent ? last : last + 1;
+}
+
+bool meets_input(const WindowAxis& axis, std::size_t extent, std::size_t outputs) {
+  for (std::size_t start = 0; start < outputs * axis.stride; start += axis.stride) {
+    const std::size_t gap = std::max(start, axis.pad_before) - start;
+    const std::size_t first_tap = (gap + axis.dilation - 1) / axis.dilation;
+    if (first_tap >= axis.kernel || start + first_tap * axis.dilation >= axis.pad_before + extent) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Whether the zeros of an earlier Pad can stand for this layer's own padding.
+bool absorbs_zeros(const Call& call, const CnnLayer& layer) {
+  const Value& x = call.input(0);
+  const std::size_t rank = x.layout.rank();
+  if (x.padding[0] + x.padding[1] + x.padding[rank] + x.padding[rank + 1] > 0) {
+    return false;
+  }
+  if (layer.kind == CnnLayer::Kind::max_pool) {
+    return std::ranges::all_of(x.runs().list(), [&](const Run& run) {
+      const Operation& source = call.trace.flow.operations[run.source];
+      return source.function.kind == Function::Kind::clip && source.function.alpha >= 0;
+    });
+  }
+  return layer.kind == CnnLayer::Kind::convolution || layer.count_padding ||
+         layer.rows.pad_before + layer.rows.pad_after + layer.columns.pad_before +
+                 layer.columns.pad_after ==
+             0;
+}
+
+/// Completes `window` from the node's attributes, and adds it as `operation`.
+Value add_window(Call& call, Window window, const Shape& kernel, Operation operation) {
+  const Value& x = call.input(0);
+  const std::size_t axes = kernel.size();
+  const Shape strides = window_attribute(call, "strides", Shape(axes, 1), 1);
+  const Shape dilations = window_attribute(call, "dilations", Shape(axes, 1), 1);
+  const Shape pads = window_attribute(call, "pads", Shape(2 * axes), 0);
+  const Shape zeros = x.padding.empty() ? Shape(2 * x.layout.rank()) : x.padding;
+  CnnLayer& layer = window.layer;
+  const auto axis_of = [&](std::size_t index) -> WindowAxis& {
+    return index + 1 == axes ? layer.columns : layer.rows;
+  };
+  Layout layout = x.layout;
+  layout.shape[1] = window.output.channels;
+  for (std::size_t index = 0; index < axes; ++index) {
+    axis_of(index) = {kernel[index], strides[index], dilations[index], pads[index],
+                      pads[axes + index]};
+    layout.shape[2 + index] =
+        fit_window(call, axis_of(index),
+                   zeros[2 + index] + x.layout.shape[2 + index] + zeros[axes + 4 + index]);
+  }
+  if (!x.padding.empty() && !absorbs_zeros(call, layer)) {
+    refuse("the Pad before it cannot be made its own padding");
+  }
+  layer.count_padding |= !x.padding.empty() && layer.kind == CnnLayer::Kind::average_pool;
+  check_layout(layout);
+  for (std::size_t index = 0; index < axes; ++index) {
+    WindowAxis& axis = axis_of(index);
+    axis.pad_before += zeros[2 + index];
+    axis.pad_after += zeros[axes + 4 + index];
+    call.trace.work.spend(layout.shape[2 + index], 1);
+    if (layer.kind != CnnLayer::Kind::convolution &&
+        !meets_input(axis, x.layout.shape[2 + index], layout.shape[2 + index])) {
+      refuse("attribute pads leaves a window with nothing but padding");
+    }
+  }
+  const auto map_of = [&](const Shape& shape) {
+    return MapShape{shape[1], axes == 2 ? shape[2] : 1, shape.back()};
+  };
+  window.input = map_of(x.layout.shape);
+  window.output = map_of(layout.shape);
+  operation.kind = Operation::Kind::window;
+  operation.size = layout.size();
+  operation.inputs = {x.runs()};
+  operation.layer = call.add_layer("window");
+  operation.window = std::make_shared<Window>(std::move(window));
+  return Value::of(layout, call.add(std::move(operation)));
+}
+
+Values convolution_node(Call& call) {
+  const std::size_t axes = spatial_axes(call);
+  const Value& weights = call.constant(1, "W");
+  const Shape& shape = weights.layout.shape;
+  const auto groups = static_cast<std::size_t>(call.integer("group", 1));
+  if (shape.size() != axes + 2 || weights.layout.size() == 0 || !weights.layout.marks.empty() ||
+      groups == 0 || shape[0] % groups != 0 || shape[1] * groups != call.input(0).layout.shape[1]) {
+    refuse("its input W is {}, which does not suit {} channels with attribute group {}",
+           weights.layout.text(call.counts()), call.input(0).layout.shape[1],
+           call.integer("group", 1));
+  }
+  const Shape kernel(shape.begin() + 2, shape.end());
+  if (window_attribute(call, "kernel_shape", kernel, 1) != kernel) {
+    refuse("attribute kernel_shape differs from its input W, which is {}", shape_text(shape));
+  }
+  Operation operation{.weights = {{weights.reals(), shape[0], weights.layout.size_from(1)}}};
+  if (call.has_input(2)) {
+    if (call.constant(2, "B").layout != Layout{{shape[0]}}) {
+      refuse("its input B must have {} numbers", shape[0]);
+    }
+    operation.affine.shift = *call.input(2).reals();
+  }
+  Window window;
+  window.layer.groups = groups;
+  window.output.channels = shape[0];
+  return {add_window(call, window, kernel, std::move(operation))};
+}
+
+/// Over a window of `kernel_shape`, or if `global` over the whole map.
+Value pooled(Call& call, CnnLayer::Kind kind, bool global) {
+  const std::size_t axes = spatial_axes(call);
+  const Shape& shape = call.input(0).layout.shape;
+  if (!global && !call.has("kernel_shape")) {
+    refuse("attribute kernel_shape is missing");
+  }
+  Window window;
+  window.layer.kind = kind;
+  window.layer.count_padding = call.integer("count_include_pad", 0) != 0;
+  window.output.channels = shape[1];
+  return add_window(call, window,
+                    global ? Shape(shape.begin() + 2, shape.end())
+                           : window_attribute(call, "kernel_shape", Shape(axes), 1),
+                    {});
+}
+
+/// Global pooling under another name, wherever the channels are.
+Value reduced(Call& call, CnnLayer::Kind kind) {
+  const Layout layout = call.input(0).layout;
+  Places axes = call.axes("axes", 1, layout.rank()).value_or(Places());
+  std::ranges::sort(axes);
+  if (axes.empty() || axes.size() + 2 != layout.rank() || axes[0] == 0) {
+    refuse("axes must be all but the batch and the channels: only global pooling is supported");
+  }
+  for (const Mark& mark : layout.marks) {
+    if (std::ranges::count(axes, mark.axis) > 0) {
+      refuse("axes has the {} axis, but only global pooling is supported", role_name(mark.role));
+    }
+  }
+  Places order = places_from(call, 0, layout.rank());
+  std::ranges::stable_partition(
+      order, [&](std::size_t axis) { return std::ranges::count(axes, axis) == 0; });
+  call.inputs[0] = permuted(call, call.input(0), order);
+  const Value value = pooled(call, kind, true);
+  Layout result = layout;
+  for (const std::size_t axis : axes) {
+    result.shape[axis] = 1;
+  }
+  if (call.integer("keepdims", 1) == 0) {
+    result.shape = {1, value.layout.size()};
+  }
+  return value.with_layout(result);
+}
+
+}  // namespace
+
+Operators window_operators() {
+  using enum CnnLayer::Kind;
+  constexpr auto accelerator = Operator::Place::accelerator;
+  const auto sliding = [](const char* type, std::function<Values(Call&)> evaluate,
+                          std::vector<std::string> attributes) -> Operator {
+    attributes.insert(attributes.end(),
+                      {"auto_pad", "dilations", "kernel_shape", "pads", "strides"});
+    return {type, accelerator, std::move(evaluate), attributes, Operator::Takes::padding};
+  };
+  const auto pool = [](CnnLayer::Kind kind, bool global) {
+    return [=](Call& call) { return Values{pooled(call, kind, global)}; };
+  };
+  const auto reduce = [](const char* type, CnnLayer::Kind kind) -> Operator {
+    return {type,
+            accelerator,
+            [=](Call& call) { return Values{reduced(call, kind)}; },
+            {"axes", "keepdims", "noop_with_empty_axes"}};
+  };
+  return {
+      sliding("Conv", convolution_node, {"group"}),
+      sliding("MaxPool", pool(max_pool, false), {"ceil_mode", "storage_order"}),
+      sliding("AveragePool", pool(average_pool, false), {"ceil_mode", "count_include_pad"}),
+      {"GlobalMaxPool", accelerator, pool(max_pool, true)},
+      {"GlobalAveragePool", accelerator, pool(average_pool, true)},
+      reduce("ReduceMax", max_pool),
+      reduce("ReduceMean", average_pool),
+  };
+}
+
+}  // namespace esesim::importer
