@@ -17,6 +17,13 @@ void Ddr3Memory::watch_commands(std::function<void(const DramCommand&)> watcher)
   controller_.on_command = std::move(watcher);
 }
 
+Ddr3Counters Ddr3Memory::counters() {
+  if (origin_) {
+    catch_up();
+  }
+  return controller_.counters();
+}
+
 void Ddr3Memory::catch_up() {
   if (!origin_) {
     origin_ = now();

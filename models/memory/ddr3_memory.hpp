@@ -22,7 +22,8 @@ class Ddr3Memory : public MemoryTarget {
   void watch_commands(std::function<void(const DramCommand&)> watcher);
 
   [[nodiscard]] const Ddr3Timing& timing() const { return controller_.timing(); }
-  [[nodiscard]] Ddr3Counters counters() const { return controller_.counters(); }
+  /// Up to the present, with any refreshes since the last request.
+  [[nodiscard]] Ddr3Counters counters();
 
  private:
   struct InFlight {

@@ -191,8 +191,9 @@ TEST_CASE("memories keep the base protocol with several initiators and back-pres
         Json result = run_initiators(memory, count, seed);
         require(watch == origin.has_value() && late_commands == 0, "commands were seen late");
         const Ddr3Counters counters = memory.counters();
-        result["counts"] = {counters.read_bursts, counters.write_bursts, counters.row_hits,
-                            counters.activates};
+        result["counts"] = {counters.read_bursts,  counters.write_bursts, counters.row_hits,
+                            counters.activates,    counters.refreshes,    counters.open_clocks,
+                            counters.closed_clocks};
         return result;
       });
     };
