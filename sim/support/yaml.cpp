@@ -1,9 +1,14 @@
 #include "support/yaml.hpp"
 
-#include <yaml-cpp/yaml.h>
+#include <yaml-cpp/emitter.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <sstream>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -11,44 +16,98 @@
 namespace esesim {
 namespace {
 
-class YamlCopier {
+/// Builds values from the parser's events, and so meets each limit before it has cost anything.
+class YamlBuilder : public YAML::EventHandler {
  public:
-  explicit YamlCopier(std::string_view name) : name_(name) {}
+  explicit YamlBuilder(std::string_view name) : name_(name) {}
 
-  Yaml copy(const YAML::Node& node, const YAML::Mark& mark, std::size_t depth) {
-    Yaml value;
-    value.where = fmt::format("{}:{}", name_, std::max(mark.line, 0) + 1);
-    if (depth > 16 || ++values_ > 100'000 ||
-        (node.IsScalar() && (bytes_ += node.Scalar().size()) > 4 << 20)) {
-      value.fail("too large: the limits are 16 levels and 100,000 values, with aliases expanded");
-    }
-    if (node.IsScalar()) {
-      value.kind = Yaml::Kind::scalar;
-      value.scalar = node.Scalar();
-    } else if (node.IsSequence()) {
-      value.kind = Yaml::Kind::list;
-      for (const YAML::Node& item : node) {
-        value.children.push_back(copy(item, item.Mark(), depth + 1));
-      }
-    } else if (node.IsMap()) {
-      value.kind = Yaml::Kind::map;
-      std::set<std::string> seen;
-      for (const auto& entry : node) {
-        Yaml& child =
-            value.children.emplace_back(copy(entry.second, entry.first.Mark(), depth + 1));
-        child.key = copy(entry.first, entry.first.Mark(), depth + 1).text();
-        if (!seen.insert(child.key).second) {
-          child.fail(fmt::format("'{}' is given twice", child.key));
-        }
-      }
-    }
-    return value;
+  std::vector<Yaml> documents;
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    open(mark, Yaml::Kind::null, anchor);
+    close();
   }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& text) override {
+    open(mark, Yaml::Kind::scalar, anchor).scalar = text;
+    size_ += text.size() / 64;
+    close();
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    Yaml& value = open(mark, Yaml::Kind::null, YAML::NullAnchor);
+    if (!anchored_.contains(anchor)) {
+      value.fail("an alias stands within what it names");
+    }
+    grow(anchored_[anchor].second);
+    value = anchored_[anchor].first;
+    close();
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(mark, Yaml::Kind::list, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(mark, Yaml::Kind::map, anchor);
+  }
+  void OnMapEnd() override { close(); }
 
  private:
+  struct Unfinished {
+    Yaml value;
+    YAML::anchor_t anchor = YAML::NullAnchor;
+    std::size_t size_before = 0;
+    std::optional<Yaml> key = {};  ///< of a map's next child
+    std::set<std::string> keys = {};
+  };
+
+  Yaml& open(const YAML::Mark& mark, Yaml::Kind kind, YAML::anchor_t anchor) {
+    stack_.push_back(
+        {{kind, {}, fmt::format("{}:{}", name_, mark.line + 1), {}, {}}, anchor, size_});
+    grow(1);
+    return stack_.back().value;
+  }
+
+  void grow(std::size_t values) {
+    size_ += values;
+    if (stack_.size() > 16 || size_ > 100'000) {
+      stack_.back().value.fail(
+          "too large: the limits are 16 levels and 100,000 values, with aliases expanded");
+    }
+  }
+
+  void close() {
+    if (const Unfinished& top = stack_.back(); top.anchor != YAML::NullAnchor) {
+      anchored_[top.anchor] = {top.value, size_ - top.size_before};
+    }
+    Yaml value = std::move(stack_.back().value);
+    stack_.pop_back();
+    if (stack_.empty()) {
+      documents.push_back(std::move(value));
+      return;
+    }
+    Unfinished& parent = stack_.back();
+    if (parent.value.kind == Yaml::Kind::map && !parent.key) {
+      parent.key = std::move(value);
+      return;
+    }
+    if (const std::optional<Yaml> key = std::exchange(parent.key, std::nullopt)) {
+      value.key = key->text();
+      value.where = key->where;
+      if (!parent.keys.insert(value.key).second) {
+        value.fail(fmt::format("'{}' is given twice", value.key));
+      }
+    }
+    parent.value.children.push_back(std::move(value));
+  }
+
   std::string_view name_;
-  std::size_t values_ = 0;
-  std::size_t bytes_ = 0;
+  std::vector<Unfinished> stack_;
+  std::map<YAML::anchor_t, std::pair<Yaml, std::size_t>> anchored_;  ///< with their sizes
+  std::size_t size_ = 0;
 };
 
 std::string label(const Yaml& value) { return value.key.empty() ? "this" : value.key; }
@@ -129,21 +188,25 @@ std::size_t Yaml::choice(const std::vector<std::string>& choices) const {
 void Yaml::fail(std::string_view cause) const { refuse("{}: {}", where, cause); }
 
 Yaml parse_yaml(const std::string& text, std::string_view name) {
+  YamlBuilder builder(name);
   try {
-    std::vector<YAML::Node> documents;
-    for (const YAML::Node& document : YAML::LoadAll(text)) {
-      if (!document.IsNull()) {
-        documents.push_back(document);
+    std::istringstream stream(text);
+    // At a stray comma the parser gives empty documents for ever.
+    for (YAML::Parser parser(stream); parser.HandleNextDocument(builder);) {
+      if (builder.documents.size() > 8) {
+        builder.documents.back().fail("not valid YAML: expected 'key: value'");
       }
     }
-    if (documents.size() != 1) {
-      refuse("{}: the file {}", name,
-             documents.empty() ? "is empty" : "holds more than one YAML document");
-    }
-    return YamlCopier(name).copy(documents[0], documents[0].Mark(), 0);
   } catch (const YAML::Exception& error) {
     refuse("{}:{}: not valid YAML: {}", name, error.mark.line + 1, error.msg);
   }
+  std::erase_if(builder.documents,
+                [](const Yaml& document) { return document.kind == Yaml::Kind::null; });
+  if (builder.documents.size() != 1) {
+    refuse("{}: the file {}", name,
+           builder.documents.empty() ? "is empty" : "holds more than one YAML document");
+  }
+  return std::move(builder.documents[0]);
 }
 
 Yaml read_yaml(const Path& path) { return parse_yaml(read_file(path, 1U << 20U), path.string()); }

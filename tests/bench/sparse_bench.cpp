@@ -3,6 +3,7 @@
 
 #include "bench/bare_loop.hpp"
 #include "bench/bench.hpp"
+#include "rtl/peer.hpp"
 #include "support/json.hpp"
 #include "support/output_file.hpp"
 
@@ -16,7 +17,16 @@ double pe_cycles_a_second(const Json& report) {
 }
 
 /// 0 in a build without Verilator.
-double verilator_pe_cycles_a_second() { return 0; }
+double verilator_pe_cycles_a_second() {
+#if ESESIM_RTL_PEER
+  return 1 / least([] {
+           const auto peer = test::run_rtl_peer();
+           return peer.cpu_s / static_cast<double>(peer.pe_cycles);
+         });
+#else
+  return 0;
+#endif
+}
 
 double tenfold_model_rate() {
   const Path file =
@@ -60,6 +70,7 @@ void sparse_section() {
   against_peer("ese", paper, "at least 35");
   against_peer("ese --no-fold", quickest_run({"--no-fold"}), "at least 4");
   against_peer("ese with zero skipping", quickest_run({"--set", "skip_zeros=true"}), "at least 4");
+  against_peer("eie", quickest_run({"eie", "-w", "alex-7", "--steps", "30"}), "at least 4");
 
   const double usual = pe_cycles_a_second(paper);
   print_row("a PE-cycle with 1,024 PEs a channel",

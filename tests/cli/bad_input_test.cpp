@@ -22,6 +22,9 @@ TEST_CASE("a bad design gets one line with the file, the line and the cause") {
   refused("memory: ideal\n", {"d.yaml:1", "memory"});
   refused("memory: {model: ddr4}\n", {"ddr3, ideal"});
   refused("pes: [1\n", {"not valid YAML"});
+  refused(",", {"d.yaml:1", "not valid YAML"});
+  refused("pes: &a [*a]\n", {"d.yaml:1", "alias"});
+  refused("pes: 4\n---\npes: 8\n", {"more than one"});
   refused("", {"d.yaml", "empty"});
   refused("base: d.yaml\n", {"circle"});
   refused("base: esee\n", {"d.yaml:1", "did you mean 'ese'"});
