@@ -62,9 +62,11 @@ ExitStatus check_all(const Arguments& arguments) {
   Outputs files(arguments);
   OutputFile* junit_file = files.open("junit");
   const auto checks = check_baselines(arguments.operands, read_check_options(arguments));
+  std::vector<Path> inputs;
   for (const BaselineCheck& check : checks) {
-    files.protect(report_files(check.report));
+    std::ranges::move(report_files(check.report), std::back_inserter(inputs));
   }
+  files.protect(inputs);
   const ExitStatus trouble = complain_of_baselines(checks);
   const bool update = arguments.has("update") && trouble == ExitStatus::ok;
 

@@ -6,6 +6,7 @@
 #include "cli/outputs.hpp"
 #include "report/report_fields.hpp"
 #include "study/compare.hpp"
+#include "study/stored_run.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -21,8 +22,8 @@ std::vector<ComparedDesign> read_compared(const Arguments& arguments) {
   const std::string workload =
       arguments.has("workload") ? request.design.workload : loaded[0].workload;
   for (const auto& file : {request.input, request.calibration}) {
-    if (file && std::filesystem::exists(*file) && !std::filesystem::is_regular_file(*file)) {
-      refuse("{} is not a regular file, and every design has to read it", file->string());
+    if (file) {
+      require_rereadable(*file);
     }
   }
   std::vector<ComparedDesign> compared;

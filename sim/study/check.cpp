@@ -25,7 +25,11 @@ void try_for_baseline(BaselineCheck& check, const Step& step) {
 }
 
 RunRequest with_settings(RunRequest request, const std::vector<std::string>& settings) {
+  const unsigned images = request.design.dense.images;
   apply_settings(request.design, settings);
+  if (request.design.dense.images != images) {
+    request.steps.reset();  // the baseline's steps would override the new count
+  }
   check_design(request.design);
   return request;
 }
@@ -55,7 +59,7 @@ std::string BaselineCheck::verdict() const {
   std::vector<std::string> changes;
   if (const double moved = diff.latency_percent(); moved != 0) {
     changes.push_back(
-        fmt::format("{} by {}%", moved > 0 ? "slower" : "faster", figure_text(std::abs(moved))));
+        fmt::format("{}% {} cycles", figure_text(std::abs(moved)), moved > 0 ? "more" : "fewer"));
   }
   if (!diff.counts.empty()) {
     changes.push_back(plural(diff.counts.size(), "count") + " moved");

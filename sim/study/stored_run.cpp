@@ -63,6 +63,13 @@ RunRequest request_from_json(const Json& stored) {
   return request;
 }
 
+void require_rereadable(const Path& file) {
+  if (std::error_code ignored; std::filesystem::is_other(file, ignored)) {
+    refuse("{} is not a regular file, and every run has to read it", file.string());
+  }
+  open_input(file);
+}
+
 std::string checked_report_text(const Job& job) {
   const Json report = run(job);
   require_bit_exact(report);

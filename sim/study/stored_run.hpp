@@ -13,6 +13,9 @@ Json request_json(const RunRequest& request);
 /// The reverse, for a report too. Its paths are absolute. Keys that it lacks take their defaults.
 RunRequest request_from_json(const Json& stored);
 
+/// Refuses a file that is missing, or a pipe, which only the first of several runs could read.
+void require_rereadable(const Path& file);
+
 /// Runs a job, and gives the text of its report if the outputs are the reference's.
 std::string checked_report_text(const Job& job);
 

@@ -25,10 +25,8 @@ Json without_arrays(const Json& object) {
 std::optional<Workload> read_common_files(const SweepGrid& grid, SweepFolder& folder) {
   const RunRequest& base = grid.base();
   const auto note = [&](const Path& file) {
-    if (folder.first_hash(file).empty()) {
-      open_input(file);
-      refuse("{} is not a regular file, and a sweep reads it for every point", file.string());
-    }
+    require_rereadable(file);
+    folder.first_hash(file);
   };
   for (const auto& file : {base.input, base.calibration}) {
     if (file) {

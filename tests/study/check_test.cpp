@@ -34,7 +34,8 @@ TEST_CASE("check passes a fresh baseline, and shows what a shallower FIFO change
   const Json now = box.report("run -w w.yaml --set pes=4 --set fifo_depth=4");
   const std::uint64_t old_total = before["cycles"]["total"];
   const std::uint64_t new_total = now["cycles"]["total"];
-  CHECK(contains(text, "FAILED b.json: result changed: slower by"));
+  CHECK(contains(text, "FAILED b.json: result changed: "));
+  CHECK(contains(text, "% more cycles"));
   CHECK(contains(text, fmt::format("cycles.total {} {} +{} ", with_commas(old_total),
                                    with_commas(new_total), new_total - old_total)));
   const auto moved = std::ranges::mismatch(before["states"], now["states"]).in1;
@@ -114,7 +115,7 @@ TEST_CASE("check tells a changed input file from a changed result") {
   CHECK(contains(printed(box, "check b.json", 0), "w.yaml has changed"));
   box.write("w.yaml", "layers: [{type: lstm, name: rnn, inputs: 24, cells: 32, density: 0.5}]");
   const std::string text = printed(box, "check b.json", 1);
-  CHECK(contains(text, "b.json: input changed: slower"));
+  CHECK(contains(text, "b.json: input changed: "));
   CHECK(contains(text, "w.yaml has changed"));
 }
 
@@ -158,9 +159,19 @@ TEST_CASE("--junit has a case for every baseline, and names stay text") {
   const std::string xml = box.read("j.xml");
   CHECK(contains(xml, "tests=\"3\" failures=\"1\" errors=\"1\""));
   CHECK(contains(xml, "name=\"=1+1&amp;.json\""));
-  CHECK(contains(xml, "ese on &lt;b&gt;&quot;a, b&quot;&lt;/b&gt;: result changed: faster"));
+  CHECK(contains(xml, "ese on &lt;b&gt;&quot;a, b&quot;&lt;/b&gt;: result changed: "));
+  CHECK(contains(xml, "% fewer cycles"));
   box.check_refused("check b.json --junit b.json", {"overwritten"});
   box.check_refused("check b.json --junit w.yaml", {"overwritten"});
+}
+
+TEST_CASE("a dense baseline repeats its images, unless --set changes their number") {
+  const Sandbox box;
+  box.write("fc.yaml", "layers: [{type: fc, inputs: 16, outputs: 8}]");
+  printed(box, "run zhang-fpga15 -w fc.yaml --steps 3 --json b.json", 0);
+  printed(box, "check b.json", 0);
+  printed(box, "check b.json --set images=3", 0);
+  printed(box, "check b.json --set images=2", 1);
 }
 
 }  // namespace esesim::test

@@ -43,4 +43,15 @@ TEST_CASE("a design that refuses the workload is a column with its reason") {
   box.check_refused("compare ese eie -w w.yaml --json w.yaml", {"overwritten"});
 }
 
+TEST_CASE("sparse and dense engines share a table, each with its own keys") {
+  const StudyBox box;
+  box.write("fc.yaml", "layers: [{type: fc, inputs: 16, outputs: 8}]");
+  const Json designs =
+      box.report("compare ese zhang-fpga15 -w fc.yaml --set pes=2 --set tm=4")["designs"];
+  CHECK(designs[0]["report"]["config"]["pes"] == 2);
+  CHECK(designs[1]["report"]["config"]["tm"] == 4);
+  CHECK(contains(printed(box, "compare ese zhang-fpga15 -w w.yaml", 0), "status ok refused"));
+  box.check_refused("compare ese eie --set tm=4", {"none of these designs"});
+}
+
 }  // namespace esesim::test

@@ -143,4 +143,15 @@ TEST_CASE("a workload's name stays text in the CSV and the HTML") {
   }
 }
 
+TEST_CASE("a sweep varies a dense engine's keys, or the engine itself") {
+  const Sandbox box;
+  box.write("fc.yaml", "layers: [{type: fc, inputs: 16, outputs: 8}]");
+  const std::string sweep = "sweep zhang-fpga15 -w fc.yaml --out s --vary ";
+  printed(box, sweep + "tm=1,8 --set tn=1", 0);
+  CHECK(column_of(sweep_rows(box, "s"), "cost.dsps") == Texts{"5", "40"});
+  box.check_refused(sweep + "pes=1,2", {"pes", "no such key"});
+  printed(box, sweep + "engine=sparse,tiled", 0);
+  CHECK(column_of(sweep_rows(box, "s"), "config.pes") == Texts{"32", ""});
+}
+
 }  // namespace esesim::test
