@@ -1,5 +1,5 @@
 # CNP: Farabet et al., FPL 2009. Every published value here is second-hand. Its memory bandwidth is
-# not known, so the ports are assumed to be just fast enough for a pixel a clock each way.
+# not known, so the ports are assumed to keep up with a pixel a clock each way.
 engine: convolver
 workload: cnp-plane
 clock_mhz: 250       # published

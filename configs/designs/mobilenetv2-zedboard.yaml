@@ -12,7 +12,7 @@ numbers:
   map_bits: 16       # assumed
 tile:
   input_words: 4096  # assumed
-  weight_words: 16   # assumed
+  weight_words: 32   # assumed
   output_words: 1024 # assumed
   start_cycles: 8    # assumed
 post:

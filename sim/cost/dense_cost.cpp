@@ -17,7 +17,8 @@ struct WordBits {
 };
 
 WordBits word_bits(const dense::Params& params) {
-  return params.floating() ? WordBits{32, 32, 32} : WordBits{params.weight_bits, params.map_bits, 48};
+  return params.floating() ? WordBits{32, 32, 32}
+                           : WordBits{params.weight_bits, params.map_bits, 48};
 }
 
 /// What the passes of one stage ask of it.
@@ -26,7 +27,7 @@ struct StageNeeds {
   std::uint64_t stored_words = 0;  ///< of an output bank, handed to the post unit at once
   std::uint64_t weight_bytes = 0;
   bool adds = false;
-  bool looks_up = false;
+  std::uint64_t tables = 0;  ///< that one pass uses at once
   bool uses_ddr3 = false;
 };
 
@@ -40,14 +41,18 @@ std::vector<StageNeeds> needs_of(const dense::Plan& plan) {
     needs.words = params.pipelined() ? dense::tile_words(pass, plan.engine_of(index))
                                      : dense::TileWords{params.input_words, params.weight_words,
                                                         params.output_words, params.line_words};
-    needs.stored_words = plan.engine_of(index).convolver()
-                             ? std::max(needs.stored_words, std::uint64_t{pass.streams ? pass.rows.pool : 1} * pass.columns.tile)
-                             : needs.words.output;
+    needs.stored_words =
+        plan.engine_of(index).convolver()
+            ? std::max(needs.stored_words,
+                       std::uint64_t{pass.streams ? pass.rows.pool : 1} * pass.columns.tile)
+            : needs.words.output;
     needs.weight_bytes += weight_bytes;
     needs.adds |= pass.residual.maps > 0;
+    std::uint64_t tables = 0;
     for (const dense::Finish* rule : {&pass.first, &pass.after_add, &pass.after_pooling}) {
-      needs.looks_up |= rule->table.operation != Operation::none;
+      tables += rule->table.operation != Operation::none ? 1 : 0;
     }
+    needs.tables = std::max(needs.tables, tables);
     needs.uses_ddr3 |= !pass.input.on_chip || !pass.output.on_chip ||
                        (pass.residual.maps > 0 && !pass.residual.on_chip) ||
                        (weight_bytes > 0 && !params.weights_on_chip);
@@ -55,9 +60,8 @@ std::vector<StageNeeds> needs_of(const dense::Plan& plan) {
   return all;
 }
 
-void add_stage_rams(std::vector<Ram>& rams, const dense::CompiledCnn& compiled,
+void add_stage_rams(std::vector<Ram>& rams, const dense::Setup& setup,
                     const dense::EngineShape& engine, const StageNeeds& needs) {
-  const dense::Setup& setup = compiled.plan.setup;
   const dense::Params& params = setup.params;
   const WordBits bits = word_bits(params);
   const std::uint64_t maps = engine.unroll.maps;
@@ -66,10 +70,12 @@ void add_stage_rams(std::vector<Ram>& rams, const dense::CompiledCnn& compiled,
   rams.push_back({"input buffers", pixels, 2 * ceil_div(needs.words.input, pixels),
                   engine.unroll.inputs * bits.map});
   if (engine.multiplies) {
-    rams.push_back({"output buffers", 2 * pixels, ceil_div(needs.stored_words, pixels), maps * bits.sum});
+    rams.push_back(
+        {"output buffers", 2 * pixels, ceil_div(needs.stored_words, pixels), maps * bits.sum});
     const std::uint64_t each_cycle = engine.convolver() ? maps : pairs;
     if (params.weights_on_chip) {
-      rams.push_back({"weights", 1, ceil_div(needs.weight_bytes / params.weight_bytes(), each_cycle),
+      rams.push_back({"weights", 1,
+                      ceil_div(needs.weight_bytes / params.weight_bytes(), each_cycle),
                       each_cycle * bits.weight});
     } else if (!engine.convolver()) {
       rams.push_back({"weight buffers", 1, 2 * needs.words.weight, pairs * bits.weight});
@@ -82,9 +88,7 @@ void add_stage_rams(std::vector<Ram>& rams, const dense::CompiledCnn& compiled,
   if (needs.adds) {
     rams.push_back({"residual buffers", 1, 2 * needs.stored_words, maps * bits.map});
   }
-  if (needs.looks_up) {
-    rams.push_back({"tables", params.post_lanes, compiled.formats.tables.size(), 32});
-  }
+  rams.push_back({"tables", needs.tables * params.post_lanes, params.table_segments, 32});
   if (needs.uses_ddr3) {
     rams.push_back({"port FIFOs", 2, setup.port.fifo_words, setup.port.port_bits});
   }
@@ -101,7 +105,8 @@ void add_map_rams(std::vector<Ram>& rams, const dense::Plan& plan) {
   for (std::size_t index = 0; index < plan.passes.size(); ++index) {
     if (const auto buffer = plan.setup.stages[index].output) {
       const dense::MapView& map = plan.passes[index].output;
-      rams.push_back({"row buffers", 1, plan.setup.row_buffers[*buffer].rows * map.width, map.maps * bits});
+      rams.push_back(
+          {"row buffers", 1, plan.setup.row_buffers[*buffer].rows * map.width, map.maps * bits});
     }
   }
 }
@@ -120,9 +125,12 @@ void add_dense_cost(Json& report, const Design& design, const dense::CompiledCnn
     multipliers += engine.multipliers();
     const bool only_fc = design.dense.pipelined() && plan.layers[stage].fully_connected;
     for_convolutions += only_fc ? 0 : engine.multipliers();
-    add_stage_rams(resources.rams, compiled, engine, needs[stage]);
+    add_stage_rams(resources.rams, plan.setup, engine, needs[stage]);
   }
   add_map_rams(resources.rams, plan);
+  if (!design.dense.pipelined()) {  // the lanes' copies are filled from here, layer by layer
+    resources.rams.push_back({"tables", 1, compiled.formats.tables.size(), 32});
+  }
   resources.multipliers = design.dense.floating() ? 0 : multipliers;
   resources.dsps = design.dense.floating() ? multipliers * dsps_of_a_float_mac : 0;
   add_cost(report, design, resources, board);

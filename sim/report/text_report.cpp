@@ -12,15 +12,19 @@ namespace {
 
 bool ran_sparse(const Json& report) { return report["config"]["engine"] == "sparse"; }
 
+bool used_ddr3(const Json& report) { return report["dram"]["bandwidth_gbs"] > 0; }
+
 void add_setting(TextLines& lines, const Json& report) {
   const Json& config = report["config"];
   std::vector<std::string> design =
       ran_sparse(report) ? sparse_design_items(config) : dense_design_items(config);
   design.front() = report["design"].get<std::string>() + ": " + design.front();
   design.push_back(fmt::format("{:g} MHz", config["clock_mhz"].get<double>()));
-  design.push_back(config["memory"]["model"] == "ideal"
-                       ? "ideal memory"
-                       : "DDR3-" + config["memory"]["grade"].get<std::string>());
+  if (config["memory"]["model"] == "ideal") {
+    design.emplace_back("ideal memory");
+  } else if (used_ddr3(report)) {
+    design.push_back("DDR3-" + config["memory"]["grade"].get<std::string>());
+  }
   lines.add("Design", design);
 
   const Json& workload = report["workload"];
@@ -80,7 +84,7 @@ void add_memory(TextLines& lines, const Json& report) {
         "{:.2f} of {:.1f} GB/s, {:.1f}% row hits", memory["bandwidth_gbs"].get<double>(),
         memory["peak_gbs"].get<double>(), memory["row_hit_percent"].get<double>()));
   }
-  if (!items.empty()) {
+  if (used_ddr3(report)) {
     lines.add("DDR3", items, "; ");
   }
   const Json& link = report["link"];

@@ -24,7 +24,7 @@ Settings random_hardware(Random& random, Settings settings, bool floating) {
   if (floating || random.below(2) == 0) {
     pick("pixels.rows", {"1", "1", "2", "3"});
     pick("pixels.columns", {"1", "2", "4"});
-    pick("tile.weight_words", {"20", "256", "256", "256"});
+    pick("tile.weight_words", {floating ? "20" : "2", "12", "256", "256"});
   } else {
     settings.emplace_back("engine=convolver");
     pick("convolver.kernel", {"1", "2", "3", "7"});

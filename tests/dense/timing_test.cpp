@@ -76,6 +76,15 @@ TEST_CASE("a convolver streams its input once for each part of the kernel") {
   CHECK(parts["check"] == whole["check"]);
 }
 
+TEST_CASE("a fixed-point array takes a kernel that its banks cannot hold in parts") {
+  const SmallDense box("tiled", one_convolution);
+  const Json whole = box.with({});
+  const Json parts = box.with({"tile.weight_words=2"});
+  CHECK(parts["layers"][0]["sweeps"] == 3 * 2);
+  CHECK(parts["layers"][0]["busy_cycles"] == whole["layers"][0]["busy_cycles"]);
+  CHECK(parts["check"] == whole["check"]);
+}
+
 TEST_CASE("slow ports set a layer's time") {
   const SmallDense box("tiled", one_convolution);
   const Json layer = box.with({"ports.count=3", "ports.write=1", "ports.mbs=50"})["layers"][0];
@@ -111,8 +120,9 @@ TEST_CASE("scales come from the calibration images, and saturations are counted"
 
 TEST_CASE("what the dense engines cannot do is refused by name") {
   const SmallDense box("tiled", one_convolution);
-  box.check_refused("run d.yaml --set tile.input_words=8", {"layer 'c'", "tile.input_words", "9"});
-  box.check_refused("run d.yaml --set tile.weight_words=8",
+  box.check_refused("run d.yaml --set numbers.format=float32 --set tile.input_words=8",
+                    {"layer 'c'", "tile.input_words", "9"});
+  box.check_refused("run d.yaml --set numbers.format=float32 --set tile.weight_words=8",
                     {"layer 'c'", "tile.weight_words", "9"});
   box.check_refused("run d.yaml --set engine=convolver --set convolver.line_words=2",
                     {"layer 'c'", "convolver.line_words", "3"});
@@ -151,7 +161,7 @@ TEST_CASE("each dense key changes the time, the cost or the values") {
       {"host.command_us", {"1"}},
       {"pipeline.allocation", {"composition=pipeline", "one_map"}},
       {"pipeline.stages", {"composition=pipeline", "2x2"}},
-      {"pipeline.spare_rows", {"composition=pipeline", "9"}},
+      {"pipeline.spare_rows", {"composition=pipeline", "tn=8", "9"}},
   };
   for (const std::string engine : {"tiled", "convolver"}) {
     const SmallDense box(engine, three_convolutions);

@@ -41,8 +41,16 @@ Finish finish_for(const Function& function, float range, int from, int& to, cons
     const int table_input = fitting_bits(range, 16);
     const int table_output = table_shape(function, table_input).fraction_bits;
     to = params.floating() ? 0 : std::min(to, table_output);
+    // A table that follows its input's range is never shared, so that values do not decide the
+    // length of the program.
+    const bool shared =
+        function.kind == Function::Kind::sigmoid || function.kind == Function::Kind::tanh;
+    Tables own(params.table_segments);
     rule.scale = std::ldexp(1.0, table_input - from);
-    rule.table = tables.activation(function, table_input, params.floating() ? table_output : to, limit);
+    rule.table =
+        (shared ? tables : own)
+            .activation(function, table_input, params.floating() ? table_output : to, limit);
+    rule.table.table += shared ? 0 : tables.append(own.words());
     rule.table_scale = params.floating() ? std::ldexp(1.0, -table_output) : 1;
   } else if (params.floating()) {
     rule.low = function.alpha;

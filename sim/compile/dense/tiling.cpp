@@ -14,7 +14,8 @@ struct Shortage {
   std::uint64_t given;
 };
 
-std::optional<Shortage> shortage(const Pass& pass, const EngineShape& engine, const Params& params) {
+std::optional<Shortage> shortage(const Pass& pass, const EngineShape& engine,
+                                 const Params& params) {
   const TileWords words = tile_words(pass, engine);
   for (const Shortage& bank :
        {Shortage{"tile.input_words", words.input, params.input_words},
@@ -26,6 +27,23 @@ std::optional<Shortage> shortage(const Pass& pass, const EngineShape& engine, co
     }
   }
   return std::nullopt;
+}
+
+/// An array takes a kernel that is too large for its banks in parts, of whole rows if it can.
+void split_kernel(Pass& pass, const Params& params) {
+  const auto too_large = [&] {
+    const auto reach = [](const Axis& axis) {
+      return axis.window.reach(axis.tile, axis.sweep_taps);
+    };
+    return reach(pass.rows) * reach(pass.columns) > params.input_words ||
+           (!params.weights_on_chip &&
+            pass.rows.sweep_taps * pass.columns.sweep_taps > params.weight_words);
+  };
+  for (Axis* axis : {&pass.rows, &pass.columns}) {
+    while (axis->sweep_taps > 1 && too_large()) {
+      --axis->sweep_taps;
+    }
+  }
 }
 
 /// Sets the blocks, and the smallest tile. Says what is still too small for it.
@@ -40,9 +58,14 @@ std::optional<Shortage> start_small(Pass& pass, const EngineShape& engine, const
   pass.block_maps = std::min(engine.unroll.maps, pass.output.maps / pass.groups);
   if (pass.kind == Pass::Kind::convolution) {
     pass.block_inputs = std::min(engine.unroll.inputs, pass.input.maps / pass.groups);
-    return shortage(pass, engine, params);
   }
-  while (pass.block_maps > 1 && shortage(pass, engine, params)) {
+  // In float32, parts of a kernel would change the order of the sums.
+  if (pass.kind != Pass::Kind::bypass && !pass.streams && !params.floating() &&
+      !params.pipelined()) {
+    split_kernel(pass, params);
+  }
+  while (pass.kind != Pass::Kind::convolution && pass.block_maps > 1 &&
+         shortage(pass, engine, params)) {
     pass.block_maps /= 2;
   }
   return shortage(pass, engine, params);
@@ -70,9 +93,10 @@ TileWords tile_words(const Pass& pass, const EngineShape& engine) {
                          : ceil_div(height * width * pass.block_maps, engine.unroll.inputs);
   };
   if (!pass.streams) {
-    return {in_banks(rows.window.reach(rows.tile, rows.sweep_taps)),
-            pass.kind == Pass::Kind::bypass ? 0 : std::uint64_t{rows.sweep_taps} * columns.sweep_taps,
-            std::uint64_t{rows.tile} * columns.tile};
+    return {
+        in_banks(rows.window.reach(rows.tile, rows.sweep_taps)),
+        pass.kind == Pass::Kind::bypass ? 0 : std::uint64_t{rows.sweep_taps} * columns.sweep_taps,
+        std::uint64_t{rows.tile} * columns.tile};
   }
   const bool one_sweep = rows.sweep_taps == rows.window.kernel &&
                          columns.sweep_taps == columns.window.kernel &&
@@ -88,7 +112,8 @@ bool can_tile(Pass pass, const EngineShape& engine, const Params& params) {
 
 void choose_tiles(Pass& pass, const EngineShape& engine, const Params& params) {
   if (const auto lack = start_small(pass, engine, params)) {
-    refuse("its smallest tile needs {} of {} or more, not {}", lack->key, lack->needed, lack->given);
+    refuse("its smallest tile needs {} of {} or more, not {}", lack->key, lack->needed,
+           lack->given);
   }
   // Tiles are whole blocks of pixels if they can be, so that no lane is wasted inside a map.
   const Unroll lanes = pass.kind == Pass::Kind::bypass || pass.streams ? Unroll() : engine.unroll;
@@ -106,7 +131,8 @@ void choose_tiles(Pass& pass, const EngineShape& engine, const Params& params) {
   const std::uint32_t row_grain = pass.rows.tile;
   const std::uint32_t column_grain = pass.columns.tile;
   const auto cut = [](Axis& axis, std::uint32_t parts, std::uint32_t grain) {
-    axis.tile = std::min<std::uint64_t>(round_up(ceil_div(axis.outputs, parts), grain), axis.outputs);
+    axis.tile =
+        std::min<std::uint64_t>(round_up(ceil_div(axis.outputs, parts), grain), axis.outputs);
   };
   const auto row_parts = std::views::iota(1U, pass.rows.outputs + 1);
   const std::uint32_t columns = pass.columns.outputs;
