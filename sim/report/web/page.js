@@ -19,6 +19,7 @@ function element(parent, tag, text = '') {
 }
 
 const WHOLE = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
+const TENTHS = new Intl.NumberFormat('en-US', { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 const SIGNIFICANT = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
 
 /**
@@ -35,7 +36,8 @@ function count(number) {
  */
 function figure(number) {
   if (typeof number !== 'number') return '–';
-  return Math.abs(number) >= 100 ? count(number) : SIGNIFICANT.format(number);
+  if (number >= 999.95 || Number.isInteger(number)) return count(number);
+  return (number >= 10 ? TENTHS : SIGNIFICANT).format(number);
 }
 
 /**

@@ -1,5 +1,5 @@
 /* global DATA, element, figure, card, chooser, plot, plotShares, scale, rampColour, seriesColour,
-   BLUE, ORANGE, GREY, METRICS, measure, pointName, pointAt, moved, picked, pick, follow, heldText */
+   BLUE, ORANGE, RED, METRICS, measure, pointName, pointAt, moved, picked, pick, follow, heldText */
 /* exported showCurves, showHeatMap, showBreakdown, showPareto */
 
 /**
@@ -39,7 +39,7 @@ function spansRatio(numbers, ratio) {
  * @returns {Object} an axis from zero, or a logarithmic one with ticks at 1, 2 and 5
  */
 function metricScale(metric, numbers) {
-  if (!spansRatio(numbers, 20) || metric.name.includes('%')) return scale(metric.name, { type: 'linear', beginAtZero: true });
+  if (!spansRatio(numbers, 12) || metric.name.includes('%')) return scale(metric.name, { type: 'linear', beginAtZero: true });
   const isRound = ({ value }) => /^[125]e/.test(Number(value.toPrecision(6)).toExponential());
   return scale(metric.name, {
     type: 'logarithmic',
@@ -131,7 +131,7 @@ function fillHeatMap(grid, down, along, metric) {
       if (number !== null) {
         const place = high > low ? (spread(number) - low) / (high - low) : 0.5;
         const merit = metric.lowerIsBetter ? 1 - place : place;
-        Object.assign(cell.style, { background: rampColour(merit), color: merit > 0.62 ? '#fff' : '' });
+        Object.assign(cell.style, { background: rampColour(merit), color: merit > 0.55 ? '#fff' : '' });
       }
     }
   });
@@ -181,13 +181,16 @@ function showPareto(parent, cost) {
   const dots = DATA.points
     .map((point) => ({ x: measure(point, cost), y: measure(point, METRICS[0]), point }))
     .filter(({ x, y }) => x !== null && y !== null);
-  const front = dots.filter(({ point }) => point.pareto).sort((a, b) => a.x - b.x);
+  const front = dots.filter(({ point }) => point.pareto).sort((a, b) => a.x - b.x || a.y - b.y);
+  // A point can be on the front for its RAM alone, and then lies above the line.
+  const line = front.filter((dot, index) => front.slice(0, index).every(({ y }) => y > dot.y));
   const fits = ({ point }) => point.report.cost.fits !== false;
   const others = dots.filter(({ point }) => !point.pareto);
   const datasets = [
-    { label: 'Pareto front', data: front, showLine: true, stepped: true, borderWidth: 2, radius: 5, borderColor: ORANGE, backgroundColor: ORANGE },
+    { label: 'Pareto front', data: line, showLine: true, stepped: true, borderWidth: 2, radius: 5, borderColor: ORANGE, backgroundColor: ORANGE },
+    { label: 'on it, with fewer RAM blocks', data: front.filter((dot) => !line.includes(dot)), radius: 4, borderColor: ORANGE, backgroundColor: '#fff' },
     { label: 'other points', data: others.filter(fits), backgroundColor: `${BLUE}99`, borderWidth: 0 },
-    { label: 'too large for the device', data: dots.filter((dot) => !fits(dot)), pointStyle: 'crossRot', radius: 6, borderColor: GREY, order: -1 },
+    { label: 'too large for the device', data: dots.filter((dot) => !fits(dot)), pointStyle: 'crossRot', radius: 6, borderColor: RED },
   ];
   plot(card(parent, 'Latency against cost', 'No other point is both faster and cheaper than one on the front.', '.half'), {
     type: 'scatter',
@@ -195,7 +198,10 @@ function showPareto(parent, cost) {
     options: {
       scales: { x: metricScale(cost, dots.map(({ x }) => x)), y: metricScale(METRICS[0], dots.map(({ y }) => y)) },
       onClick: (_, [hit], chart) => hit && pick(chart.data.datasets[hit.datasetIndex].data[hit.index].point.values),
-      plugins: { tooltip: { callbacks: { label: ({ raw }) => `${pointName(raw.point)}: ${figure(raw.y)} µs, ${figure(raw.x)} ${cost.name}` } } },
+      plugins: {
+        legend: { labels: { usePointStyle: true, boxWidth: 8, padding: 14 } },
+        tooltip: { callbacks: { label: ({ raw }) => `${pointName(raw.point)}: ${figure(raw.y)} µs, ${figure(raw.x)} ${cost.name}` } },
+      },
     },
   });
 }
