@@ -23,10 +23,10 @@ ExitStatus run_once(const Arguments& arguments) {
   OutputFile* output_file = files.open("output");
   OutputFile* html_file = files.open("html");
   Traces traces(arguments, files, request);
-  PortTraffic traffic;
+  RunHistory history;
   if (html_file != nullptr) {
     request.observers.makers.emplace_back(
-        [&](Board& board) { return watch_ports(board, traffic); });
+        [&](Board& board) { return record_history(board, history); });
   }
 
   ProgressBar progress("simulating");
@@ -44,7 +44,7 @@ ExitStatus run_once(const Arguments& arguments) {
   if (html_file != nullptr) {
     Json shown = report;
     make_paths_relative(shown, html_file->path().parent_path());
-    html_file->write(run_html(shown, traffic));
+    html_file->write(run_html(shown, history));
   }
   if (json_file != nullptr) {
     make_paths_relative(report, json_file->path().parent_path());

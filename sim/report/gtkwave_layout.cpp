@@ -59,7 +59,7 @@ bool is_main_signal(const Probe& signal) {
   }
   return !signal.labels.empty() ||
          any_of({"clock", "cycle", "*busy", "*.stall", "*.valid", "*.read_word", "*.fifo0", "*.pe0",
-                 "memory0.command_bank"});
+                 "memory0.command_bank", "stage?.*ing", "stage?.*.full_halves", "stage?.*.macs"});
 }
 
 std::string grouped_rows(const Probes& signals, const GtkwaveFiles& files) {
@@ -93,7 +93,7 @@ std::string_view state_colour(const std::string& label) {
   if (is({"idle", "NOP"})) {
     return "black";
   }
-  if (is({"mac", "work", "RD", "read"})) {
+  if (is({"mac", "busy", "work", "RD", "read"})) {
     return "DarkGreen";
   }
   if (is({"filler", "empty_column", "ACT", "PRE", "PREA"})) {

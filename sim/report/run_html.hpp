@@ -2,12 +2,12 @@
 
 #include <string>
 
-#include "report/port_traffic.hpp"
+#include "report/run_history.hpp"
 #include "support/json_fwd.hpp"
 
 namespace esesim {
 
 /// One offline page for a run of any engine. It draws whatever the report has.
-std::string run_html(const Json& report, const PortTraffic& traffic);
+std::string run_html(const Json& report, const RunHistory& history);
 
 }  // namespace esesim

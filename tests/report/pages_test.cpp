@@ -1,4 +1,4 @@
-#include "report/port_traffic.hpp"
+#include "report/count_history.hpp"
 #include "report/small_runs.hpp"
 #include "report/sweep_html.hpp"
 #include "support/catch.hpp"
@@ -83,16 +83,16 @@ TEST_CASE("a run's page is one file that holds the report, with users' text as d
   CHECK(page_data(sweep_html(made_up_sweep()))["workload"] == awkward_name);
 }
 
-TEST_CASE("port traffic is exact at the end of a long run, and close before that") {
-  PortTraffic traffic;
+TEST_CASE("a history of counts is exact at the end of a long run, and close before that") {
+  CountHistory history;
   constexpr Cycle last = 2'000'000;
-  // Port 0 reads a word every other cycle, and writes only in 16 cycles near the end.
-  for (Cycle cycle = 0; cycle <= last; cycle += PortTraffic::interval) {
-    traffic.note(cycle, {cycle / 2, std::clamp(cycle, last - 48, last - 32)});
+  // One count rises every other cycle, and one only in 16 cycles near the end.
+  for (Cycle cycle = 0; cycle <= last; cycle += CountHistory::interval) {
+    history.note(cycle, {cycle / 2, std::clamp(cycle, last - 48, last - 32)});
   }
-  CHECK(traffic.rates(last - 48, last - 32) == std::vector{0.5, 1.0});
-  CHECK(traffic.rates(last - 32, last) == std::vector{0.5, 0.0});
-  CHECK(traffic.rates(1000, 1010) == std::vector{0.5, 0.0});
+  CHECK(history.rates(last - 48, last - 32) == std::vector{0.5, 1.0});
+  CHECK(history.rates(last - 32, last) == std::vector{0.5, 0.0});
+  CHECK(history.rates(1000, 1010) == std::vector{0.5, 0.0});
 }
 
 TEST_CASE("Chromium draws a run's schedule, PE loads and FIFO levels") {

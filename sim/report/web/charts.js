@@ -1,5 +1,5 @@
 /* global Chart, element, figure */
-/* exported BLUE, ORANGE, GREEN, RED, GREY, rampColour, seriesColour, scale, plot, causeStyle,
+/* exported BLUE, ORANGE, GREEN, RED, GREY, rampColour, seriesColour, scale, logScale, plot, causeStyle,
    plotShares */
 
 const BLUE = '#2563a8';
@@ -19,6 +19,12 @@ const CAUSES = new Map([
   ['vector', ['vector chain', GREEN]],
   ['memory', ['waiting for memory', RED]],
   ['start_and_end', ['start and end', GREY]],
+  ['busy', ['busy', BLUE]],
+  ['unused', ['unused multipliers', '#7fb0dd']],
+  ['line_fill', ['filling lines', '#c3dbf0']],
+  ['start', ['starting tiles', '#f2c879']],
+  ['wait_input', ['waiting for input', RED]],
+  ['wait_output', ['waiting for output', GREEN]],
 ]);
 
 Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, color: '#5d6878', locale: 'en-US' });
@@ -53,6 +59,21 @@ function scale(title, more = {}) {
 }
 
 /**
+ * @param {string} title
+ * @param {Object} [more] Chart.js options
+ * @returns {Object} a logarithmic axis with ticks at 1, 2 and 5
+ */
+function logScale(title, more = {}) {
+  const isRound = ({ value }) => /^[125]e/.test(Number(value.toPrecision(6)).toExponential());
+  return scale(title, {
+    type: 'logarithmic',
+    afterBuildTicks: (axis) => { axis.ticks = axis.ticks.filter(isRound); },
+    ticks: { callback: figure, maxRotation: 0 },
+    ...more,
+  });
+}
+
+/**
  * Draws a chart in a card, in place of any that it has.
  * @param {Element} box
  * @param {Object} config for Chart.js
@@ -70,11 +91,10 @@ function plot(box, config, height) {
 
 /**
  * @param {string} key of `time_percent`
- * @param {number} index among those keys
  * @returns {string[]} its name and colour
  */
-function causeStyle(key, index) {
-  return CAUSES.get(key) || [key.replace(/_/g, ' '), ['#8460b5', ORANGE, '#55b1d4', GREEN, '#d77fb0', '#8c6239'][index % 6]];
+function causeStyle(key) {
+  return CAUSES.get(key) || [key.replace(/_/g, ' '), GREY];
 }
 
 /**
@@ -86,8 +106,8 @@ function causeStyle(key, index) {
  */
 function plotShares(box, title, labels, shares) {
   const keys = [...new Set(shares.flatMap((share) => Object.keys(share || {})))];
-  const datasets = keys.map((key, index) => {
-    const [label, backgroundColor] = causeStyle(key, index);
+  const datasets = keys.map((key) => {
+    const [label, backgroundColor] = causeStyle(key);
     return { label, backgroundColor, maxBarThickness: 70, data: shares.map((share) => share && share[key]) };
   });
   plot(box, {

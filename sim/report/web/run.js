@@ -1,19 +1,23 @@
 /* global DATA, element, figure, count, valueAt, showHeader, showTiles, showNotes, section, card,
-   table, plot, scale, causeStyle, showTimeline, BLUE, RED */
+   table, plot, scale, causeStyle, showTimeline, showRoofline, showLayerCycles, BLUE, RED */
 
 /**
  * @param {Object} report
  * @returns {string} the design and its load, in a line
  */
 function runSummary({ config, workload }) {
-  const sparse = `${config.channels} channels × ${config.pes} PEs, FIFO depth ${config.fifo_depth}`;
+  const [engine, load] = config.engine === 'sparse'
+    ? [`${config.channels} channels × ${config.pes} PEs, FIFO depth ${config.fifo_depth}`,
+      `${count(workload.streams)} streams × ${count(config.steps)} steps`]
+    : [`${config.engine} engine${config.composition === 'pipeline' ? ' for each layer' : `, ${config.tm} × ${config.tn}`}`,
+      `${count(config.steps)} images`];
   return [
-    config.engine === 'sparse' ? sparse : `${config.engine} engine`,
+    engine,
     `${config.clock_mhz} MHz`,
     config.memory.model === 'ideal' ? 'ideal memory' : `DDR3-${config.memory.grade}`,
-    `${count(workload.streams)} streams × ${count(config.steps)} steps`,
+    load,
     workload.synthetic_weights ? 'synthetic weights' : 'weights from file',
-  ].join(', ').replace(/\b(1 (channel|PE|stream|step))s/g, '$1');
+  ].join(', ').replace(/\b(1 (channel|PE|stream|step|image))s/g, '$1');
 }
 
 /**
@@ -25,7 +29,7 @@ function runTiles(report) {
   const shown = (path) => figure(at(path));
   const inProducts = at('utilisation.in_products_percent');
   return [
-    ['latency_us.per_step', 'Latency a step', ' µs', `${shown('cycles.per_step')} cycles; ${shown('latency_us.total')} µs in all`],
+    ['latency_us.per_step', report.phases ? 'Latency a step' : 'Latency an image', ' µs', `${shown('cycles.per_step')} cycles; ${shown('latency_us.total')} µs in all`],
     ['gops.useful', 'Useful GOPS', '', `of ${shown('gops.peak')} peak; ${shown('gops.dense_equivalent')} dense-equiv.`],
     ['utilisation.percent', 'Utilisation', '%', inProducts === null ? 'of the multipliers' : `${figure(inProducts)}% within products`],
     ['dram.bandwidth_gbs', 'DDR3 traffic', ' GB/s', `of ${shown('dram.peak_gbs')}; ${shown('dram.row_hit_percent')}% row hits`],
@@ -130,22 +134,26 @@ function flatKeys(object, prefix) {
     value && typeof value === 'object' ? flatKeys(value, `${prefix}${key}.`) : [[prefix + key, String(value)]]));
 }
 
-/** @param {{report: Object, traffic: number[][][]}} run */
-function showRun({ report, traffic }) {
+/** @param {{report: Object, history: History}} run */
+function showRun({ report, history }) {
   showHeader(`${report.workload.name} on ${report.design}`, runSummary(report));
   showTiles(runTiles(report));
   showNotes([`Bottleneck: ${report.bottleneck}.`, ...report.workload.on_host.map((note) => `On the host: ${note}.`)]);
 
   const charts = section('div.cards');
-  showTimeline(charts, report, traffic);
+  showTimeline(charts, report, history);
   showTimeShares(charts, report.time_percent);
   if (report.pe_entries) showPeLoad(charts, report.pe_entries);
   if (report.fifo) showFifoLevels(charts, report.fifo, report.config.fifo_depth);
+  if (report.layers.every((layer) => layer.roofline)) {
+    showRoofline(charts, report.layers);
+    showLayerCycles(charts, report.layers);
+  }
 
   const tables = section('div.cards');
-  if (report.ops && report.ops.length > 0) showRows(tables, 'Matrix products', 'Of the last step, in channel 0.', report.ops);
-  if (report.layers.length > 1 || !report.ops) showRows(tables, 'Layers', 'Over the whole run.', report.layers);
-  showRows(tables, 'States', 'Over the whole run.', report.states);
+  if (report.ops.length > 0) showRows(tables, 'Matrix products', 'Of the last step, in channel 0.', report.ops);
+  if (report.layers.length > 1 || !report.phases) showRows(tables, 'Layers', 'Over the whole run.', report.layers);
+  if (report.phases) showRows(tables, 'States', 'Over the whole run.', report.states);
 
   const design = section('details.card');
   element(design, 'summary', 'The design, key by key');

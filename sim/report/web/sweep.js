@@ -56,7 +56,7 @@ function showSweepCharts(axes) {
   }
   const maps = section('div.cards');
   if (axes.length > 1) showHeatMap(maps, axes);
-  const cost = metricNamed('cost.area_mm2', 'cost.dsps');
+  const cost = metricNamed('cost.dsps', 'cost.area_mm2');
   if (cost) showPareto(maps, cost);
   const breakdowns = axes.length > 1 ? section('div.cards') : maps;
   for (const along of axes) showBreakdown(breakdowns, along);

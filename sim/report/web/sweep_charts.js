@@ -1,4 +1,4 @@
-/* global DATA, element, figure, card, chooser, plot, plotShares, scale, rampColour, seriesColour,
+/* global DATA, element, figure, card, chooser, plot, plotShares, scale, logScale, rampColour, seriesColour,
    BLUE, ORANGE, RED, METRICS, measure, pointName, pointAt, moved, picked, pick, follow, heldText */
 /* exported showCurves, showHeatMap, showBreakdown, showPareto */
 
@@ -36,16 +36,11 @@ function spansRatio(numbers, ratio) {
 /**
  * @param {Metric} metric
  * @param {number[]} numbers
- * @returns {Object} an axis from zero, or a logarithmic one with ticks at 1, 2 and 5
+ * @returns {Object} an axis from zero, or a logarithmic one
  */
 function metricScale(metric, numbers) {
-  if (!spansRatio(numbers, 12) || metric.name.includes('%')) return scale(metric.name, { type: 'linear', beginAtZero: true });
-  const isRound = ({ value }) => /^[125]e/.test(Number(value.toPrecision(6)).toExponential());
-  return scale(metric.name, {
-    type: 'logarithmic',
-    afterBuildTicks: (axis) => { axis.ticks = axis.ticks.filter(isRound); },
-    ticks: { callback: figure },
-  });
+  const wide = spansRatio(numbers, 12) && !metric.name.includes('%');
+  return wide ? logScale(metric.name) : scale(metric.name, { type: 'linear', beginAtZero: true });
 }
 
 /**

@@ -1,57 +1,5 @@
-/* global element, card, count, plot, scale, BLUE, ORANGE, GREEN, RED */
+/* global element, card, count, figure, plot, scale, timelineSpans, timelineLanes */
 /* exported showTimeline */
-
-/**
- * @typedef {Object} Span a stretch of the run that the timeline shows
- * @property {number} start
- * @property {number} end
- * @property {number} shift by how much it is drawn early, as gaps between spans are closed
- *
- * @typedef {Object} Lane
- * @property {string} name
- * @property {Object[]} [bars] each with `from`, `to`, `shift`, `text` and `colour`
- * @property {number} [port] whose traffic it shows instead
- */
-
-/**
- * @param {Object} report
- * @returns {Span[]} the last run of each phase, or without phases the whole run
- */
-function timelineSpans(report) {
-  const spans = report.phases || [{ start: 0, end: report.cycles.total }];
-  let shift = 0;
-  return spans.map((span, index) => {
-    shift += index > 0 ? span.start - spans[index - 1].end : 0;
-    return { ...span, shift };
-  });
-}
-
-/**
- * @param {Span[]} phases
- * @param {Lane[]} ports
- * @returns {Lane[]}
- */
-function phaseLanes(phases, ports) {
-  const bars = (from, to, colour, text) => phases
-    .filter((phase) => phase[to] > phase[from])
-    .map((phase) => ({ from: phase[from], to: phase[to], shift: phase.shift, colour, text: text(phase) }));
-  const states = [];
-  for (const bar of bars('start', 'end', '#566274', (phase) => phase.state)) {
-    const last = states[states.length - 1];
-    if (last && last.text === bar.text && last.to === bar.from) last.to = bar.to;
-    else states.push(bar);
-  }
-  for (const phase of phases) phase.work_end = Math.max(phase.matrix_end, phase.vector_end);
-  const waits = bars('start', 'launch', RED, () => 'waiting for a fetch')
-    .concat(bars('work_end', 'end', ORANGE, () => 'storing results'));
-  return [
-    { name: 'state', bars: states },
-    ...ports,
-    { name: 'matrix', bars: bars('launch', 'matrix_end', BLUE, (phase) => phase.product) },
-    { name: 'vector', bars: bars('launch', 'vector_end', GREEN, (phase) => phase.vector.join(', ')) },
-    { name: 'wait', bars: waits },
-  ];
-}
 
 /**
  * @param {Lane} lane
@@ -76,25 +24,25 @@ function barDataset(lane, row) {
  * @param {Lane} lane
  * @param {number} row
  * @param {Span[]} spans
- * @param {number[][][]} traffic each span's bins: a cycle, then each port's reads and writes
- * @returns {Object[]} datasets of words read and written, where a full lane is a word a cycle
+ * @param {History} history
+ * @returns {Object[]} Chart.js datasets
  */
-function trafficDatasets(lane, row, spans, traffic) {
+function areaDatasets(lane, row, spans, history) {
   const floor = row + 0.38;
   const last = spans[spans.length - 1];
-  return [ORANGE, '#8460b5'].map((backgroundColor, offset) => ({
+  return lane.areas.map(({ column, full, colour }) => ({
     type: 'line',
     stepped: true,
     pointRadius: 0,
     pointHitRadius: 0,
     pointHoverRadius: 0,
     borderWidth: 0,
-    backgroundColor,
+    backgroundColor: colour,
     fill: { value: floor },
-    data: traffic
+    data: history.bins
       .flatMap((bins, index) => bins.map((bin) => ({
         x: bin[0] - spans[index].shift,
-        y: floor - 0.76 * bin[2 + 2 * lane.port - offset],
+        y: floor - 0.76 * bin[column] / full,
       })))
       .concat([{ x: last.end - last.shift, y: floor }]),
   }));
@@ -153,21 +101,21 @@ function zoomByDragging(chart) {
 /**
  * @param {Element} parent
  * @param {Object} report
- * @param {number[][][]} traffic
+ * @param {History} history
  */
-function showTimeline(parent, report, traffic) {
-  const spans = timelineSpans(report);
+function showTimeline(parent, report, history) {
+  const spans = timelineSpans(report, history);
   const [first, last] = [spans[0], spans[spans.length - 1]];
-  const ports = Array.from({ length: (traffic.flat()[0].length - 1) / 2 }, (_, port) => ({ name: `fetch, port ${port}`, port }));
-  const lanes = report.phases ? phaseLanes(spans, ports) : ports;
-  const range = `cycles ${count(first.start)} to ${count(last.end)}`;
-  const box = card(parent, 'Schedule', `${report.phases ? 'The last step' : 'The whole run'}, ${range}. A full fetch lane is `
-    + 'a word every cycle: reads in purple, writes in orange. Drag to zoom; double-click to reset.', '.wide');
+  const { lanes, fullFetch } = timelineLanes(report, history, spans);
+  const caption = `${report.phases ? 'The last step: cycles' : 'Cycles'} ${count(first.start)} to ${count(last.end)}. `
+    + `Reads are purple and writes orange; a fetch lane is full at ${figure(fullFetch)} port word${fullFetch === 1 ? '' : 's'} a cycle. `
+    + 'Drag to zoom; double-click to reset.';
+  const box = card(parent, 'Schedule', caption, '.wide');
   const describe = ({ bar }) => `${count(bar.to - bar.from)} cycles, from ${count(bar.from)} to ${count(bar.to)}`;
   zoomByDragging(plot(box, {
     type: 'bar',
     data: {
-      datasets: lanes.flatMap((lane, row) => (lane.bars ? barDataset(lane, row) : trafficDatasets(lane, row, spans, traffic))),
+      datasets: lanes.flatMap((lane, row) => (lane.bars ? barDataset(lane, row) : areaDatasets(lane, row, spans, history))),
     },
     plugins: [BAR_TEXTS],
     options: {
@@ -194,5 +142,5 @@ function showTimeline(parent, report, traffic) {
         },
       },
     },
-  }, 38 * lanes.length + 56));
+  }, (lanes.length > 12 ? 16 : 38) * lanes.length + 56));
 }

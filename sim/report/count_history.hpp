@@ -3,21 +3,20 @@
 #include <deque>
 #include <vector>
 
-#include "netlist/board_result.hpp"
+#include "common/types.hpp"
 
 namespace esesim {
 
-/// The words that the memory ports have moved as a run goes on, in bounded memory: closely for the
-/// latest cycles, which hold the last step, and evenly for the whole run.
-class PortTraffic {
+/// Some rising counts as a run goes on, in bounded memory: closely for the latest cycles, which
+/// hold the last step, and evenly for the whole run.
+class CountHistory {
  public:
-  /// Words so far: for each port, those read and then those written.
   using Counts = std::vector<std::uint64_t>;
   static constexpr Cycle interval = 8;
 
-  /// Call it every `interval` cycles, and at the end.
+  /// Call it for cycle 0, every `interval` cycles after, and at the end.
   void note(Cycle cycle, const Counts& counts);
-  /// Words a cycle, in the order of `Counts`, between two cycles.
+  /// By how much each count rose in a cycle, between two cycles.
   [[nodiscard]] std::vector<double> rates(Cycle from, Cycle to) const;
 
  private:
@@ -32,7 +31,5 @@ class PortTraffic {
   std::deque<Sample> whole_;
   Cycle whole_interval_ = interval;
 };
-
-std::unique_ptr<Observer> watch_ports(Board& board, PortTraffic& traffic);
 
 }  // namespace esesim
