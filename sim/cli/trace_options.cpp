@@ -65,6 +65,9 @@ Traces::Traces(const Arguments& arguments, Outputs& files, RunRequest& request) 
 }
 
 void Traces::open_waveform(const Arguments& arguments, Outputs& files, RunRequest& request) {
+  if (request.timing_only) {
+    refuse("--timing-only computes no values, so --vcd would show wrong ones");
+  }
   const CycleWindow window = parse_cycle_window(arguments.text("cycles").value_or(":"));
   const SignalSelection selection(arguments.all("trace"));
   dump_ = files.open("vcd");

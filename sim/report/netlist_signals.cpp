@@ -10,8 +10,10 @@ namespace esesim {
 namespace {
 
 /// Each set of state names gets a width of its own. GTKWave looks a name up by the digits that it
-/// would show, so one filter file can then name the states of every signal.
+/// would show, so one filter file can then name the states of every signal. The widths leave
+/// room, so that a saved layout, which names them, still fits a workload with more states.
 void give_own_width(Probe& probe, std::map<unsigned, std::vector<std::string>>& labels_by_width) {
+  probe.bits = std::max(probe.bits, 16U);
   while (labels_by_width.try_emplace(probe.bits, probe.labels).first->second != probe.labels) {
     ++probe.bits;
   }

@@ -71,6 +71,7 @@ TEST_CASE("bad tracing options are refused, and earlier files stay") {
   box.check_refused(run + "--vcd run.vcd --cycles x:7", {"--cycles"});
   box.check_refused(run + "--vcd run.vcd --cycles 1000000:", {"the run ends in cycle"});
   box.check_refused(run + "--vcd run.vcd --html run.gtkw", {"two outputs"});
+  box.check_refused(run + "--vcd run.vcd --timing-only", {"no values"});
   box.check_refused(run + "--vcd small.yaml", {"overwritten"});
   box.check_refused("run --steps 1 --vcd /dev/full", {"cannot write /dev/full"});
   box.check_refused(run + "--dram-trace a --set memory.model=ideal", {"memory.model=ddr3"});
@@ -130,6 +131,15 @@ gtkwave::/File/Quit
                           "spmat_read pe0 state=mac", "spmv pe3 product="}) {
     CHECK(contains(shown.out, row));
   }
+}
+
+TEST_CASE("the sample waveform and memory trace can be read") {
+  const Path folder = source_folder() / "traces";
+  const Dump dump(read_file(folder / "sample.vcd", 1U << 20U));
+  CHECK(dump.cycles("cycle").front() == 2010);
+  CHECK(dump.edges.size() == 22);
+  const Json replay = Sandbox().report("dram " + shell_word(folder / "sample.trace"));
+  CHECK(replay["bandwidth_gbs"] > 10);
 }
 
 TEST_CASE("--dram-trace writes each memory's requests, a line for each burst") {

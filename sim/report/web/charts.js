@@ -7,7 +7,18 @@ const ORANGE = '#e08a1e';
 const GREEN = '#2a9173';
 const RED = '#c9453a';
 const GREY = '#a9b1bd';
-const DISTINCT = [BLUE, ORANGE, GREEN, RED, '#8460b5', '#55b1d4', '#8c6239', '#d77fb0', '#8a9a2b', GREY];
+const DISTINCT = [
+  BLUE,
+  ORANGE,
+  GREEN,
+  RED,
+  '#8460b5',
+  '#55b1d4',
+  '#8c6239',
+  '#d77fb0',
+  '#8a9a2b',
+  GREY,
+];
 
 /** The causes in `time_percent` that have a longer name and a colour of their own. */
 const CAUSES = new Map([
@@ -27,7 +38,12 @@ const CAUSES = new Map([
   ['wait_output', ['waiting for output', GREEN]],
 ]);
 
-Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, color: '#5d6878', locale: 'en-US' });
+Object.assign(Chart.defaults, {
+  animation: false,
+  maintainAspectRatio: false,
+  color: '#5d6878',
+  locale: 'en-US',
+});
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 Chart.defaults.borderColor = '#e9ecf1';
 Chart.defaults.plugins.legend.position = 'bottom';
@@ -67,7 +83,9 @@ function logScale(title, more = {}) {
   const isRound = ({ value }) => /^[125]e/.test(Number(value.toPrecision(6)).toExponential());
   return scale(title, {
     type: 'logarithmic',
-    afterBuildTicks: (axis) => { axis.ticks = axis.ticks.filter(isRound); },
+    afterBuildTicks: (axis) => {
+      axis.ticks = axis.ticks.filter(isRound);
+    },
     ticks: { callback: figure, maxRotation: 0 },
     ...more,
   });
@@ -108,7 +126,12 @@ function plotShares(box, title, labels, shares) {
   const keys = [...new Set(shares.flatMap((share) => Object.keys(share || {})))];
   const datasets = keys.map((key) => {
     const [label, backgroundColor] = causeStyle(key);
-    return { label, backgroundColor, maxBarThickness: 70, data: shares.map((share) => share && share[key]) };
+    return {
+      label,
+      backgroundColor,
+      maxBarThickness: 70,
+      data: shares.map((share) => share && share[key]),
+    };
   });
   plot(box, {
     type: 'bar',
@@ -119,7 +142,9 @@ function plotShares(box, title, labels, shares) {
         x: scale(title, { stacked: true, grid: { display: false } }),
         y: scale('% of the time', { stacked: true, min: 0, max: 100 }),
       },
-      plugins: { tooltip: { callbacks: { label: (item) => `${item.dataset.label}: ${figure(item.raw)}%` } } },
+      plugins: {
+        tooltip: { callbacks: { label: (item) => `${item.dataset.label}: ${figure(item.raw)}%` } },
+      },
     },
   });
 }

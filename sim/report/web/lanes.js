@@ -42,9 +42,16 @@ function timelineSpans(report, history) {
  * @returns {Lane[]}
  */
 function phaseLanes(phases, ports) {
-  const bars = (from, to, colour, text) => phases
-    .filter((phase) => phase[to] > phase[from])
-    .map((phase) => ({ from: phase[from], to: phase[to], shift: phase.shift, colour, text: text(phase) }));
+  const bars = (from, to, colour, text) =>
+    phases
+      .filter((phase) => phase[to] > phase[from])
+      .map((phase) => ({
+        from: phase[from],
+        to: phase[to],
+        shift: phase.shift,
+        colour,
+        text: text(phase),
+      }));
   const states = [];
   for (const bar of bars('start', 'end', SLATE, (phase) => phase.state)) {
     const last = states[states.length - 1];
@@ -52,13 +59,17 @@ function phaseLanes(phases, ports) {
     else states.push(bar);
   }
   for (const phase of phases) phase.work_end = Math.max(phase.matrix_end, phase.vector_end);
-  const waits = bars('start', 'launch', RED, () => 'waiting for a fetch')
-    .concat(bars('work_end', 'end', ORANGE, () => 'storing results'));
+  const waits = bars('start', 'launch', RED, () => 'waiting for a fetch').concat(
+    bars('work_end', 'end', ORANGE, () => 'storing results'),
+  );
   return [
     { name: 'state', bars: states },
     ...ports,
     { name: 'matrix', bars: bars('launch', 'matrix_end', BLUE, (phase) => phase.product) },
-    { name: 'vector', bars: bars('launch', 'vector_end', GREEN, (phase) => phase.vector.join(', ')) },
+    {
+      name: 'vector',
+      bars: bars('launch', 'vector_end', GREEN, (phase) => phase.vector.join(', ')),
+    },
     { name: 'wait', bars: waits },
   ];
 }
@@ -75,9 +86,17 @@ function engineLanes(report, history, ports) {
     areas: [{ column: 1 + 2 * history.ports + index, full: 1, colour: BLUE }],
   }));
   const bars = history.layers.map(({ start, name }, index) => ({
-    from: start, to: (history.layers[index + 1] || { start: report.cycles.total }).start, shift: 0, text: name, colour: SLATE,
+    from: start,
+    to: (history.layers[index + 1] || { start: report.cycles.total }).start,
+    shift: 0,
+    text: name,
+    colour: SLATE,
   }));
-  return [...(history.engines === 1 && bars.length > 0 ? [{ name: 'layer', bars }] : []), ...ports, ...engines];
+  return [
+    ...(history.engines === 1 && bars.length > 0 ? [{ name: 'layer', bars }] : []),
+    ...ports,
+    ...engines,
+  ];
 }
 
 /**
@@ -87,10 +106,18 @@ function engineLanes(report, history, ports) {
  * @returns {{lanes: Lane[], fullFetch: number}} with the words a cycle that fill a fetch lane
  */
 function timelineLanes(report, history, spans) {
-  const fullFetch = history.bins.flat().reduce((most, bin) => Math.max(most, ...bin.slice(1, 1 + 2 * history.ports)), 0) || 1;
-  const ports = Array.from({ length: history.ports }, (_, port) => ({
+  const fullFetch = history.bins
+    .flat()
+    .reduce((most, bin) => Math.max(most, ...bin.slice(1, 1 + 2 * history.ports)), 0);
+  const ports = Array.from({ length: fullFetch > 0 ? history.ports : 0 }, (_, port) => ({
     name: history.ports > 1 ? `fetch, port ${port}` : 'fetch',
-    areas: [{ column: 2 + 2 * port, full: fullFetch, colour: `${ORANGE}dd` }, { column: 1 + 2 * port, full: fullFetch, colour: PURPLE }],
+    areas: [
+      { column: 2 + 2 * port, full: fullFetch, colour: `${ORANGE}dd` },
+      { column: 1 + 2 * port, full: fullFetch, colour: PURPLE },
+    ],
   }));
-  return { lanes: report.phases ? phaseLanes(spans, ports) : engineLanes(report, history, ports), fullFetch };
+  return {
+    lanes: report.phases ? phaseLanes(spans, ports) : engineLanes(report, history, ports),
+    fullFetch,
+  };
 }

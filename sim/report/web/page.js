@@ -19,7 +19,10 @@ function element(parent, tag, text = '') {
 }
 
 const WHOLE = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
-const TENTHS = new Intl.NumberFormat('en-US', { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+const TENTHS = new Intl.NumberFormat('en-US', {
+  minimumFractionDigits: 1,
+  maximumFractionDigits: 1,
+});
 const SIGNIFICANT = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
 
 /**
@@ -161,6 +164,10 @@ function table(parent, columns, rows) {
   }
   fill(rows);
   if (rows.length > mostRows) {
-    element(parent, 'p.soft', `The first ${count(mostRows)} of ${count(rows.length)} rows in this order.`);
+    element(
+      parent,
+      'p.soft',
+      `The first ${count(mostRows)} of ${count(rows.length)} rows in this order.`,
+    );
   }
 }

@@ -5,19 +5,26 @@
  * @param {Object} report
  * @returns {string} the design and its load, in a line
  */
-function runSummary({ config, workload }) {
-  const [engine, load] = config.engine === 'sparse'
-    ? [`${config.channels} channels × ${config.pes} PEs, FIFO depth ${config.fifo_depth}`,
-      `${count(workload.streams)} streams × ${count(config.steps)} steps`]
-    : [`${config.engine} engine${config.composition === 'pipeline' ? ' for each layer' : `, ${config.tm} × ${config.tn}`}`,
-      `${count(config.steps)} images`];
+function runSummary({ config, workload, dram }) {
+  const memory = dram.bandwidth_gbs > 0 ? `DDR3-${config.memory.grade}` : 'all on chip';
+  const size =
+    config.composition === 'pipeline' ? ' for each layer' : `, ${config.tm} × ${config.tn}`;
+  const [engine, load] =
+    config.engine === 'sparse'
+      ? [
+          `${config.channels} channels × ${config.pes} PEs, FIFO depth ${config.fifo_depth}`,
+          `${count(workload.streams)} streams × ${count(config.steps)} steps`,
+        ]
+      : [`${config.engine} engine${size}`, `${count(config.steps)} images`];
   return [
     engine,
     `${config.clock_mhz} MHz`,
-    config.memory.model === 'ideal' ? 'ideal memory' : `DDR3-${config.memory.grade}`,
+    config.memory.model === 'ideal' ? 'ideal memory' : memory,
     load,
     workload.synthetic_weights ? 'synthetic weights' : 'weights from file',
-  ].join(', ').replace(/\b(1 (channel|PE|stream|step|image))s/g, '$1');
+  ]
+    .join(', ')
+    .replace(/\b(1 (channel|PE|stream|step|image))s/g, '$1');
 }
 
 /**
@@ -29,27 +36,62 @@ function runTiles(report) {
   const shown = (path) => figure(at(path));
   const inProducts = at('utilisation.in_products_percent');
   return [
-    ['latency_us.per_step', report.phases ? 'Latency a step' : 'Latency an image', ' µs', `${shown('cycles.per_step')} cycles; ${shown('latency_us.total')} µs in all`],
-    ['gops.useful', 'Useful GOPS', '', `of ${shown('gops.peak')} peak; ${shown('gops.dense_equivalent')} dense-equiv.`],
-    ['utilisation.percent', 'Utilisation', '%', inProducts === null ? 'of the multipliers' : `${figure(inProducts)}% within products`],
-    ['dram.bandwidth_gbs', 'DDR3 traffic', ' GB/s', `of ${shown('dram.peak_gbs')}; ${shown('dram.row_hit_percent')}% row hits`],
-    ['cost.dsps', 'DSPs', '', `${shown('cost.ram_blocks')} RAM blocks${at('cost.fits') === false ? '; does not fit' : ''}`],
-    ['cost.area_mm2', 'Area', ' mm²', `${shown('cost.power_mw')} mW`],
-    ['check.max_error', 'Error against float', '', at('check.bit_exact') ? 'bit-exact with the reference' : ''],
-  ].filter(([path]) => at(path)).map(([path, label, unit, remark]) => [label, shown(path) + unit, remark]);
+    [
+      'latency_us.per_step',
+      report.phases ? 'Latency a step' : 'Latency an image',
+      ' µs',
+      `${shown('cycles.per_step')} cycles; ${shown('latency_us.total')} µs in all`,
+    ],
+    [
+      'gops.useful',
+      'Useful GOPS',
+      '',
+      `of ${shown('gops.peak')} peak; ${shown('gops.dense_equivalent')} dense-equiv.`,
+    ],
+    [
+      'utilisation.percent',
+      'Utilisation',
+      '%',
+      inProducts === null ? 'of the multipliers' : `${figure(inProducts)}% within products`,
+    ],
+    [
+      'dram.bandwidth_gbs',
+      'DDR3 traffic',
+      ' GB/s',
+      `of ${shown('dram.peak_gbs')}; ${shown('dram.row_hit_percent')}% row hits`,
+    ],
+    [
+      'cost.dsps',
+      'DSPs',
+      '',
+      `${shown('cost.ram_blocks')} RAM blocks${at('cost.fits') === false ? '; does not fit' : ''}`,
+    ],
+    ['cost.area_mm2', 'Area', ' mm²', `${shown('cost.power_mw')} mW; both calibrated`],
+    [
+      'check.max_error',
+      'Error against float',
+      '',
+      at('check.bit_exact') ? 'bit-exact with the reference' : '',
+    ],
+  ]
+    .filter(([path]) => at(path))
+    .map(([path, label, unit, remark]) => [label, shown(path) + unit, remark]);
 }
 
 /**
  * One series of bars.
  * @param {Element} box
- * @param {{labels: Array, values: number[], colour: (string|string[]), x: string, y: string, horizontal: (boolean|undefined)}} bars
- *   where `x` names the labels, if they need it, and `y` the values
+ * @param {{labels: Array, values: number[], colour: (string|string[]), x: ?string, y: string,
+ *   horizontal: ?boolean}} bars where `x` names the labels and `y` the values
  */
 function plotBars(box, { labels, values, colour, x, y, horizontal }) {
   const names = { ...(x ? scale(x) : {}), grid: { display: false }, ticks: { maxRotation: 0 } };
   plot(box, {
     type: 'bar',
-    data: { labels, datasets: [{ label: y, data: values, backgroundColor: colour, maxBarThickness: 48 }] },
+    data: {
+      labels,
+      datasets: [{ label: y, data: values, backgroundColor: colour, maxBarThickness: 48 }],
+    },
     options: {
       indexAxis: horizontal ? 'y' : 'x',
       scales: horizontal ? { x: scale(y), y: names } : { x: names, y: scale(y) },
@@ -82,9 +124,20 @@ function showPeLoad(parent, entries) {
   const most = entries.reduce((a, b) => Math.max(a, b));
   const mean = entries.reduce((a, b) => a + b) / entries.length;
   const excess = mean > 0 ? 100 * (most / mean - 1) : 0;
-  plotBars(card(parent, 'Load of each PE', `In channel 0. The busiest has ${excess.toFixed(1)}% more than the mean.`), {
-    labels: entries.map((_, pe) => pe), values: entries, colour: BLUE, x: 'PE', y: 'entries issued',
-  });
+  plotBars(
+    card(
+      parent,
+      'Load of each PE',
+      `In channel 0. The busiest has ${excess.toFixed(1)}% more than the mean.`,
+    ),
+    {
+      labels: entries.map((_, pe) => pe),
+      values: entries,
+      colour: BLUE,
+      x: 'PE',
+      y: 'entries issued',
+    },
+  );
 }
 
 /**
@@ -94,14 +147,24 @@ function showPeLoad(parent, entries) {
  */
 function showFifoLevels(parent, fifo, depth) {
   const cycles = fifo.cycles_by_fullest_level;
-  const total = Math.max(1, cycles.reduce((a, b) => a + b));
-  plotBars(card(parent, 'FIFO occupancy', `The mean level is ${figure(fifo.mean_level)}. A full FIFO (${depth}, red) stops the broadcast.`), {
-    labels: cycles.map((_, level) => level),
-    values: cycles.map((part) => 100 * part / total),
-    colour: cycles.map((_, level) => (level === depth ? RED : BLUE)),
-    x: 'level of the fullest FIFO',
-    y: '% of the cycles of products',
-  });
+  const total = Math.max(
+    1,
+    cycles.reduce((a, b) => a + b),
+  );
+  plotBars(
+    card(
+      parent,
+      'FIFO occupancy',
+      `The mean level is ${figure(fifo.mean_level)}. A full FIFO (${depth}, red) stops the broadcast.`,
+    ),
+    {
+      labels: cycles.map((_, level) => level),
+      values: cycles.map((part) => (100 * part) / total),
+      colour: cycles.map((_, level) => (level === depth ? RED : BLUE)),
+      x: 'level of the fullest FIFO',
+      y: '% of the cycles of products',
+    },
+  );
 }
 
 /**
@@ -112,7 +175,11 @@ function showFifoLevels(parent, fifo, depth) {
  * @param {Object[]} rows
  */
 function showRows(parent, title, caption, rows) {
-  const keys = [...new Set(rows.flatMap((row) => Object.keys(row).filter((key) => typeof row[key] !== 'object')))];
+  const keys = [
+    ...new Set(
+      rows.flatMap((row) => Object.keys(row).filter((key) => typeof row[key] !== 'object')),
+    ),
+  ];
   const columns = keys.map((key) => {
     const numeric = rows.some((row) => typeof row[key] === 'number');
     return {
@@ -121,7 +188,11 @@ function showRows(parent, title, caption, rows) {
       format: numeric ? figure : undefined,
     };
   });
-  table(card(parent, title, caption, keys.length > 7 ? '.wide' : keys.length > 4 ? '.half' : ''), columns, rows);
+  table(
+    card(parent, title, caption, keys.length > 7 ? '.wide' : keys.length > 4 ? '.half' : ''),
+    columns,
+    rows,
+  );
 }
 
 /**
@@ -130,15 +201,23 @@ function showRows(parent, title, caption, rows) {
  * @returns {string[][]} dotted keys and their values
  */
 function flatKeys(object, prefix) {
-  return Object.entries(object).flatMap(([key, value]) => (
-    value && typeof value === 'object' ? flatKeys(value, `${prefix}${key}.`) : [[prefix + key, String(value)]]));
+  return Object.entries(object).flatMap(([key, value]) =>
+    value && typeof value === 'object'
+      ? flatKeys(value, `${prefix}${key}.`)
+      : [[prefix + key, String(value)]],
+  );
 }
 
 /** @param {{report: Object, history: History}} run */
 function showRun({ report, history }) {
   showHeader(`${report.workload.name} on ${report.design}`, runSummary(report));
   showTiles(runTiles(report));
-  showNotes([`Bottleneck: ${report.bottleneck}.`, ...report.workload.on_host.map((note) => `On the host: ${note}.`)]);
+  showNotes([
+    `Bottleneck: ${report.bottleneck}.`,
+    ...report.workload.on_host.map((note) => `On the host: ${note}.`),
+  ]);
+
+  showNotes([valueAt(report, 'storage.warning')].filter(Boolean), '.failed');
 
   const charts = section('div.cards');
   showTimeline(charts, report, history);
@@ -151,13 +230,19 @@ function showRun({ report, history }) {
   }
 
   const tables = section('div.cards');
-  if (report.ops.length > 0) showRows(tables, 'Matrix products', 'Of the last step, in channel 0.', report.ops);
-  if (report.layers.length > 1 || !report.phases) showRows(tables, 'Layers', 'Over the whole run.', report.layers);
+  if (report.ops.length > 0)
+    showRows(tables, 'Matrix products', 'Of the last step, in channel 0.', report.ops);
+  if (report.layers.length > 1 || !report.phases)
+    showRows(tables, 'Layers', 'Over the whole run.', report.layers);
   if (report.phases) showRows(tables, 'States', 'Over the whole run.', report.states);
 
   const design = section('details.card');
   element(design, 'summary', 'The design, key by key');
-  table(design, ['key', 'value'].map((title, place) => ({ title, value: (row) => row[place] })), flatKeys(report.config, ''));
+  table(
+    design,
+    ['key', 'value'].map((title, place) => ({ title, value: (row) => row[place] })),
+    flatKeys(report.config, ''),
+  );
 }
 
 showRun(DATA);

@@ -5,8 +5,11 @@
 /** @param {Point[]} failed */
 function showFailures(failed) {
   const mostListed = 5;
-  const lines = failed.slice(0, mostListed).map((point) => `${pointName(point)} failed: ${point.status}`);
-  if (failed.length > mostListed) lines.push(`The table has the other ${count(failed.length - mostListed)} failed points.`);
+  const lines = failed
+    .slice(0, mostListed)
+    .map((point) => `${pointName(point)} failed: ${point.status}`);
+  if (failed.length > mostListed)
+    lines.push(`The table has the other ${count(failed.length - mostListed)} failed points.`);
   showNotes(lines, '.failed');
 }
 
@@ -17,11 +20,13 @@ function sweepTiles() {
     ['Most useful GOPS', 'gops.useful', ''],
     ['Best utilisation', 'utilisation.percent', '%'],
   ];
-  return headlines.filter(([, path]) => metricNamed(path)).map(([label, path, unit]) => {
-    const metric = metricNamed(path);
-    const best = bestPoint(metric);
-    return [label, figure(measure(best, metric)) + unit, pointName(best)];
-  });
+  return headlines
+    .filter(([, path]) => metricNamed(path))
+    .map(([label, path, unit]) => {
+      const metric = metricNamed(path);
+      const best = bestPoint(metric);
+      return [label, figure(measure(best, metric)) + unit, pointName(best)];
+    });
 }
 
 /**
@@ -33,7 +38,8 @@ function firstMetrics(key, alone) {
   const [latency, gops] = [METRICS[0], metricNamed('gops.useful')];
   const utilisation = metricNamed('utilisation.in_products_percent', 'utilisation.percent');
   if (key === 'fifo_depth') return alone ? [utilisation, latency] : [utilisation];
-  if (/^(bits|prune)\./.test(key)) return [latency, metricNamed('check.max_error_unpruned') || gops];
+  if (/^(bits|prune)\./.test(key))
+    return [latency, metricNamed('check.max_error_unpruned') || gops];
   return [latency, gops];
 }
 
@@ -44,14 +50,23 @@ function showSweepCharts(axes) {
     element(bar, 'span.soft', 'Charts hold the axes that they do not show at');
     for (const index of axes) {
       const { key, values } = DATA.axes[index];
-      const select = chooser(bar, key, values, 0, (choice) => pick(moved(picked.values, index, values[choice])));
-      follow(() => { select.selectedIndex = values.indexOf(picked.values[index]); });
+      const select = chooser(bar, key, values, 0, (choice) =>
+        pick(moved(picked.values, index, values[choice])),
+      );
+      follow(() => {
+        select.selectedIndex = values.indexOf(picked.values[index]);
+      });
     }
   }
   const curves = section('div.cards');
   for (const along of axes) {
     for (const metric of firstMetrics(DATA.axes[along].key, axes.length === 1)) {
-      showCurves(curves, along, axes.find((axis) => axis !== along), metric);
+      showCurves(
+        curves,
+        along,
+        axes.find((axis) => axis !== along),
+        metric,
+      );
     }
   }
   const maps = section('div.cards');
@@ -64,15 +79,40 @@ function showSweepCharts(axes) {
 
 /** Every point, in the order of the CSV. */
 function showPoints() {
-  const brief = ['latency_us.per_step', 'gops.useful', 'utilisation.percent', 'check.max_error_unpruned', 'cost.area_mm2', 'cost.dsps'];
+  const brief = [
+    'latency_us.per_step',
+    'gops.useful',
+    'utilisation.percent',
+    'check.max_error_unpruned',
+    'cost.area_mm2',
+    'cost.dsps',
+  ];
   const columns = [
     ...DATA.axes.map(({ key }, index) => ({ title: key, value: (point) => point.values[index] })),
-    ...METRICS.filter(({ path }) => brief.includes(path))
-      .map((metric) => ({ title: metric.name, value: (point) => measure(point, metric), format: figure })),
-    ...(DATA.points.some((point) => point.pareto) ? [{ title: 'Pareto', value: (point) => (point.pareto ? 'yes' : null) }] : []),
-    { title: 'bottleneck', value: (point) => (point.status === 'ok' ? point.report.bottleneck : `failed: ${point.status}`) },
+    ...METRICS.filter(({ path }) => brief.includes(path)).map((metric) => ({
+      title: metric.name,
+      value: (point) => measure(point, metric),
+      format: figure,
+    })),
+    ...(DATA.points.some((point) => point.pareto)
+      ? [{ title: 'Pareto', value: (point) => (point.pareto ? 'yes' : null) }]
+      : []),
+    {
+      title: 'bottleneck',
+      value: (point) =>
+        point.status === 'ok' ? point.report.bottleneck : `failed: ${point.status}`,
+    },
   ];
-  table(card(section('div.cards'), 'Points', 'Click a title to sort. results.csv has every figure.', '.wide'), columns, DATA.points);
+  table(
+    card(
+      section('div.cards'),
+      'Points',
+      'Click a title to sort. results.csv has every figure.',
+      '.wide',
+    ),
+    columns,
+    DATA.points,
+  );
 }
 
 /** Draws the whole page. */
@@ -80,10 +120,19 @@ function showSweep() {
   const failed = DATA.points.filter((point) => point.status !== 'ok');
   const shape = DATA.axes.map(({ key, values }) => `${key} (${values.length})`).join(' × ');
   showHeader(`Sweep of ${DATA.workload} on ${DATA.design}`, shape);
-  showTiles([['Points', count(DATA.points.length), failed.length > 0 ? `${count(failed.length)} failed` : 'none failed'], ...sweepTiles()]);
+  showTiles([
+    [
+      'Points',
+      count(DATA.points.length),
+      failed.length > 0 ? `${count(failed.length)} failed` : 'none failed',
+    ],
+    ...sweepTiles(),
+  ]);
   showNotes(DATA.notes);
   showFailures(failed);
-  const varied = DATA.axes.map((_, index) => index).filter((index) => DATA.axes[index].values.length > 1);
+  const varied = DATA.axes
+    .map((_, index) => index)
+    .filter((index) => DATA.axes[index].values.length > 1);
   if (METRICS.length > 0) showSweepCharts(varied.length > 0 ? varied : [0]);
   showPoints();
 }

@@ -38,7 +38,8 @@ const METRICS = [
   ['cost.dsps', 'DSPs', true],
   ['cost.ram_blocks', 'RAM blocks', true],
   ['cost.energy_uj', 'energy (µJ)', true],
-].map(([path, name, lowerIsBetter]) => ({ path, name, lowerIsBetter }))
+]
+  .map(([path, name, lowerIsBetter]) => ({ path, name, lowerIsBetter }))
   .filter((metric) => DATA.points.some((point) => measure(point, metric) !== null));
 
 /**
@@ -63,7 +64,8 @@ function pointName(point) {
  */
 function bestPoint(metric) {
   const loss = (point) => (metric.lowerIsBetter ? 1 : -1) * measure(point, metric);
-  return DATA.points.filter((point) => measure(point, metric) !== null)
+  return DATA.points
+    .filter((point) => measure(point, metric) !== null)
     .reduce((best, point) => (loss(point) < loss(best) ? point : best));
 }
 
@@ -88,7 +90,10 @@ function moved(values, axis, value) {
 }
 
 /** The point at which charts hold the axes that they do not show. */
-const picked = { values: (METRICS.length > 0 ? bestPoint(METRICS[0]) : DATA.points[0]).values, followers: [] };
+const picked = {
+  values: (METRICS.length > 0 ? bestPoint(METRICS[0]) : DATA.points[0]).values,
+  followers: [],
+};
 
 /** @param {string[]} values */
 function pick(values) {
@@ -107,6 +112,8 @@ function follow(draw) {
  * @returns {string} a sentence on where the others are held, or nothing
  */
 function heldText(...shown) {
-  const held = DATA.axes.map((axis, index) => `${axis.key}=${picked.values[index]}`).filter((_, index) => !shown.includes(index));
+  const held = DATA.axes
+    .map((axis, index) => `${axis.key}=${picked.values[index]}`)
+    .filter((_, index) => !shown.includes(index));
   return held.length > 0 ? `At ${held.join(', ')}.` : '';
 }

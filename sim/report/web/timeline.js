@@ -40,10 +40,12 @@ function areaDatasets(lane, row, spans, history) {
     backgroundColor: colour,
     fill: { value: floor },
     data: history.bins
-      .flatMap((bins, index) => bins.map((bin) => ({
-        x: bin[0] - spans[index].shift,
-        y: floor - 0.76 * bin[column] / full,
-      })))
+      .flatMap((bins, index) =>
+        bins.map((bin) => ({
+          x: bin[0] - spans[index].shift,
+          y: floor - (0.76 * bin[column]) / full,
+        })),
+      )
       .concat([{ x: last.end - last.shift, y: floor }]),
   }));
 }
@@ -61,8 +63,9 @@ const BAR_TEXTS = {
       const right = Math.min(shape.x, chartArea.right);
       const whole = data.datasets[index].data[place].bar.text;
       const names = whole.split(', ').map((name) => name.slice(name.lastIndexOf('.') + 1));
-      const text = [whole, names.join(', '), `… ${names[names.length - 1]}`]
-        .find((choice) => ctx.measureText(choice).width < right - left - 6);
+      const text = [whole, names.join(', '), `… ${names[names.length - 1]}`].find(
+        (choice) => ctx.measureText(choice).width < right - left - 6,
+      );
       if (text) ctx.fillText(text, (left + right) / 2, shape.y);
     });
     ctx.restore();
@@ -93,7 +96,11 @@ function zoomByDragging(chart) {
     canvas.onpointerup = (up) => {
       const [left, right] = ends(up);
       const [min, max] = [left, right].map((pixel) => chart.scales.x.getValueForPixel(pixel));
-      if (right - left > 5) show({ min: Math.max(whole.min, Math.floor(min)), max: Math.min(whole.max, Math.ceil(max)) });
+      if (right - left > 5)
+        show({
+          min: Math.max(whole.min, Math.floor(min)),
+          max: Math.min(whole.max, Math.ceil(max)),
+        });
     };
   });
 }
@@ -107,40 +114,66 @@ function showTimeline(parent, report, history) {
   const spans = timelineSpans(report, history);
   const [first, last] = [spans[0], spans[spans.length - 1]];
   const { lanes, fullFetch } = timelineLanes(report, history, spans);
-  const caption = `${report.phases ? 'The last step: cycles' : 'Cycles'} ${count(first.start)} to ${count(last.end)}. `
-    + `Reads are purple and writes orange; a fetch lane is full at ${figure(fullFetch)} port word${fullFetch === 1 ? '' : 's'} a cycle. `
-    + 'Drag to zoom; double-click to reset.';
+  const key =
+    'Reads are purple and writes orange; a fetch lane is full at ' +
+    `${figure(fullFetch)} port word${fullFetch === 1 ? '' : 's'} a cycle. `;
+  const caption =
+    `${report.phases ? 'The last step: cycles' : 'Cycles'} ${count(first.start)} to ${count(last.end)}. ` +
+    (fullFetch > 0 ? key : 'The memory ports are unused. ') +
+    'Drag to zoom; double-click to reset.';
   const box = card(parent, 'Schedule', caption, '.wide');
-  const describe = ({ bar }) => `${count(bar.to - bar.from)} cycles, from ${count(bar.from)} to ${count(bar.to)}`;
-  zoomByDragging(plot(box, {
-    type: 'bar',
-    data: {
-      datasets: lanes.flatMap((lane, row) => (lane.bars ? barDataset(lane, row) : areaDatasets(lane, row, spans, history))),
-    },
-    plugins: [BAR_TEXTS],
-    options: {
-      scales: {
-        x: scale(last.shift === 0 ? 'cycle' : 'cycles, with the earlier steps of each loop left out', {
-          type: 'linear', min: first.start, max: last.end - last.shift, offset: false, grid: { offset: false }, ticks: { includeBounds: false, precision: 0 },
-        }),
-        y: {
-          type: 'linear',
-          reverse: true,
-          offset: false,
-          min: -0.5,
-          max: lanes.length - 0.5,
-          grid: { display: false, offset: false },
-          afterBuildTicks: (axis) => { axis.ticks = lanes.map((_, value) => ({ value })); },
-          ticks: { autoSkip: false, callback: (row) => lanes[row].name },
+  const describe = ({ bar }) =>
+    `${count(bar.to - bar.from)} cycles, from ${count(bar.from)} to ${count(bar.to)}`;
+  zoomByDragging(
+    plot(
+      box,
+      {
+        type: 'bar',
+        data: {
+          datasets: lanes.flatMap((lane, row) =>
+            lane.bars ? barDataset(lane, row) : areaDatasets(lane, row, spans, history),
+          ),
+        },
+        plugins: [BAR_TEXTS],
+        options: {
+          scales: {
+            x: scale(
+              last.shift === 0 ? 'cycle' : 'cycles, with the earlier steps of each loop left out',
+              {
+                type: 'linear',
+                min: first.start,
+                max: last.end - last.shift,
+                offset: false,
+                grid: { offset: false },
+                ticks: { includeBounds: false, precision: 0 },
+              },
+            ),
+            y: {
+              type: 'linear',
+              reverse: true,
+              offset: false,
+              min: -0.5,
+              max: lanes.length - 0.5,
+              grid: { display: false, offset: false },
+              afterBuildTicks: (axis) => {
+                axis.ticks = lanes.map((_, value) => ({ value }));
+              },
+              ticks: { autoSkip: false, callback: (row) => lanes[row].name },
+            },
+          },
+          plugins: {
+            legend: { display: false },
+            tooltip: {
+              filter: (item) => 'bar' in item.raw,
+              callbacks: {
+                title: (items) => items.map((item) => item.raw.bar.text),
+                label: (item) => describe(item.raw),
+              },
+            },
+          },
         },
       },
-      plugins: {
-        legend: { display: false },
-        tooltip: {
-          filter: (item) => 'bar' in item.raw,
-          callbacks: { title: (items) => items.map((item) => item.raw.bar.text), label: (item) => describe(item.raw) },
-        },
-      },
-    },
-  }, (lanes.length > 12 ? 16 : 38) * lanes.length + 56));
+      (lanes.length > 12 ? 16 : 38) * lanes.length + 56,
+    ),
+  );
 }
