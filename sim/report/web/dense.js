@@ -65,7 +65,7 @@ function showRoofline(parent, layers) {
         y: logScale('GOPS', { min: Math.min(roof[0].y, ...all('gops')) / 1.3, max: peak * 1.3 }),
       },
       plugins: {
-        legend: { labels: { usePointStyle: true, boxWidth: 8, padding: 12 } },
+        legend: { labels: { usePointStyle: true, boxHeight: 7, padding: 12 } },
         tooltip: {
           callbacks: {
             label: ({ raw }) => `${raw.name}: ${figure(raw.y)} GOPS at ${figure(raw.x)} a byte`,

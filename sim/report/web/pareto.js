@@ -71,7 +71,7 @@ function showPareto(parent, cost) {
         onClick: (_, [hit], chart) =>
           hit && pick(chart.data.datasets[hit.datasetIndex].data[hit.index].point.values),
         plugins: {
-          legend: { labels: { usePointStyle: true, boxWidth: 8, padding: 14 } },
+          legend: { labels: { usePointStyle: true, boxHeight: 7, padding: 14 } },
           tooltip: {
             callbacks: {
               label: ({ raw }) =>

@@ -42,12 +42,7 @@ function runTiles(report) {
       ' µs',
       `${shown('cycles.per_step')} cycles; ${shown('latency_us.total')} µs in all`,
     ],
-    [
-      'gops.useful',
-      'Useful GOPS',
-      '',
-      `of ${shown('gops.peak')} peak; ${shown('gops.dense_equivalent')} dense-equiv.`,
-    ],
+    ['gops.useful', 'Useful GOPS', '', `of ${shown('gops.peak')} at peak`],
     [
       'utilisation.percent',
       'Utilisation',
@@ -217,7 +212,8 @@ function showRun({ report, history }) {
     ...report.workload.on_host.map((note) => `On the host: ${note}.`),
   ]);
 
-  showNotes([valueAt(report, 'storage.warning')].filter(Boolean), '.failed');
+  const warning = valueAt(report, 'storage.warning');
+  if (warning) showNotes([`Warning: ${warning}.`], '.failed');
 
   const charts = section('div.cards');
   showTimeline(charts, report, history);

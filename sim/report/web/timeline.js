@@ -122,6 +122,8 @@ function showTimeline(parent, report, history) {
     (fullFetch > 0 ? key : 'The memory ports are unused. ') +
     'Drag to zoom; double-click to reset.';
   const box = card(parent, 'Schedule', caption, '.wide');
+  const trueCycle = (drawn) =>
+    count(drawn + (spans.find(({ end, shift }) => drawn < end - shift) || last).shift);
   const describe = ({ bar }) =>
     `${count(bar.to - bar.from)} cycles, from ${count(bar.from)} to ${count(bar.to)}`;
   zoomByDragging(
@@ -138,14 +140,14 @@ function showTimeline(parent, report, history) {
         options: {
           scales: {
             x: scale(
-              last.shift === 0 ? 'cycle' : 'cycles, with the earlier steps of each loop left out',
+              last.shift === 0 ? 'cycle' : 'cycle, with the earlier steps of each loop left out',
               {
                 type: 'linear',
                 min: first.start,
                 max: last.end - last.shift,
                 offset: false,
                 grid: { offset: false },
-                ticks: { includeBounds: false, precision: 0 },
+                ticks: { includeBounds: false, precision: 0, callback: trueCycle },
               },
             ),
             y: {
