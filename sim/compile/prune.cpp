@@ -82,8 +82,8 @@ Network prune(Network network, const Design& design) {
       matrix.weights =
           std::make_shared<SparseMatrix>(synthesise_matrix(matrix, density, groups, design.seed));
     } else if (density < 1) {
-      matrix.weights =
-          std::make_shared<SparseMatrix>(prune_matrix(*matrix.weights, density, groups));
+      matrix.weights = std::make_shared<SparseMatrix>(
+          prune_matrix(*matrix.weights, density / static_cast<double>(matrix.blocks), groups));
     }
   }
   return network;

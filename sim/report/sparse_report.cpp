@@ -16,6 +16,22 @@ namespace {
 
 double real(std::uint64_t count) { return static_cast<double>(count); }
 
+/// Over a whole run, the places in grouped convolutions' matrices that hold no weight even when
+/// dense.
+std::uint64_t places_between_groups(const Compiled& compiled) {
+  std::uint64_t places = 0;
+  for (const NodeLoop& loop : compiled.network.loops) {
+    for (const Node& node : loop.nodes) {
+      if (node.kind == Node::Kind::product) {
+        const Matrix& matrix = compiled.network.matrices[node.matrix];
+        places += loop.steps.value_or(compiled.steps) * matrix.rows *
+                  (matrix.columns - matrix.columns / matrix.blocks);
+      }
+    }
+  }
+  return places * compiled.streams;
+}
+
 void add_rates(Json& report, const Design& design, const Compiled& compiled,
                const SparseResult& result) {
   const sparse::StepIntervals& intervals = result.counters.steps;
@@ -28,9 +44,10 @@ void add_rates(Json& report, const Design& design, const Compiled& compiled,
 
   const sparse::Work& work =
       steady ? result.counters.channels.steady_work : result.counters.channels.work;
+  const std::uint64_t dense_macs = work.dense_macs - (steady ? 0 : places_between_groups(compiled));
   report["gops"] = {{"useful", gops(design, real(work.macs), cycles)},
                     {"issued", gops(design, real(work.macs + work.fillers), cycles)},
-                    {"dense_equivalent", gops(design, real(work.dense_macs), cycles)},
+                    {"dense_equivalent", gops(design, real(dense_macs), cycles)},
                     {"peak", gops(design, real(design.sparse.pes) * design.sparse.channels, 1)}};
 }
 

@@ -29,8 +29,8 @@ std::optional<Network> unpruned(const Job& job, const Network& pruned) {
   for (std::size_t index = 0; index < network.matrices.size(); ++index) {
     Matrix& matrix = network.matrices[index];
     const std::optional<double> density = pruned.matrices[index].density;
-    differs |= matrix.weights && density.value_or(1) < 1;
-    matrix.density = matrix.weights ? std::nullopt : density;
+    differs |= !matrix.synthetic() && density.value_or(1) < 1;
+    matrix.density = matrix.synthetic() ? density : std::nullopt;
   }
   Design design = job.request.design;
   design.prune.density.reset();
@@ -80,8 +80,8 @@ double run_sparse(const Job& job, Json& report, Arrays* outputs) {
                                         compiled.executable.states, request.observers);
 
   report["workload"]["rounds"] = compiled.executable.layout.rounds();
-  report["workload"]["synthetic_weights"] = std::ranges::any_of(
-      job.workload.network.matrices, [](const Matrix& matrix) { return !matrix.weights; });
+  report["workload"]["synthetic_weights"] =
+      std::ranges::any_of(job.workload.network.matrices, &Matrix::synthetic);
   add_sparse_report(report, design, compiled, result);
   if (request.timing_only) {
     report["check"] = check_json(std::nullopt);
