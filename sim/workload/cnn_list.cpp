@@ -59,6 +59,7 @@ class CnnListReader {
       add_entry(entry);
     }
     add_outputs();
+    weights_.refuse_unused(file_);
     const Yaml* density = file_.find("activation_density");
     cnn_.input_density = density != nullptr ? density->real(0, 1) : 1;
 
@@ -203,7 +204,8 @@ class CnnListReader {
     if (const std::size_t said = count(entry, "inputs", inputs); said != inputs) {
       entry.fail(fmt::format("{} takes {} inputs, but is given {}", layer.name, said, inputs));
     }
-    const Shape trained = weights_.filter_shape(entry, connected ? 2 : 2 + spatial_axes(entry));
+    const Shape trained =
+        weights_.filter_shape(entry, layer.name, connected ? 2 : 2 + spatial_axes(entry));
     const Yaml* groups = entry.find("groups");
     const bool depthwise = groups != nullptr && lower_case(groups->text()) == "depthwise";
     layer.groups = depthwise ? inputs : count(entry, "groups", 1);

@@ -3,18 +3,8 @@
 #include <cmath>
 
 #include "support/error.hpp"
-#include "workload/random.hpp"
 
 namespace esesim {
-namespace {
-
-/// A checkpoint of a bare module has no prefix; its entry has no name.
-std::string tensor_of_entry(const Yaml& entry, const std::string& tensor) {
-  const Yaml* name = entry.find("name");
-  return name != nullptr && !name->text().empty() ? name->text() + "." + tensor : tensor;
-}
-
-}  // namespace
 
 CnnWeights::CnnWeights(const Yaml& file, const Path& folder, unsigned seed) : seed_(seed) {
   if (const Yaml* weights = file.find("weights")) {
@@ -22,26 +12,11 @@ CnnWeights::CnnWeights(const Yaml& file, const Path& folder, unsigned seed) : se
   }
 }
 
-bool CnnWeights::has(const std::string& tensor) const {
-  return checkpoint_ && checkpoint_->has(tensor);
-}
-
-std::vector<float> CnnWeights::read(const Yaml& entry, const std::string& tensor,
-                                    const Shape& shape) const {
-  return at_place(entry.where, [&] {
-    if (const Shape found = checkpoint_.value().shape(tensor); found != shape) {
-      refuse("{} has shape {}, but this layer needs {}", tensor, shape_text(found),
-             shape_text(shape));
-    }
-    return checkpoint_.value().read(tensor).values;
-  });
-}
-
-Shape CnnWeights::filter_shape(const Yaml& entry, std::size_t rank) const {
+Shape CnnWeights::filter_shape(const Yaml& entry, const std::string& name, std::size_t rank) const {
   if (!checkpoint_) {
     return {};
   }
-  const std::string tensor = tensor_of_entry(entry, "weight");
+  const std::string tensor = LayerWeights(entry, name, &*checkpoint_, seed_).full_name("weight");
   return at_place(entry.where, [&] {
     Shape shape = checkpoint_->shape(tensor);
     if (shape.size() != rank || element_count(shape) == 0) {
@@ -52,23 +27,14 @@ Shape CnnWeights::filter_shape(const Yaml& entry, std::size_t rank) const {
   });
 }
 
-void CnnWeights::fill(const Yaml& entry, const Shape& shape, CnnLayer& layer) const {
-  const Yaml* wants_bias = entry.find("bias");
-  if (!checkpoint_) {
-    Random random(seed_, layer.name + ".bias");
-    layer.bias.resize(wants_bias == nullptr || wants_bias->flag() ? shape[0] : 0);
-    std::ranges::generate(layer.bias, [&] { return random.signed_unit() / 4; });
-    return;
+void CnnWeights::fill(const Yaml& entry, const Shape& shape, CnnLayer& layer) {
+  const LayerWeights& weights =
+      layers_.emplace_back(entry, layer.name, checkpoint_ ? &*checkpoint_ : nullptr, seed_);
+  if (weights.trained()) {
+    layer.weights = std::make_shared<std::vector<float>>(weights.read("weight", shape).values);
   }
-  layer.weights =
-      std::make_shared<std::vector<float>>(read(entry, tensor_of_entry(entry, "weight"), shape));
-  const std::string bias = tensor_of_entry(entry, "bias");
-  if (wants_bias != nullptr && wants_bias->flag() != has(bias)) {
-    wants_bias->fail(fmt::format("bias is {}, but the checkpoint has {}{}", wants_bias->text(),
-                                 has(bias) ? "" : "no ", bias));
-  }
-  if (has(bias)) {
-    layer.bias = read(entry, bias, {shape[0]});
+  if (weights.option("bias", "bias", true)) {
+    layer.bias = std::move(weights.vectors("bias", 1, shape[0])[0]);
   }
 }
 
@@ -80,13 +46,25 @@ void CnnWeights::fold(const Yaml& entry, const std::string& module, std::size_t 
   if (!checkpoint_) {
     return;
   }
-  const auto affine = [&](const std::string& tensor, float otherwise) {
-    return has(tensor) ? read(entry, tensor, {outputs}) : std::vector(outputs, otherwise);
+  const std::string prefix = module + ".";
+  const auto read = [&](const std::string& tensor, std::optional<float> otherwise = {}) {
+    if (otherwise && !checkpoint_->has(prefix + tensor)) {
+      return std::vector(outputs, *otherwise);
+    }
+    Array array = at_place(entry.where, [&] { return checkpoint_->read(prefix + tensor); });
+    if (array.shape != Shape{outputs}) {
+      entry.fail(fmt::format("{}{} has shape {}, but {} has {} maps", prefix, tensor,
+                             shape_text(array.shape), layer.name, outputs));
+    }
+    return std::move(array.values);
   };
-  const std::vector<float> mean = read(entry, module + ".running_mean", {outputs});
-  const std::vector<float> variance = read(entry, module + ".running_var", {outputs});
-  const std::vector<float> gain = affine(module + ".weight", 1);
-  const std::vector<float> shift = affine(module + ".bias", 0);
+  const std::vector<float> mean = read("running_mean");
+  const std::vector<float> variance = read("running_var");
+  const std::vector<float> gain = read("weight", 1);
+  const std::vector<float> shift = read("bias", 0);
+  if (const std::string counter = prefix + "num_batches_tracked"; checkpoint_->has(counter)) {
+    std::ignore = checkpoint_->read(counter);  // so that it does not count as unused
+  }
 
   Array weights{{layer.weights->size()}, *layer.weights};
   const std::size_t fan_in = weights.values.size() / outputs;
@@ -105,6 +83,34 @@ void CnnWeights::fold(const Yaml& entry, const std::string& module, std::size_t 
     require_finite({{outputs}, layer.bias});
   });
   layer.weights = std::make_shared<std::vector<float>>(std::move(weights.values));
+}
+
+void CnnWeights::refuse_unused(const Yaml& file) const {
+  if (!checkpoint_) {
+    return;
+  }
+  for (const LayerWeights& weights : layers_) {
+    weights.refuse_unused();
+  }
+  constexpr std::string_view mean = ".running_mean";
+  std::string forgotten;
+  for (const std::string& name : checkpoint_->names()) {
+    if (checkpoint_->first_unread(name) != name) {
+      continue;
+    }
+    if (checkpoint_->shape(name).size() > 1) {
+      return;
+    }
+    if (forgotten.empty() && name.ends_with(mean)) {
+      forgotten = name.substr(0, name.size() - mean.size());
+    }
+  }
+  if (!forgotten.empty()) {
+    file.at("weights").fail(fmt::format(
+        "no layer applies the checkpoint's batch normalisation; add `batch_norm: {}` to the layer "
+        "that it follows",
+        forgotten));
+  }
 }
 
 }  // namespace esesim

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "support/yaml.hpp"
-#include "workload/checkpoint.hpp"
 #include "workload/cnn.hpp"
+#include "workload/layer_weights.hpp"
 
 namespace esesim {
 
@@ -15,20 +14,22 @@ class CnnWeights {
 
   [[nodiscard]] const std::optional<Checkpoint>& checkpoint() const { return checkpoint_; }
   /// Of a layer's trained filters, which must have `rank` axes. Empty if they are synthetic.
-  [[nodiscard]] Shape filter_shape(const Yaml& entry, std::size_t rank) const;
+  [[nodiscard]] Shape filter_shape(const Yaml& entry, const std::string& name,
+                                   std::size_t rank) const;
   /// Sets a layer's weights and bias. `shape` is the one that its filters must have.
-  void fill(const Yaml& entry, const Shape& shape, CnnLayer& layer) const;
+  void fill(const Yaml& entry, const Shape& shape, CnnLayer& layer);
   /// Folds the batch normalisation called `module` into a layer with `outputs` maps.
   void fold(const Yaml& entry, const std::string& module, std::size_t outputs,
             CnnLayer& layer) const;
 
- private:
-  [[nodiscard]] bool has(const std::string& tensor) const;
-  [[nodiscard]] std::vector<float> read(const Yaml& entry, const std::string& tensor,
-                                        const Shape& shape) const;
+  /// Refuses a tensor that would have changed the result: one within a layer, or, if the layers
+  /// take all the checkpoint's filters, a batch normalisation.
+  void refuse_unused(const Yaml& file) const;
 
+ private:
   std::optional<Checkpoint> checkpoint_;
   unsigned seed_;
+  std::vector<LayerWeights> layers_;
 };
 
 }  // namespace esesim

@@ -31,7 +31,8 @@ Shape per_axis(const Yaml& value, std::size_t axes, std::int64_t least) {
   return numbers;
 }
 
-/// An output for each stride of the input; an odd place of padding goes last.
+}  // namespace
+
 void pad_to_same(WindowAxis& window, std::size_t size) {
   const std::size_t reach = (ceil_div(size, window.stride) - 1) * window.stride + window.span();
   const std::size_t padding = std::max(reach, size) - size;
@@ -49,8 +50,6 @@ std::size_t count_windows(const WindowAxis& window, std::size_t size, bool round
   const bool last_is_outside = (count - 1) * window.stride >= window.pad_before + size;
   return round_up && last_is_outside ? count - 1 : count;
 }
-
-}  // namespace
 
 MapShape read_windows(const Yaml& entry, const MapShape& input, std::size_t axes,
                       const Shape& kernel, CnnLayer& layer) {

@@ -26,19 +26,6 @@ Shape image_axes(const Shape& given, const CnnPort& port) {
   }
 }
 
-void apply_image_softmax(std::span<float> values, bool logarithm) {
-  const float largest = std::ranges::max(values);
-  double total = 0;
-  for (const float value : values) {
-    total += portable_exp(value - largest);
-  }
-  const double log_total = std::log(total);
-  for (float& value : values) {
-    value = static_cast<float>(logarithm ? value - largest - log_total
-                                         : portable_exp(value - largest) / total);
-  }
-}
-
 enum class Towards : std::uint8_t { map, user };
 
 std::vector<float> reordered_images(std::vector<float> values, const CnnPort& port, Towards side) {
@@ -127,9 +114,8 @@ Arrays present_images(const Cnn& cnn, Images outputs) {
     Array& array = arrays[port.name] = {
         outputs.leading, reordered_images(std::move(outputs.maps[index]), port, Towards::user)};
     array.shape.insert(array.shape.end(), port.shape.begin(), port.shape.end());
-    const std::size_t size = cnn.maps[port.map].size();
-    for (std::size_t start = 0; port.softmax && start < array.values.size(); start += size) {
-      apply_image_softmax(std::span(array.values).subspan(start, size), port.logarithm);
+    if (port.softmax) {
+      softmax_rows(array.values, cnn.maps[port.map].size(), port.logarithm);
     }
   }
   return arrays;
