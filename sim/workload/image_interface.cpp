@@ -61,7 +61,12 @@ Stimulus ImageInterface::accept(const Network& network, Arrays arrays,
 Stimulus ImageInterface::synthesise(const Network& network, std::size_t channels,
                                     std::optional<std::size_t> steps, unsigned seed) const {
   require_one_image_step(steps);
-  at_place("with an image for each channel", [&] { check_run_size(network, channels, 1); });
+  try {
+    check_run_size(network, channels, 1);
+  } catch (const InputError& error) {
+    refuse("{}{}", error.what(),
+           channels > 1 ? "; each channel takes an image, so set fewer channels" : "");
+  }
   return lay_out(network, synthesise_images(cnn_, channels, seed));
 }
 

@@ -170,6 +170,12 @@ TEST_CASE("a maximum at a padded edge ignores the padding, in hardware") {
   box.check_refused("run -w net.yaml --input x.npy", {"[2, 2, 1]", "[1, 2, 2] (channels first)"});
 }
 
+TEST_CASE("a CNN too large for an image on every channel is refused with the remedy") {
+  const Sandbox box;
+  box.write("net.yaml", "{input: [64, 512, 512], layers: [{type: max_pool, kernel: 2}]}");
+  box.check_refused("run -w net.yaml", {"past the limit", "fewer channels"});
+}
+
 TEST_CASE("density is a share of a convolution's own weights, whatever its groups") {
   const Sandbox box;
   box.write("net.yaml", R"(
