@@ -14,7 +14,13 @@ Ddr3Memory::Ddr3Memory(const sc_core::sc_module_name& name, const Ddr3Params& pa
 }
 
 void Ddr3Memory::watch_commands(std::function<void(const DramCommand&)> watcher) {
+  if (origin_) {
+    catch_up();
+  }
   controller_.on_command = std::move(watcher);
+  if (origin_) {
+    set_alarm();
+  }
 }
 
 Ddr3Counters Ddr3Memory::counters() {

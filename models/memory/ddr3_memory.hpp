@@ -18,10 +18,13 @@ class Ddr3Memory : public MemoryTarget {
  public:
   Ddr3Memory(const sc_core::sc_module_name& name, const Ddr3Params& params);
 
-  /// Calls `watcher` at the simulated time of every command. This costs events and moves no count.
+  /// Calls `watcher` at the simulated time of every command from now on. This costs events and
+  /// moves no count.
   void watch_commands(std::function<void(const DramCommand&)> watcher);
 
   [[nodiscard]] const Ddr3Timing& timing() const { return controller_.timing(); }
+  /// Its open rows are the present ones only while commands are watched.
+  [[nodiscard]] const Ddr3Device& device() const { return controller_.device(); }
   /// Up to the present, with any refreshes since the last request.
   [[nodiscard]] Ddr3Counters counters();
 

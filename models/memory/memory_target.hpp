@@ -43,6 +43,9 @@ class MemoryTarget : public sc_core::sc_module, public Probed {
   /// When `catch_up` is next needed; `refusing` says that a request is waiting for room.
   [[nodiscard]] virtual std::uint64_t next_deadline(bool /*refusing*/) const { return never; }
 
+  /// Call if `next_deadline` may have come forward for a reason of the subclass's own.
+  void set_alarm();
+
   /// Times are in the kernel's units.
   void respond_at(const Transaction& transaction, std::uint64_t time);
   [[nodiscard]] std::uint64_t now() const { return simcontext()->time_stamp().value(); }
@@ -68,7 +71,6 @@ class MemoryTarget : public sc_core::sc_module, public Probed {
   void send_responses();
   void finish(Payload& payload);
   void step();
-  void set_alarm();
 
   std::uint64_t capacity_bytes_;
   Storage storage_;

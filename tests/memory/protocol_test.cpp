@@ -128,8 +128,11 @@ class StrictInitiator : public sc_core::sc_module {
 };
 
 constexpr std::size_t strict_requests = 300;
+enum class Watch : std::uint8_t { never, from_start, from_midway };
 
-Json run_initiators(MemoryTarget& memory, std::size_t count, std::uint64_t seed) {
+Json run_initiators(
+    MemoryTarget& memory, std::size_t count, std::uint64_t seed,
+    const std::function<void()>& midway = [] {}) {
   std::deque<StrictInitiator> initiators;
   for (std::size_t index = 0; index < count; ++index) {
     initiators
@@ -139,6 +142,8 @@ Json run_initiators(MemoryTarget& memory, std::size_t count, std::uint64_t seed)
   }
   std::size_t accepted = 0;
   memory.on_request = [&](const Payload&) { ++accepted; };
+  sc_core::sc_start(2, sc_core::SC_US);
+  midway();
   sc_core::sc_start(200, sc_core::SC_US);
   Json result = {{"accepted", accepted}, {"unanswered", memory.unanswered()}};
   for (const StrictInitiator& initiator : initiators) {
@@ -175,21 +180,25 @@ TEST_CASE("memories keep the base protocol with several initiators and back-pres
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
     INFO("seed " << seed);
     const std::size_t count = 1 + seed % 4;
-    const auto on_ddr3 = [&](bool watch) {
+    const auto on_ddr3 = [&](Watch watch) {
       return isolated([&] {
         Ddr3Memory memory(
             "ddr3", {.queue_depth = seed < 4 ? 1U : 8U, .jitter_ns = seed % 3 == 0 ? 50U : 0U});
         std::uint64_t late_commands = 0;
         std::optional<std::uint64_t> origin;
-        if (watch) {
-          memory.watch_commands([&](const DramCommand& command) {
-            const std::uint64_t start = sc_core::sc_time_stamp().value() - command.clock * 1250;
-            late_commands += origin.value_or(start) != start ? 1 : 0;
-            origin = start;
-          });
-        }
-        Json result = run_initiators(memory, count, seed);
-        require(watch == origin.has_value() && late_commands == 0, "commands were seen late");
+        const auto watch_if = [&](Watch when) {
+          if (watch == when) {
+            memory.watch_commands([&](const DramCommand& command) {
+              const std::uint64_t start = sc_core::sc_time_stamp().value() - command.clock * 1250;
+              late_commands += origin.value_or(start) != start ? 1 : 0;
+              origin = start;
+            });
+          }
+        };
+        watch_if(Watch::from_start);
+        Json result = run_initiators(memory, count, seed, [&] { watch_if(Watch::from_midway); });
+        require((watch != Watch::never) == origin.has_value() && late_commands == 0,
+                "commands were seen late");
         const Ddr3Counters counters = memory.counters();
         result["counts"] = {counters.read_bursts,  counters.write_bursts, counters.row_hits,
                             counters.activates,    counters.refreshes,    counters.open_clocks,
@@ -197,7 +206,7 @@ TEST_CASE("memories keep the base protocol with several initiators and back-pres
         return result;
       });
     };
-    const Json ddr3 = on_ddr3(false);
+    const Json ddr3 = on_ddr3(Watch::never);
     const Json ideal = isolated([&] {
       IdealMemory memory("ideal");
       return run_initiators(memory, count, seed);
@@ -213,7 +222,8 @@ TEST_CASE("memories keep the base protocol with several initiators and back-pres
       CHECK(ddr3["held_back"][index] > 0);
       CHECK(ideal["held_back"][index] == 0);
     }
-    CHECK(Json::diff(on_ddr3(true), ddr3).size() == 0);
+    CHECK(Json::diff(on_ddr3(Watch::from_start), ddr3).empty());
+    CHECK(Json::diff(on_ddr3(Watch::from_midway), ddr3).empty());
   }
 }
 
