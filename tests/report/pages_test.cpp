@@ -119,6 +119,20 @@ TEST_CASE("Chromium draws a run's schedule, PE loads and FIFO levels") {
   CHECK(std::ranges::any_of(lanes[1], [](const Json& dot) { return dot["y"] < 1.0; }));
 }
 
+TEST_CASE("Chromium draws a dense engine's layers and roofline") {
+  if (!all_tests()) {
+    return;
+  }
+  const Sandbox box;
+  const Json report = box.report("run zhang-fpga15 -w tutorial-cnn --steps 1 --html run.html");
+  const Json charts = browse(box, box.read("run.html"))["charts"];
+  const Json& layers = report["layers"];
+  CHECK(charts["Schedule"][0][0].size() == layers.size());
+  CHECK(charts["Schedule"][0][0][1]["bar"]["text"] == layers[1]["name"]);
+  CHECK(charts["Cycles of each layer"][0][0][1] == layers[1]["busy_cycles"]);
+  CHECK(charts["Roofline"][0].back().back()["y"] == report["gops"]["peak"]);
+}
+
 TEST_CASE("Chromium draws a sweep, its failed point and its Pareto front") {
   if (!all_tests()) {
     return;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
 namespace esesim::test {
@@ -18,11 +19,11 @@ inline std::string small_run(const Sandbox& box, const std::string& layer = "lst
   return "run -w small.yaml --steps 2 --set channels=3 --set pes=4 ";
 }
 
-/// Where two reports differ, their `host` parts aside; empty if they do not.
-inline std::string differences(Json a, Json b) {
+/// Only the `host` parts may differ.
+inline void check_same_counts(Json a, Json b) {
   a.erase("host");
   b.erase("host");
-  return a == b ? "" : Json::diff(a, b).dump();
+  CHECK(Json::diff(a, b) == Json::array());
 }
 
 }  // namespace esesim::test

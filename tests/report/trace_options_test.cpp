@@ -145,7 +145,7 @@ TEST_CASE("the sample waveform and memory trace can be read") {
 TEST_CASE("--dram-trace writes each memory's requests, a line for each burst") {
   const Sandbox box;
   const Json report = box.report(small_run(box) + "--dram-trace 0.trace --dram-trace 1.trace");
-  CHECK(differences(report, box.report(small_run(box))) == "");
+  check_same_counts(report, box.report(small_run(box)));
   for (const std::size_t memory : {0, 1}) {
     const std::string trace = box.read(fmt::format("{}.trace", memory));
     const Json& counts = report["dram"]["memories"][memory];

@@ -1,6 +1,7 @@
 #include <array>
 #include <random>
 
+#include "dense/counters.hpp"
 #include "report/dump.hpp"
 #include "report/small_runs.hpp"
 #include "sparse/counters.hpp"
@@ -147,7 +148,7 @@ void check_memory(const Dump& dump, const std::string& memory, const Json& count
 TEST_CASE("the default waveform of the paper's design holds the report's counts exactly") {
   const Sandbox box;
   const Json report = box.report("run --steps 1 --vcd run.vcd");
-  CHECK(differences(report, box.report("run --steps 1")) == "");
+  check_same_counts(report, box.report("run --steps 1"));
   CHECK(report["stalls"]["fifo_full"] > 0);
   const Dump dump(box.read("run.vcd"));
   check_counts(dump, report, 1);
@@ -169,7 +170,7 @@ TEST_CASE("on random designs, tracing changes no count and the signals agree wit
   INFO(command);
 
   const Json report = box.report(command + "--vcd run.vcd --trace '*' --html run.html");
-  CHECK(differences(report, box.report(command)) == "");
+  check_same_counts(report, box.report(command));
   const Dump dump(box.read("run.vcd"));
   check_counts(dump, report, 3);
   check_fifos(dump, report["config"]);
@@ -177,6 +178,19 @@ TEST_CASE("on random designs, tracing changes no count and the signals agree wit
   for (std::size_t memory = 0; memory < report["dram"]["memories"].size(); ++memory) {
     check_memory(dump, fmt::format("memory{}", memory), report["dram"]["memories"][memory]);
   }
+}
+
+TEST_CASE("a dense pipeline's waveform holds each engine's busy cycles") {
+  const Sandbox box;
+  const std::string command = "run pipeline-zc706 --steps 1 ";
+  const Json report = box.report(command + "--vcd run.vcd --html run.html");
+  check_same_counts(report, box.report(command));
+  const Dump dump(box.read("run.vcd"));
+  for (std::size_t stage = 0; stage < report["layers"].size(); ++stage) {
+    const Values states = dump.cycles(fmt::format("stage{}.array.state", stage));
+    CHECK(report["layers"][stage]["busy_cycles"] == cycles_with(states, dense::busy));
+  }
+  check_memory(dump, "memory0", report["dram"]["memories"][0]);
 }
 
 TEST_CASE("folded channels give channel 0's own waveform") {
@@ -200,7 +214,7 @@ TEST_CASE("a window is that part of the whole waveform, with the same times and 
                                                                       {"513:", 513, all},
                                                                       {"90:1e9", 90, all}}) {
     INFO(window);
-    CHECK(differences(box.report(small_run(box) + "--vcd part.vcd --cycles " + window), report) == "");
+    check_same_counts(box.report(small_run(box) + "--vcd part.vcd --cycles " + window), report);
     const Dump part(box.read("part.vcd"));
     CHECK(part.edges.size() == end - first);
     CHECK(part.cycles("cycle").front() == static_cast<std::int64_t>(first));

@@ -65,7 +65,7 @@ function showHeatMap(parent, axes) {
       axes.slice(index + 1).map((along) => [down, along]),
     );
     chooser(
-      box.firstChild,
+      box.firstElementChild,
       'axes',
       pairs.map((pair) => pair.map((axis) => DATA.axes[axis].key).join(' × ')),
       0,

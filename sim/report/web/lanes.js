@@ -2,7 +2,7 @@
 /* exported timelineSpans, timelineLanes */
 
 /**
- * @typedef {Object} History what the simulation recorded for the timeline
+ * @typedef {Object} RunHistory what the simulation recorded for the timeline
  * @property {number} ports
  * @property {number} engines
  * @property {{start: number, name: string}[]} layers
@@ -24,7 +24,7 @@ const [SLATE, PURPLE] = ['#566274', '#8460b5'];
 
 /**
  * @param {Object} report
- * @param {History} history
+ * @param {RunHistory} history
  * @returns {Span[]} the last run of each phase, or without phases all that was recorded
  */
 function timelineSpans(report, history) {
@@ -37,7 +37,7 @@ function timelineSpans(report, history) {
 }
 
 /**
- * @param {Span[]} phases
+ * @param {Object[]} phases the report's, each also a `Span`
  * @param {Lane[]} ports
  * @returns {Lane[]}
  */
@@ -76,7 +76,7 @@ function phaseLanes(phases, ports) {
 
 /**
  * @param {Object} report
- * @param {History} history
+ * @param {RunHistory} history
  * @param {Lane[]} ports
  * @returns {Lane[]} for the dense engines: one for all layers in turn, or one for each
  */
@@ -101,7 +101,7 @@ function engineLanes(report, history, ports) {
 
 /**
  * @param {Object} report
- * @param {History} history
+ * @param {RunHistory} history
  * @param {Span[]} spans
  * @returns {{lanes: Lane[], fullFetch: number}} with the words a cycle that fill a fetch lane
  */

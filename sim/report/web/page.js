@@ -115,7 +115,7 @@ function card(parent, title, caption, classes = '') {
  * @returns {HTMLSelectElement}
  */
 function chooser(parent, label, names, chosen, onChoice) {
-  const select = element(element(parent, 'label', label), 'select');
+  const select = element(parent, 'label', label).appendChild(document.createElement('select'));
   for (const name of names) element(select, 'option', name);
   select.selectedIndex = chosen;
   select.addEventListener('change', () => onChoice(select.selectedIndex));
@@ -146,8 +146,8 @@ function table(parent, columns, rows) {
       const line = element(body, 'tr');
       for (const { value, format } of columns) {
         const shown = value(row);
-        if (format) element(line, 'td', shown === null ? '–' : format(shown));
-        else element(line, 'td.text', shown);
+        if (format) element(line, 'td', shown === null ? '–' : format(Number(shown)));
+        else element(line, 'td.text', shown === null ? '' : String(shown));
       }
     }
   };

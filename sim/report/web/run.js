@@ -38,7 +38,7 @@ function runTiles(report) {
   return [
     [
       'latency_us.per_step',
-      report.phases ? 'Latency a step' : 'Latency an image',
+      report.phases ? 'Latency a step' : 'Time an image',
       ' µs',
       `${shown('cycles.per_step')} cycles; ${shown('latency_us.total')} µs in all`,
     ],
@@ -76,8 +76,8 @@ function runTiles(report) {
 /**
  * One series of bars.
  * @param {Element} box
- * @param {{labels: Array, values: number[], colour: (string|string[]), x: ?string, y: string,
- *   horizontal: ?boolean}} bars where `x` names the labels and `y` the values
+ * @param {{labels: Array, values: number[], colour: (string|string[]), x?: string, y: string,
+ *   horizontal?: boolean}} bars where `x` names the labels and `y` the values
  */
 function plotBars(box, { labels, values, colour, x, y, horizontal }) {
   const names = { ...(x ? scale(x) : {}), grid: { display: false }, ticks: { maxRotation: 0 } };
@@ -203,7 +203,7 @@ function flatKeys(object, prefix) {
   );
 }
 
-/** @param {{report: Object, history: History}} run */
+/** @param {{report: Object, history: RunHistory}} run */
 function showRun({ report, history }) {
   showHeader(`${report.workload.name} on ${report.design}`, runSummary(report));
   showTiles(runTiles(report));

@@ -18,7 +18,7 @@ function metricCard(parent, title, classes, first, draw) {
     box.querySelector('p').textContent = draw(box, metric);
   };
   chooser(
-    box.firstChild,
+    box.firstElementChild,
     '',
     METRICS.map(({ name }) => name),
     METRICS.indexOf(first),

@@ -26,21 +26,23 @@ function measure(point, metric) {
 
 /** @type {Metric[]} those that some point has */
 const METRICS = [
-  ['latency_us.per_step', 'latency a step (µs)', true],
-  ['latency_us.total', 'latency in all (µs)', true],
-  ['gops.useful', 'useful GOPS', false],
-  ['gops.dense_equivalent', 'dense-equivalent GOPS', false],
-  ['utilisation.percent', 'utilisation (%)', false],
-  ['utilisation.in_products_percent', 'utilisation in products (%)', false],
-  ['stalls.fifo_full', 'FIFO stalls', true],
-  ['check.max_error_unpruned', 'error against float', true],
-  ['cost.area_mm2', 'area (mm²)', true],
-  ['cost.dsps', 'DSPs', true],
-  ['cost.ram_blocks', 'RAM blocks', true],
-  ['cost.energy_uj', 'energy (µJ)', true],
-]
-  .map(([path, name, lowerIsBetter]) => ({ path, name, lowerIsBetter }))
-  .filter((metric) => DATA.points.some((point) => measure(point, metric) !== null));
+  { path: 'latency_us.per_step', name: 'latency a step (µs)', lowerIsBetter: true },
+  { path: 'latency_us.total', name: 'latency in all (µs)', lowerIsBetter: true },
+  { path: 'gops.useful', name: 'useful GOPS', lowerIsBetter: false },
+  { path: 'gops.dense_equivalent', name: 'dense-equivalent GOPS', lowerIsBetter: false },
+  { path: 'utilisation.percent', name: 'utilisation (%)', lowerIsBetter: false },
+  {
+    path: 'utilisation.in_products_percent',
+    name: 'utilisation in products (%)',
+    lowerIsBetter: false,
+  },
+  { path: 'stalls.fifo_full', name: 'FIFO stalls', lowerIsBetter: true },
+  { path: 'check.max_error_unpruned', name: 'error against float', lowerIsBetter: true },
+  { path: 'cost.area_mm2', name: 'area (mm²)', lowerIsBetter: true },
+  { path: 'cost.dsps', name: 'DSPs', lowerIsBetter: true },
+  { path: 'cost.ram_blocks', name: 'RAM blocks', lowerIsBetter: true },
+  { path: 'cost.energy_uj', name: 'energy (µJ)', lowerIsBetter: true },
+].filter((metric) => DATA.points.some((point) => measure(point, metric) !== null));
 
 /**
  * @param {...string} paths in order of preference

@@ -24,7 +24,7 @@ function barDataset(lane, row) {
  * @param {Lane} lane
  * @param {number} row
  * @param {Span[]} spans
- * @param {History} history
+ * @param {RunHistory} history
  * @returns {Object[]} Chart.js datasets
  */
 function areaDatasets(lane, row, spans, history) {
@@ -62,7 +62,7 @@ const BAR_TEXTS = {
       const left = Math.max(shape.base, chartArea.left);
       const right = Math.min(shape.x, chartArea.right);
       const whole = data.datasets[index].data[place].bar.text;
-      const names = whole.split(', ').map((name) => name.slice(name.lastIndexOf('.') + 1));
+      const names = whole.split(', ').map((name) => name.replace(/^.*\.(?=\D)/, ''));
       const text = [whole, names.join(', '), `… ${names[names.length - 1]}`].find(
         (choice) => ctx.measureText(choice).width < right - left - 6,
       );
@@ -108,7 +108,7 @@ function zoomByDragging(chart) {
 /**
  * @param {Element} parent
  * @param {Object} report
- * @param {History} history
+ * @param {RunHistory} history
  */
 function showTimeline(parent, report, history) {
   const spans = timelineSpans(report, history);
