@@ -24,7 +24,14 @@ class HistoryRecorder : public sc_core::sc_module, public Observer {
     dont_initialize();
   }
 
-  void finish() override { look(); }
+  void finish() override {
+    look();
+    // After the last layer, the count of layers goes back to the first.
+    if (history_.layers.size() > 1 &&
+        history_.layers.back().cycle + CountHistory::interval >= accelerator_.cycles()) {
+      history_.layers.pop_back();
+    }
+  }
 
  private:
   struct BusyState {
