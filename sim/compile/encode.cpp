@@ -23,30 +23,36 @@ class Encoder {
   EncodedMatrix run(const QuantisedMatrix& weights) {
     check_size("pointers", ceil_div((columns_ + 1) * params_.pointer_row_bits(), 8));
     cursors_.resize(std::min(pes_, pattern_.rows()) * columns_);
-    each_weight(
-        [&](std::size_t /*pe*/, std::uint32_t& count, std::uint32_t skipped,
-            std::size_t /*index*/) { count += 1 + (skipped >> params_.format.index_bits); });
+    const unsigned index_bits = params_.format.index_bits;
+    for (std::size_t pe = 0; pe < used_pes(); ++pe) {
+      each_weight(pe, [=](std::uint32_t& count, std::uint32_t skipped, std::size_t /*index*/) {
+        count += 1 + (skipped >> index_bits);
+      });
+    }
     cut_blocks();
     write_pointers();
-    write_entries(weights);
+    if (const unsigned bits = params_.format.entry_bits(); bits <= 8) {
+      write_entries<std::uint8_t>(weights);
+    } else if (bits <= 16) {
+      write_entries<std::uint16_t>(weights);
+    } else {
+      write_entries<std::uint32_t>(weights);
+    }
     return std::move(encoded_);
   }
 
  private:
-  /// Visits the non-zeros PE by PE, each with its column's cursor and the rows skipped before it.
+  /// Visits a PE's non-zeros, each with its column's cursor and the rows skipped before it.
   template <class Visit>
-  void each_weight(const Visit& visit) {
-    std::vector<std::uint32_t> next_row(columns_);
-    for (std::size_t pe = 0; pe < used_pes(); ++pe) {
-      std::ranges::fill(next_row, 0);
-      std::uint32_t* cursors = &cursors_[pe * columns_];
-      std::uint32_t local_row = 0;
-      for (std::size_t row = pe; row < pattern_.rows(); row += pes_, ++local_row) {
-        std::size_t index = pattern_.row_start(row);
-        for (const std::uint32_t column : pattern_.row_columns(row)) {
-          visit(pe, cursors[column], local_row - std::exchange(next_row[column], local_row + 1),
-                index++);
-        }
+  void each_weight(std::size_t pe, const Visit& visit) {
+    next_rows_.assign(columns_, 0);
+    std::uint32_t* next_row = next_rows_.data();
+    std::uint32_t* cursors = &cursors_[pe * columns_];
+    std::uint32_t local_row = 0;
+    for (std::size_t row = pe; row < pattern_.rows(); row += pes_, ++local_row) {
+      std::size_t index = pattern_.row_start(row);
+      for (const std::uint32_t column : pattern_.row_columns(row)) {
+        visit(cursors[column], local_row - std::exchange(next_row[column], local_row + 1), index++);
       }
     }
   }
@@ -105,29 +111,65 @@ class Encoder {
     encoded_.pointers.resize(encoded_.pointers.size() - bit_field_slack);
   }
 
+  /// A PE's entries are scattered, so they go to a lane of their own, which the cache can hold.
+  /// Several lanes at a time are then woven into the stream.
+  template <class Entry>
   void write_entries(const QuantisedMatrix& weights) {
-    const sparse::EntryFormat format = params_.format;
     const sparse::Block& last = encoded_.blocks.back();
-    const std::uint64_t row_bits = params_.entry_row_bits();
-    allocate("entries", encoded_.entries, (std::uint64_t{last.first_row} + last.rows) * row_bits);
+    const std::size_t rows = std::size_t{last.first_row} + last.rows;
+    allocate("entries", encoded_.entries, rows * params_.entry_row_bits());
     std::vector<std::uint8_t> codes(weights.codebook.empty() ? 0 : 1U << 16U);
     for (std::size_t code = weights.codebook.size(); code-- > 1;) {
       codes[static_cast<std::uint16_t>(weights.codebook[code])] = static_cast<std::uint8_t>(code);
     }
-    const std::uint32_t longest_skip = (1U << format.index_bits) - 1;
-    const std::uint32_t weight_mask = (1U << format.weight_bits) - 1;
-    std::uint8_t* bytes = encoded_.entries.data();
-    each_weight([&](std::size_t pe, std::uint32_t& row, std::uint32_t skipped, std::size_t index) {
-      const auto put = [&](std::uint32_t entry) {
-        write_bits(bytes, row++ * row_bits + pe * format.entry_bits(), entry);
-      };
-      for (; skipped > longest_skip; skipped -= longest_skip + 1) {
-        put(longest_skip);
+    const std::size_t group = ceil_div(used_pes(), 8);
+    std::vector<Entry> lanes(group * rows);
+    for (std::size_t first = 0; first < used_pes(); first += group) {
+      const std::size_t count = std::min(group, used_pes() - first);
+      for (std::size_t lane = 0; lane < count; ++lane) {
+        fill_lane(first + lane, weights.values.data(), codes,
+                  std::span(lanes).subspan(lane * rows, rows));
       }
-      const auto weight = static_cast<std::uint16_t>(weights.values[index]);
-      put((codes.empty() ? weight & weight_mask : codes[weight]) << format.index_bits | skipped);
-    });
+      weave(lanes.data(), rows, first, count);
+    }
     encoded_.entries.resize(encoded_.entries.size() - bit_field_slack);
+  }
+
+  /// The lane starts as fillers; weights are written among them, and zeros over each block's end.
+  template <class Entry>
+  void fill_lane(std::size_t pe, const Value* values, std::span<const std::uint8_t> codes,
+                 std::span<Entry> lane) {
+    const unsigned index_bits = params_.format.index_bits;
+    const std::uint32_t longest_skip = (1U << index_bits) - 1;
+    const std::uint32_t weight_mask = (1U << params_.format.weight_bits) - 1;
+    std::ranges::fill(lane, static_cast<Entry>(longest_skip));
+    each_weight(pe, [=](std::uint32_t& row, std::uint32_t skipped, std::size_t index) {
+      const auto weight = static_cast<std::uint16_t>(values[index]);
+      const std::uint32_t code = codes.empty() ? weight & weight_mask : codes[weight];
+      row += 1 + (skipped >> index_bits);
+      lane[row - 1] = static_cast<Entry>(code << index_bits | (skipped & longest_skip));
+    });
+    for (const sparse::Block& block : encoded_.blocks) {
+      std::fill(lane.begin() + cursors_[pe * columns_ + block.end_column - 1],
+                lane.begin() + block.first_row + block.rows, 0);
+    }
+  }
+
+  template <class Entry>
+  void weave(const Entry* lanes, std::size_t rows, std::size_t first_pe, std::size_t count) {
+    const unsigned bits = params_.format.entry_bits();
+    const std::size_t pes = pes_;
+    std::uint8_t* bytes = encoded_.entries.data();
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (std::size_t lane = 0, place = row * pes + first_pe; lane < count; ++lane, ++place) {
+        const Entry& entry = lanes[lane * rows + row];
+        if (bits == 8 * sizeof(Entry)) {
+          std::memcpy(bytes + place * sizeof(Entry), &entry, sizeof(Entry));
+        } else {
+          write_bits(bytes, place * bits, entry);
+        }
+      }
+    }
   }
 
   void allocate(std::string_view what, std::vector<std::uint8_t>& bytes, std::uint64_t bits) const {
@@ -151,6 +193,7 @@ class Encoder {
   std::uint32_t most_rows_;
   std::vector<std::uint32_t>
       cursors_;  ///< [PE][column]: first a count of entries, then a stream row
+  std::vector<std::uint32_t> next_rows_;
   EncodedMatrix encoded_;
 };
 
