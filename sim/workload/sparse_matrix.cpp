@@ -1,7 +1,6 @@
 #include "workload/sparse_matrix.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -21,18 +20,36 @@ void SparseMatrix::add_row(std::span<const std::uint32_t> columns, std::span<con
   if (values_.size() + values.size() > most_nonzeros) {
     refuse("a matrix is past the limit of {} non-zeros", with_commas(most_nonzeros));
   }
-  column_starts_.push_back(static_cast<std::uint32_t>(listed_.size()));
-  if (values.size() < columns_) {
+  constexpr std::size_t large = std::size_t{1} << 20U;
+  const std::size_t zeros = columns_ - values.size();
+  if (zeros > 0 && (listed_.size() < large || zeros > columns_ / 4)) {
     if (listed_.empty()) {
       listed_.reserve(values_.capacity() - values_.size());
     }
     listed_.insert(listed_.end(), columns.begin(), columns.end());
-  } else if (every_column_.empty()) {
-    every_column_.resize(columns_);
-    std::iota(every_column_.begin(), every_column_.end(), 0);
+  } else if (zeros > 0) {
+    std::ranges::set_difference(columns_without({}), columns, std::back_inserter(listed_));
   }
+  listed_starts_.push_back(static_cast<std::uint32_t>(listed_.size()));
   values_.insert(values_.end(), values.begin(), values.end());
   starts_.push_back(static_cast<std::uint32_t>(values_.size()));
+}
+
+std::span<const std::uint32_t> SparseMatrix::columns_without(
+    std::span<const std::uint32_t> zeros) const {
+  if (!unpacked_.empty() && std::ranges::equal(zeros, unpacked_zeros_)) {
+    return std::span(unpacked_).first(columns_ - zeros.size());
+  }
+  unpacked_zeros_.assign(zeros.begin(), zeros.end());
+  unpacked_.assign(columns_ + 1, 0);
+  for (std::size_t before = 0; before < zeros.size(); ++before) {
+    ++unpacked_[zeros[before] - before];
+  }
+  for (std::uint32_t place = 0, skipped = 0; place < columns_; ++place) {
+    skipped += unpacked_[place];
+    unpacked_[place] = place + skipped;
+  }
+  return std::span(unpacked_).first(columns_ - zeros.size());
 }
 
 void SparseMatrix::add_dense_row(std::span<const float> values) {

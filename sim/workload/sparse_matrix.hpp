@@ -10,8 +10,9 @@ namespace esesim {
 inline constexpr std::size_t most_matrix_side = std::size_t{1} << 24U;
 inline constexpr std::size_t most_nonzeros = std::size_t{1} << 28U;
 
-/// The non-zeros of a matrix, by rows. Full rows store no column numbers, so a dense matrix takes
-/// no more memory than its values.
+/// The non-zeros of a matrix, by rows. Full rows store no column numbers, and the nearly full rows
+/// of a large matrix store those of their zeros, so a dense matrix takes little more memory than
+/// its values.
 class SparseMatrix {
  public:
   /// With no rows yet.
@@ -24,7 +25,7 @@ class SparseMatrix {
   /// Drops the zeros.
   void add_dense_row(std::span<const float> values);
 
-  [[nodiscard]] std::size_t rows() const { return column_starts_.size(); }
+  [[nodiscard]] std::size_t rows() const { return starts_.size() - 1; }
   [[nodiscard]] std::size_t columns() const { return columns_; }
   [[nodiscard]] std::size_t nonzeros() const { return values_.size(); }
   /// Row after row.
@@ -34,19 +35,25 @@ class SparseMatrix {
   [[nodiscard]] std::span<const float> row_values(std::size_t row) const {
     return values().subspan(starts_[row], starts_[row + 1] - starts_[row]);
   }
+  /// Valid until the next call for another row of this matrix.
   [[nodiscard]] std::span<const std::uint32_t> row_columns(std::size_t row) const {
     const std::size_t count = starts_[row + 1] - starts_[row];
-    return count == columns_ ? std::span(every_column_)
-                             : std::span(listed_).subspan(column_starts_[row], count);
+    const auto listed = std::span(listed_).subspan(listed_starts_[row],
+                                                   listed_starts_[row + 1] - listed_starts_[row]);
+    return listed.size() == count ? listed : columns_without(listed);
   }
 
  private:
+  [[nodiscard]] std::span<const std::uint32_t> columns_without(
+      std::span<const std::uint32_t> zeros) const;
+
   std::size_t columns_;
   std::vector<float> values_;
   std::vector<std::uint32_t> starts_ = {0};
   std::vector<std::uint32_t> listed_;
-  std::vector<std::uint32_t> column_starts_;
-  std::vector<std::uint32_t> every_column_;
+  std::vector<std::uint32_t> listed_starts_ = {0};
+  mutable std::vector<std::uint32_t> unpacked_;        ///< what `columns_without` last gave
+  mutable std::vector<std::uint32_t> unpacked_zeros_;  ///< and for what
 };
 
 }  // namespace esesim
