@@ -1,0 +1,14 @@
+#include "fuzzed_file.hpp"
+#include "workload/layer_list.hpp"
+
+/// Checkpoints are looked for in the current folder, and nowhere else.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace esesim;
+  return test::parse_fuzzed_file(data, size, [](const Path& path) {
+    const Yaml file = read_yaml(path);
+    const Yaml* weights = file.find("weights");
+    if (weights == nullptr || weights->text().find('/') == std::string::npos) {
+      read_layer_list(file, ".", 1);
+    }
+  });
+}
