@@ -17,7 +17,8 @@ double roof_gbs(const Design& design, const dense::Setup& setup, const PassCount
   const double cycles =
       std::max(as_real(counts.read_bytes) / std::min(word, setup.read_bytes_per_cycle()),
                as_real(counts.written_bytes) / std::min(word, setup.write_bytes_per_cycle()));
-  const double ports = as_real(counts.read_bytes + counts.written_bytes) / cycles * design.clock_mhz / 1e3;
+  const double ports =
+      as_real(counts.read_bytes + counts.written_bytes) / cycles * design.clock_mhz / 1e3;
   return std::min(ports, Ddr3Timing(design.ddr3).peak_gbs());
 }
 
@@ -109,7 +110,8 @@ void add_multiplier_cycles(Json& report, const dense::Plan& plan, const DenseRes
   }
   const Json counted = cycles;
   for (const auto& item : counted.items()) {
-    report["time_percent"][item.key()] = percent(item.value(), as_real(multipliers * result.board.cycles));
+    report["time_percent"][item.key()] =
+        percent(item.value(), as_real(multipliers * result.board.cycles));
   }
   const double used = report["time_percent"]["mac"];
   report["utilisation"] = {{"percent", used}};
@@ -118,24 +120,32 @@ void add_multiplier_cycles(Json& report, const dense::Plan& plan, const DenseRes
 void add_dense_rates(Json& report, const Design& design, const Cnn& cnn, const dense::Plan& plan,
                      const DenseResult& result) {
   const std::vector<Cycle>& ends = result.counters.image_ends;
-  const double per_image = ends.size() > 1 ? as_real(ends.back() - ends.front()) / as_real(ends.size() - 1)
-                                           : as_real(result.board.cycles);
+  const double per_image = ends.size() > 1
+                               ? as_real(ends.back() - ends.front()) / as_real(ends.size() - 1)
+                               : as_real(result.board.cycles);
   add_latency(report, design, result.board.cycles, per_image);
   double executed = 0;
   double declared = 0;
   double multipliers = 0;
+  // A late first image shortens the intervals after it, but no pipeline keeps up more than its
+  // slowest engine does.
+  const double images = as_real(ends.size());
+  double sustained = per_image * images;
   for (std::size_t index = 0; index < plan.passes.size(); ++index) {
-    executed += as_real(result.counters.passes[index].macs / ends.size());
-    declared += as_real(cnn.multiply_adds(cnn.layers[plan.layers[index].first]));
+    const PassCounters& counts = result.counters.passes[index];
+    sustained =
+        std::max(sustained, as_real(counts.engine[dense::busy] + counts.engine[dense::start]));
+    executed += as_real(counts.macs);
+    declared += images * as_real(cnn.multiply_adds(cnn.layers[plan.layers[index].first]));
   }
   for (const dense::StageShape& stage : plan.setup.stages) {
     multipliers += as_real(stage.engine.multipliers());
   }
-  report["gops"] = {{"useful", gops(design, executed, per_image)},
-                    {"issued", gops(design, executed, per_image)},
-                    {"dense_equivalent", gops(design, declared, per_image)},
+  report["gops"] = {{"useful", gops(design, executed / sustained, 1)},
+                    {"issued", gops(design, executed / sustained, 1)},
+                    {"dense_equivalent", gops(design, declared / sustained, 1)},
                     {"peak", gops(design, multipliers, 1)}};
-  report["images_per_s"] = design.clock_mhz * 1e6 / per_image;
+  report["images_per_s"] = design.clock_mhz * 1e6 * images / sustained;
 }
 
 }  // namespace

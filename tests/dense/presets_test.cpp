@@ -25,7 +25,6 @@ TEST_CASE("zhang-fpga15 is busy for the paper's cycles and lands near its board"
 }
 
 TEST_CASE("64 x 7 is within 2% of the best array of as many DSPs") {
-  // A wider array is never slower, and between these widths no layer needs fewer blocks.
   const Sandbox box;
   const auto cycles = [&](int tm) {
     return box

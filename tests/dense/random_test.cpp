@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "common/vector_math.hpp"
 #include "config/design_file.hpp"
@@ -110,7 +111,10 @@ TEST_CASE("random networks give the same right values on random engines") {
   const std::array<Settings, 4> formats = {
       Settings{"numbers.format=float32"}, {}, {}, {"numbers.weight_bits=7", "numbers.map_bits=8"}};
   std::size_t compared = 0;
-  for (std::size_t seed = 0; seed < cases; ++seed) {
+  std::vector<std::size_t> seeds(cases);
+  std::iota(seeds.begin(), seeds.end(), 0);
+  seeds.insert(seeds.end(), {403, 744, 809});  // pipelines whose first image comes late
+  for (const std::size_t seed : seeds) {
     Random random(seed, "dense");
     const Cnn cnn = random_cnn(random);
     const std::size_t format = random.below(formats.size());
