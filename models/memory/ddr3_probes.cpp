@@ -11,13 +11,17 @@ Probes Ddr3Probes::probes() const {
   Probes probes = {
       state_probe("command", {"NOP", "RD", "WR", "ACT", "PRE", "PREA", "REF"},
                   [this, code] { return code(command_); }),
-      unsigned_probe("command_bank", 3, [this] { return addressed_bank_; }),
+      unsigned_probe(
+          "command_bank", 3,
+          [this] { return command_ && command_->op < DramOp::precharge_all ? command_->bank : 0; }),
       state_probe("data_bus", {"idle", "read", "write"}, [this, code] { return code(data_); }),
   };
   for (unsigned bank = 0; bank < Ddr3Timing::banks; ++bank) {
     const std::string scope = fmt::format("bank{}.", bank);
-    probes.push_back(unsigned_probe(scope + "open", 1, [this, bank] { return banks_[bank].open; }));
-    probes.push_back(unsigned_probe(scope + "row", 32, [this, bank] { return banks_[bank].row; }));
+    const auto open = [this, bank] { return open_rows_[bank] != Ddr3Device::closed; };
+    probes.push_back(unsigned_probe(scope + "open", 1, open));
+    probes.push_back(
+        unsigned_probe(scope + "row", 32, [=, this] { return open() ? open_rows_[bank] : 0; }));
   }
   return probes;
 }
@@ -25,6 +29,14 @@ Probes Ddr3Probes::probes() const {
 void Ddr3Probes::start() {
   tck_ = sc_core::sc_time(memory_.timing().tck_ps, sc_core::SC_PS).value();
   memory_.watch_commands([this](const DramCommand& command) { note(command); });
+  for (unsigned bank = 0; bank < Ddr3Timing::banks; ++bank) {
+    open_rows_[bank] = memory_.device().open_row(bank);
+  }
+}
+
+sc_core::sc_time Ddr3Probes::settling_time() const {
+  const Ddr3Timing& timing = memory_.timing();
+  return sc_core::sc_time(timing.tck_ps, sc_core::SC_PS) * (timing.cl + Ddr3Timing::burst_clocks);
 }
 
 void Ddr3Probes::note(const DramCommand& command) {
@@ -61,17 +73,12 @@ void Ddr3Probes::advance(std::uint64_t time) {
 }
 
 void Ddr3Probes::apply(const DramCommand& command) {
-  if (command.op == DramOp::precharge_all || command.op == DramOp::refresh) {
-    for (Bank& bank : banks_) {
-      bank.open = false;
-    }
-    return;
-  }
-  addressed_bank_ = command.bank;
   if (command.op == DramOp::activate) {
-    banks_[command.bank] = {true, command.row};
+    open_rows_[command.bank] = command.row;
   } else if (command.op == DramOp::precharge) {
-    banks_[command.bank].open = false;
+    open_rows_[command.bank] = Ddr3Device::closed;
+  } else if (command.op == DramOp::precharge_all) {
+    open_rows_.fill(Ddr3Device::closed);
   }
 }
 

@@ -21,9 +21,11 @@ class Ddr3Probes {
 
   [[nodiscard]] Probes probes() const;
 
-  /// Call it before the first command, as the banks are followed from there.
+  /// The probes are right from `settling_time` after the start. Watching slows the simulation.
   void start();
   void stop() { memory_.watch_commands({}); }
+  /// From a command to the end of its data.
+  [[nodiscard]] sc_core::sc_time settling_time() const;
 
   [[nodiscard]] std::uint64_t next_change() const;
   /// The probes then show the moment `time`, which must not lie in the future.
@@ -35,10 +37,6 @@ class Ddr3Probes {
     std::uint64_t time = 0;
     std::optional<DramCommand> command;
   };
-  struct Bank {
-    bool open = false;
-    std::uint32_t row = 0;
-  };
 
   void note(const DramCommand& command);
   void apply(const DramCommand& command);
@@ -49,8 +47,7 @@ class Ddr3Probes {
   std::deque<Change> data_changes_;
   std::optional<DramCommand> command_;
   std::optional<DramCommand> data_;
-  unsigned addressed_bank_ = 0;
-  std::array<Bank, Ddr3Timing::banks> banks_{};
+  std::array<std::uint32_t, Ddr3Timing::banks> open_rows_{};
 };
 
 }  // namespace esesim

@@ -59,7 +59,7 @@ bool is_main_signal(const Probe& signal) {
   }
   return !signal.labels.empty() ||
          any_of({"clock", "cycle", "*busy", "*.stall", "*.valid", "*.read_word", "*.fifo0", "*.pe0",
-                 "memory0.command_bank", "stage?.*ing", "stage?.*.full_halves", "stage?.*.macs"});
+                 "stage?.*ing", "stage?.*.full_halves", "stage?.*.macs"});
 }
 
 std::string grouped_rows(const Probes& signals, const GtkwaveFiles& files) {

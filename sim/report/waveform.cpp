@@ -22,7 +22,7 @@ class WaveformTracer : public sc_core::sc_module, public Observer {
         writer_(file, signals_.all),
         contents_(contents) {
     for (NetlistSignals::Memory& memory : signals_.memories) {
-      memory.pins.start();
+      lead_ = std::max(lead_, 1 + static_cast<Cycle>(memory.pins.settling_time() / clock.period()));
     }
     SC_METHOD(wake);
     sensitive << clock.edge();
@@ -43,8 +43,7 @@ class WaveformTracer : public sc_core::sc_module, public Observer {
  private:
   enum class Awaits : std::uint8_t { edge, update, nap };
   static constexpr std::uint64_t never = Ddr3Probes::never;
-  /// Bounds the memories' queues of changes while nothing is written.
-  static constexpr Cycle longest_nap = 256;
+  static constexpr Cycle longest_nap = 1'000'000;  ///< so that its time cannot overflow
 
   SC_HAS_PROCESS(WaveformTracer);
   void wake() {
@@ -59,9 +58,8 @@ class WaveformTracer : public sc_core::sc_module, public Observer {
   void on_edge() {
     const Cycle cycle = clock_.cycle();
     origin_ = std::min(origin_, clock_.stamp());
-    if (cycle < window_.first) {
-      advance_memories(clock_.stamp());
-      const auto cycles = static_cast<double>(std::min(window_.first - cycle, longest_nap));
+    if (cycle + lead_ < window_.first) {
+      const auto cycles = static_cast<double>(std::min(window_.first - lead_ - cycle, longest_nap));
       awaits_ = Awaits::nap;
       next_trigger(clock_.period() * (cycles - 0.5));
     } else if (cycle < window_.end) {
@@ -76,6 +74,14 @@ class WaveformTracer : public sc_core::sc_module, public Observer {
   }
 
   void write_cycle() {
+    if (!std::exchange(watching_, true)) {
+      for (NetlistSignals::Memory& memory : signals_.memories) {
+        memory.pins.start();
+      }
+    }
+    if (clock_.cycle() < window_.first) {
+      return;
+    }
     const std::uint64_t now = clock_.stamp();
     if (last_edge_) {
       write_between_edges(now);
@@ -89,7 +95,9 @@ class WaveformTracer : public sc_core::sc_module, public Observer {
   }
 
   void write_first_values(std::uint64_t now) {
-    advance_memories(now);
+    for (NetlistSignals::Memory& memory : signals_.memories) {
+      memory.pins.advance(now);
+    }
     std::vector<std::int64_t> values;
     for (const Probe& signal : signals_.all) {
       values.push_back(signal.read());
@@ -122,12 +130,6 @@ class WaveformTracer : public sc_core::sc_module, public Observer {
     return time;
   }
 
-  void advance_memories(std::uint64_t time) {
-    for (NetlistSignals::Memory& memory : signals_.memories) {
-      memory.pins.advance(time);
-    }
-  }
-
   void write(std::uint64_t time, const std::vector<std::size_t>& signals) {
     for (const std::size_t signal : signals) {
       writer_.set(time - origin_, signal, signals_.all[signal].read());
@@ -139,6 +141,8 @@ class WaveformTracer : public sc_core::sc_module, public Observer {
   NetlistSignals signals_;
   VcdWriter writer_;
   WaveformContents& contents_;
+  Cycle lead_ = 0;  ///< by how much the memories are watched before the window
+  bool watching_ = false;
   Awaits awaits_ = Awaits::edge;
   sc_core::sc_event nothing_;
   std::uint64_t origin_ = never;  ///< the time of cycle 0

@@ -211,6 +211,8 @@ TEST_CASE("a window is that part of the whole waveform, with the same times and 
        std::vector<std::tuple<std::string, std::size_t, std::size_t>>{{":1", 0, 1},
                                                                       {"1:40", 1, 40},
                                                                       {"256:300", 256, 300},
+                                                                      {"37:38", 37, 38},
+                                                                      {"101:150", 101, 150},
                                                                       {"513:", 513, all},
                                                                       {"90:1e9", 90, all}}) {
     INFO(window);
