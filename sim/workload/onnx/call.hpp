@@ -25,6 +25,7 @@ struct Trace {
   Dataflow flow = {};
   std::size_t repeats = 0;  ///< products and cells that had to be written out more than once
   std::size_t written_out_steps = 0;  ///< the length of a sequence for which that was so
+  std::size_t suited_nodes = 0;  ///< those that found the batch and time axes where they need them
   std::map<std::string, std::size_t> layer_names = {};
   /// The `step` and `reverse` operations that exist, by kind, source, step and direction.
   std::map<std::tuple<Operation::Kind, std::size_t, std::size_t, bool>, std::size_t> moved = {};

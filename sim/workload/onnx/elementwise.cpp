@@ -155,13 +155,17 @@ Value combined(Call& call, Arithmetic arithmetic, const Value& a, const Value& b
   if (!a.computed() && !b.computed()) {
     return folded(call, arithmetic, broadcast(call, a, layout), broadcast(call, b, layout));
   }
-  if (arithmetic == Arithmetic::divide && (b.computed() || a.whole_numbers)) {
-    refuse("only the division of floats by a constant is supported");
+  if (arithmetic == Arithmetic::divide && b.computed()) {
+    refuse("only division by a constant is supported");
+  }
+  const bool compares = arithmetic == Arithmetic::maximum || arithmetic == Arithmetic::minimum;
+  if (!compares && (a.whole_numbers || b.whole_numbers)) {
+    refuse("integer arithmetic, which wraps and rounds down, is supported on constants only");
   }
   const Value& first = a.computed() ? a : b;
   const Value& other = a.computed() ? b : a;
   Value result;
-  if (arithmetic == Arithmetic::maximum || arithmetic == Arithmetic::minimum) {
+  if (compares) {
     result = extreme(call, arithmetic == Arithmetic::maximum, first, other, layout);
   } else if (const AlignedOperands operands(call, first, layout); !other.computed()) {
     result =

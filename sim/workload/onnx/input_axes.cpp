@@ -86,6 +86,12 @@ std::vector<InputAxes> with_input(InputAxes reading, const Declaration& input,
   return readings;
 }
 
+/// A CNN can have only a batch axis, and only in front.
+bool misplaces_images(const InputAxes& reading) {
+  const std::vector<Mark>& marks = reading.layouts.back().marks;
+  return !marks.empty() && marks != std::vector<Mark>{{stream_role, 0}};
+}
+
 }  // namespace
 
 std::vector<InputAxes> input_readings(const Model& model, std::size_t folded_steps) {
@@ -93,6 +99,9 @@ std::vector<InputAxes> input_readings(const Model& model, std::size_t folded_ste
   if (model.inputs.size() > most_inputs) {
     refuse("the graph is past the limit of {} inputs", most_inputs);
   }
+  const bool has_windows = std::ranges::any_of(model.nodes, [](const GraphNode& node) {
+    return node.type == "Conv" || node.type.ends_with("Pool");
+  });
   std::vector<InputAxes> readings(1);
   for (const Declaration& input : model.inputs) {
     if (!model.state.empty()) {
@@ -105,11 +114,15 @@ std::vector<InputAxes> input_readings(const Model& model, std::size_t folded_ste
       std::ranges::move(with_input(readings[index], input, first ? folded_steps : 0),
                         std::back_inserter(longer));
     }
+    if (has_windows) {
+      std::erase_if(longer, misplaces_images);
+    }
     if (longer.empty() && folded_steps == 0) {
       refuse(
-          "input '{}' is {}, but only a batch and a time axis may be free; a workload file can "
-          "give its shape under `inputs`",
-          input.name, input.shape_text());
+          "input '{}' is {}, but only {} may be free; a workload file can give its shape under "
+          "`inputs`",
+          input.name, input.shape_text(),
+          has_windows ? "the first axis of a CNN's input" : "a batch and a time axis");
     }
     readings = std::move(longer);
   }

@@ -141,7 +141,9 @@ std::size_t LoopPlan::store(const std::vector<Run>& runs, std::size_t sequence, 
   std::size_t offset = 0;
   std::size_t last = 0;
   for (const Run& run : runs) {
-    const std::size_t loop = timed ? timed_loop_from(loop_of_[run.source]) : loop_of_[run.source];
+    // What is computed once stays on chip, and can wait for the end.
+    const std::size_t loop =
+        timed ? timed_loop_from(loop_of_[run.source]) : single_loop_from(loops.size() - 1);
     loop_at(loop).stores.emplace(run.source, Store{run, sequence, offset, flipped});
     offset += run.count;
     last = std::max(last, loop);

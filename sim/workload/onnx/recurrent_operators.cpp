@@ -14,6 +14,7 @@ class RecurrentNode {
       : call_(call), type_(type), gate_places_(std::move(gate_places)) {
     read_attributes();
     read_input();
+    ++call.trace.suited_nodes;
     const Value& recurrent = call.constant(2, "R");
     cells_ = recurrent.layout.rank() == 3 ? recurrent.layout.shape[2] : 0;
     call.expect("hidden_size", static_cast<std::int64_t>(cells_));

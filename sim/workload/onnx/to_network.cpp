@@ -138,6 +138,17 @@ class NetworkWriter {
     stores_.erase(first, end);
   }
 
+  /// A cell's first state can be loaded straight into its place.
+  [[nodiscard]] std::optional<Run> copied_input(const Operation& operation) const {
+    if (operation.kind != Operation::Kind::sum || operation.inputs.size() != 1) {
+      return std::nullopt;
+    }
+    const std::vector<Run>& runs = operation.inputs[0].list();
+    return runs.size() == 1 && flow_.operations[runs[0].source].kind == Operation::Kind::input
+               ? std::optional(runs[0])
+               : std::nullopt;
+  }
+
   View compute(std::size_t index) {
     const Operation& operation = flow_.operations[index];
     if (const auto found = plan_.sequence_of_operation.find(index);
@@ -150,6 +161,10 @@ class NetworkWriter {
     }
     if (operation.kind == Operation::Kind::memory) {
       return memories_.at(operation.inputs[0].list()[0].source);
+    }
+    if (const std::optional<Run> run = copied_input(operation)) {
+      return builder_.load(
+          access_to(plan_.sequence_of_operation.at(run->source), run->offset, false), run->count);
     }
     std::vector<View> in;
     in.reserve(operation.inputs.size());

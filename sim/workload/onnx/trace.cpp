@@ -76,9 +76,10 @@ class ReadingSearch {
         }
       } catch (const InputError& error) {
         // The reading that came furthest knows best what is wrong.
-        if (failure_.empty() || evaluator.nodes_done() > nodes_done_) {
+        const std::pair progress(evaluator.nodes_done(), trace.suited_nodes);
+        if (failure_.empty() || progress > progress_) {
           failure_ = error.what();
-          nodes_done_ = evaluator.nodes_done();
+          progress_ = progress;
         }
       }
       written_out_steps_ = written_out_steps_ > 0 ? written_out_steps_ : trace.written_out_steps;
@@ -92,7 +93,7 @@ class ReadingSearch {
   std::size_t repeats_ = 0;
   std::size_t written_out_steps_ = 0;
   std::string failure_;
-  std::size_t nodes_done_ = 0;
+  std::pair<std::size_t, std::size_t> progress_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "workload/cnn_windows.hpp"
 #include "workload/onnx/operators.hpp"
 #include "workload/onnx/rearrange.hpp"
 
@@ -21,6 +22,7 @@ std::size_t spatial_axes(const Call& call) {
         "workload file can give the inputs' shapes under `inputs`",
         layout.text(call.counts()));
   }
+  ++call.trace.suited_nodes;
   return layout.rank() - 2;
 }
 
@@ -49,20 +51,12 @@ std::size_t fit_window(const Call& call, WindowAxis& axis, std::size_t extent) {
     refuse("attributes pads and auto_pad cannot be used together");
   }
   if (same) {
-    const std::size_t reach = (extent - 1) / axis.stride * axis.stride + axis.span();
-    const std::size_t total = std::max(reach, extent) - extent;
-    axis.pad_before = mode == "SAME_UPPER" ? total / 2 : total - total / 2;
-    axis.pad_after = total - axis.pad_before;
+    pad_to_same(axis, extent);
   }
-  const std::size_t room = axis.pad_before + extent + axis.pad_after;
-  const bool rounds_up = call.integer("ceil_mode", 0) != 0 && !same && mode != "VALID";
-  const std::size_t spare = rounds_up ? axis.stride - 1 : 0;
-  if (room + spare < axis.span()) {
-    refuse("its window spans {}, but its padded input only {}", axis.span(), room);
+  if (mode == "SAME_LOWER") {
+    std::swap(axis.pad_before, axis.pad_after);
   }
-  const std::size_t last = (room + spare - axis.span()) / axis.stride;
-  // Rounding up never adds a window that would start in the padding.
-  return rounds_up && last * axis.stride >= axis.pad_before + extent ? last : last + 1;
+  return count_windows(axis, extent, call.integer("ceil_mode", 0) != 0 && !same && mode != "VALID");
 }
 
 bool meets_input(const WindowAxis& axis, std::size_t extent, std::size_t outputs) {
