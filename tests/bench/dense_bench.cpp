@@ -77,10 +77,9 @@ void dense_section() {
             "toward 7");
   print_row("zhang-fpga15, the whole command", command.wall_s, "s", "about 2 or less");
   print_row("zhang-fpga15, memory", command.peak_mb, "MB", "under 200");
-  print_row("zhang-fpga15", macs_a_second(alexnet) / 1e6, "M multiply-adds a second",
-            "300 or more");
+  print_row("zhang-fpga15", macs_a_second(alexnet) / 1e6, "M MACs a second", "300 or more");
   for (const std::string design : {"mobilenetv2-zedboard", "nn-x", "pipeline-zc706"}) {
-    print_row(design, macs_a_second(quickest_run({design})) / 1e6, "M multiply-adds a second");
+    print_row(design, macs_a_second(quickest_run({design})) / 1e6, "M MACs a second");
   }
 }
 
