@@ -155,6 +155,14 @@ TEST_CASE("absurd layer lists are refused before they take memory") {
   }
 }
 
+TEST_CASE("a stray comma, which gives the YAML parser endless documents, is refused") {
+  const Sandbox box;
+  for (const char* text : {",", "{layers: []},"}) {
+    box.write("w.yaml", text);
+    box.check_refused("run -w w.yaml", {"w.yaml", "not valid YAML"});
+  }
+}
+
 TEST_CASE("arrays are read in any element type, byte order and layout") {
   const Sandbox box;
   const auto values = [&](const std::string& npy) {

@@ -186,6 +186,19 @@ TEST_CASE("masks have the checkpoint's names and shapes, and give the pruned mod
   CHECK(box.read("y.npz") == box.read("out/expected.npz"));
 }
 
+TEST_CASE("a bias that rides in its matrix is in the entries, but not in the mask") {
+  const Sandbox box;
+  box.write_arrays("w.npz", {{"weight", {{2, 2}, {1, 0, 0, -1}}}, {"bias", {{2}, {0.5F, 0.5F}}}});
+  box.write("w.yaml", "weights: w.npz\nlayers: [{type: fc}]");
+  const Json manifest = exported_manifest(box, "eie -w w.yaml");
+  const Json& matrix = manifest["matrices"][0];
+  CHECK(matrix["columns"] == 3);
+  CHECK(sums_from_entries(box, manifest["config"], matrix) ==
+        hex_numbers(box, matrix["folder"].get<std::string>() + "/sums.hex", 48));
+  CHECK(read_arrays(box.path("out/masks.npz")).at("weight").values ==
+        std::vector<float>{1, 0, 0, 1});
+}
+
 TEST_CASE("an export replaces only an earlier export, and only when it is whole") {
   const Sandbox box;
   const auto listing = [&] {
@@ -202,6 +215,7 @@ TEST_CASE("an export replaces only an earlier export, and only when it is whole"
   box.check_refused("export --out out -w w.yaml --input out/masks.npz", {"masks.npz"});
   box.check_refused("export --out w.yaml -w w.yaml", {"w.yaml"});
   box.check_refused("export -w w.yaml", {"--out"});
+  box.check_refused("export zhang-fpga15 --out out", {"zhang-fpga15", "tiled"});
   CHECK(listing() == before);
 
   exported_manifest(box, "-w w.yaml --set pes=2");
