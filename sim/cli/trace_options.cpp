@@ -101,6 +101,7 @@ std::string Traces::finish(const Json& report) {
   }
   if (!requests_.empty()) {
     std::vector<std::string> items;
+    items.reserve(requests_.size() + 1);
     for (const RequestTrace& trace : requests_) {
       items.push_back(fmt::format("{}: {} of memory {}", trace.file->path().string(),
                                   plural(trace.lines, "request"), items.size()));

@@ -17,32 +17,32 @@ namespace {
 
 bool has_report(const ComparedDesign& design) { return !design.report.is_null(); }
 
-std::string compared_workload(const std::vector<ComparedDesign>& designs) {
-  const auto ran = std::ranges::find_if(designs, has_report);
-  return ran == designs.end() ? designs.at(0).request.design.workload
+std::string compared_workload(const std::vector<ComparedDesign>& compared) {
+  const auto ran = std::ranges::find_if(compared, has_report);
+  return ran == compared.end() ? compared.at(0).request.design.workload
                               : field_text(ran->report, "workload.name");
 }
 
-std::string compare_table(const std::vector<ComparedDesign>& designs) {
+std::string compare_table(const std::vector<ComparedDesign>& compared) {
   std::vector<Table::Column> columns = {{"", Align::left}};
   std::vector<std::string> statuses = {"status"};
-  for (const ComparedDesign& design : designs) {
+  for (const ComparedDesign& design : compared) {
     columns.push_back({design.name});
     const char* trouble = design.outcome.status == JobResult::Status::refused ? "refused" : "fault";
     statuses.emplace_back(has_report(design) ? "ok" : trouble);
   }
   Table table(columns);
-  if (!std::ranges::all_of(designs, has_report)) {
+  if (!std::ranges::all_of(compared, has_report)) {
     table.add(statuses);
   }
   // A row with nothing to show is left out.
   const auto add_row = [&](const char* heading,
                            const std::function<std::string(const Json&)>& cell) {
     std::vector<std::string> cells = {heading};
-    for (const ComparedDesign& design : designs) {
+    for (const ComparedDesign& design : compared) {
       cells.push_back(has_report(design) ? cell(design.report) : "-");
     }
-    if (std::cmp_less(std::ranges::count(cells, "-"), designs.size())) {
+    if (std::cmp_less(std::ranges::count(cells, "-"), compared.size())) {
       table.add(cells);
     }
   };
@@ -104,37 +104,37 @@ std::vector<Design> load_compared(const std::vector<std::string>& sources,
   return loaded;
 }
 
-void run_compared(std::vector<ComparedDesign>& designs, std::size_t parallel) {
+void run_compared(std::vector<ComparedDesign>& compared, std::size_t parallel) {
   ProgressBar progress("comparing");
   double finished = 0;
   run_jobs(
-      designs.size(), parallel,
-      [&](std::size_t index) { return checked_report_text(prepare(designs[index].request)); },
+      compared.size(), parallel,
+      [&](std::size_t index) { return checked_report_text(prepare(compared[index].request)); },
       [&](std::size_t index, JobResult result) {
         if (result.status == JobResult::Status::ok) {
-          designs[index].report = Json::parse(std::exchange(result.text, "ok"));
+          compared[index].report = Json::parse(std::exchange(result.text, "ok"));
         }
-        designs[index].outcome = std::move(result);
-        progress.show(++finished / static_cast<double>(designs.size()));
+        compared[index].outcome = std::move(result);
+        progress.show(++finished / static_cast<double>(compared.size()));
       });
 }
 
-std::string compare_text(const std::vector<ComparedDesign>& designs) {
+std::string compare_text(const std::vector<ComparedDesign>& compared) {
   TextLines lines;
-  for (const ComparedDesign& design : designs) {
+  for (const ComparedDesign& design : compared) {
     const char* trouble = design.outcome.status == JobResult::Status::refused ? "Refused" : "Fault";
     lines.add_sentence(
         has_report(design) ? "Bottleneck" : trouble,
         design.name + ": " +
             (has_report(design) ? field_text(design.report, "bottleneck") : design.outcome.text));
   }
-  return fmt::format("Workload {}\n\n{}\n{}", printable(compared_workload(designs)),
-                     compare_table(designs), lines.text());
+  return fmt::format("Workload {}\n\n{}\n{}", printable(compared_workload(compared)),
+                     compare_table(compared), lines.text());
 }
 
-Json compare_json(const std::vector<ComparedDesign>& designs, const Path& folder) {
-  Json json = {{"schema_version", report_schema_version}, {"workload", compared_workload(designs)}};
-  for (const ComparedDesign& design : designs) {
+Json compare_json(const std::vector<ComparedDesign>& compared, const Path& folder) {
+  Json json = {{"schema_version", report_schema_version}, {"workload", compared_workload(compared)}};
+  for (const ComparedDesign& design : compared) {
     Json report = design.report;
     if (has_report(design)) {
       make_paths_relative(report, folder);

@@ -19,11 +19,11 @@ std::vector<Design> load_compared(const std::vector<std::string>& sources,
                                   const std::vector<std::string>& settings);
 
 /// Fills in each outcome and report.
-void run_compared(std::vector<ComparedDesign>& designs, std::size_t parallel);
+void run_compared(std::vector<ComparedDesign>& compared, std::size_t parallel);
 
 /// A column for each design, and then its bottleneck or its reason.
-std::string compare_text(const std::vector<ComparedDesign>& designs);
+std::string compare_text(const std::vector<ComparedDesign>& compared);
 /// With paths relative to `folder`.
-Json compare_json(const std::vector<ComparedDesign>& designs, const Path& folder);
+Json compare_json(const std::vector<ComparedDesign>& compared, const Path& folder);
 
 }  // namespace esesim

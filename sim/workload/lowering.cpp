@@ -148,6 +148,7 @@ class CnnLowering {
                       {{.kernel = run, .stride = run}, 0, shape.width / run}};
     builder_.begin_loop(patch.pixels());
     std::vector<View> terms;
+    terms.reserve(layer.inputs.size());
     for (const std::size_t map : layer.inputs) {
       terms.push_back(traffic_.gather(map, patch, builder_.tensor("", run * shape.channels)));
     }
