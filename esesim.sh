@@ -59,7 +59,7 @@ build_target() {
   mkdir -p "$build"
   if [[ ! -f $build/build.ninja ]]; then
     say "building, which takes a few minutes the first time"
-    set -- -G Ninja -DCMAKE_UNITY_BUILD=ON "$@"
+    set -- -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=20 "$@"
   fi
   if (($# > 0)); then
     cmake -S "$root" -B "$build" "$@" >"$log" 2>&1 || { cat "$log" >&2; exit 2; }

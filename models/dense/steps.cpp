@@ -90,7 +90,7 @@ void Steps::describe() {
   // A convolver's kernel has zeros between dilated taps.
   s.terms = pass.streams ? pass.rows.window.reach(1, s.tap_rows.count) *
                                pass.columns.window.reach(1, s.tap_columns.count)
-                         : s.tap_rows.count * s.tap_columns.count;
+                         : std::uint64_t{s.tap_rows.count} * s.tap_columns.count;
   if (pass.kind == Pass::Kind::convolution) {
     s.in.maps = range(input);
     s.in.maps.first += std::int64_t{at_[group]} * end_[input];

@@ -75,7 +75,7 @@ void choose_tensor_scales(const Network& network, const Ranges& ranges, unsigned
   }
   scales.sequences.assign(network.sequences.size(), finest_scale);
   for (std::size_t pass = 0; coarsen(network, scales); ++pass) {
-    if (pass > scales.tensors.size() + 2 * finest_scale) {
+    if (pass > scales.tensors.size() + std::size_t{2} * finest_scale) {
       refuse("the network's state grows too large for {}-bit vectors", bits);
     }
   }

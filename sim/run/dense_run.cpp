@@ -79,6 +79,7 @@ double run_dense(const Job& job, Json& report, Arrays* outputs) {
       cnn, job.images, request.design,
       {job.calibration_images ? &*job.calibration_images : nullptr, !request.timing_only});
   std::vector<std::string> names;
+  names.reserve(compiled.plan.layers.size());
   for (const dense::PassLayers& fused : compiled.plan.layers) {
     names.push_back(cnn.layers[fused.first].name);
   }

@@ -13,10 +13,10 @@ class NetworkBuilder {
  public:
   struct Into {
     Into(const char* tensor_name = "")
-        : name(tensor_name) {}  // NOLINT(google-explicit-constructor)
+        : name(tensor_name) {}
     Into(std::string tensor_name)
-        : name(std::move(tensor_name)) {}       // NOLINT(google-explicit-constructor)
-    Into(const View& target) : view(target) {}  // NOLINT(google-explicit-constructor)
+        : name(std::move(tensor_name)) {}
+    Into(const View& target) : view(target) {}
     std::string name;
     std::optional<View> view;
   };

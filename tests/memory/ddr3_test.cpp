@@ -73,8 +73,8 @@ TEST_CASE("each timing refuses a command one clock early and accepts it on time"
         {"tFAW",
          {{0, activate},
           {rrd, activate, 1},
-          {2 * rrd, activate, 2},
-          {3 * rrd, activate, 3},
+          {DramClock{2} * rrd, activate, 2},
+          {DramClock{3} * rrd, activate, 3},
           {t.tfaw, activate, 4}}},
         {"tCCD", {{0, activate}, {9, activate, 1}, {99, read}, {99 + t.tccd, read, 1}}},
         {"tCCD", {{0, activate}, {9, activate, 1}, {99, write}, {99 + t.tccd, write, 1}}},
@@ -247,7 +247,9 @@ TEST_CASE("random requests are all served once, by commands that keep every rule
     }
     controller.run_until(clock += 20'000);
 
-    CHECK(broken_rule(sheet, controller.commands) == "");
+    const std::string broken = broken_rule(sheet, controller.commands);
+    INFO(broken);
+    CHECK(broken.empty());
     CHECK(controller.served == controller.ends.size());
     CHECK(std::ranges::count(controller.ends, 0) == 0);
     for (const DramCommand& command : controller.commands) {

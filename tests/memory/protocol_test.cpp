@@ -161,7 +161,7 @@ struct SingleShot : sc_core::sc_module {
   Json send(Payload& payload) {
     tlm::tlm_phase phase = tlm::BEGIN_REQ;
     sc_time delay;
-    const sc_time start = sc_core::sc_time_stamp();
+    const sc_time start = sc_time::from_value(sc_core::sc_time_stamp().value());
     socket->nb_transport_fw(payload, phase, delay);
     run_kernel();
     return {payload.get_response_string(), (answered - start).value()};

@@ -16,7 +16,7 @@ TEST_CASE("every counter of a product small enough to follow") {
   CHECK(report["pe_cycles"] == Json{{"mac", 3 * 3},
                                     {"filler", 3 * 1},
                                     {"empty_column", 3 * 2},
-                                    {"idle", 3 * 2 * (total - 8)},
+                                    {"idle", (total - 8) * 3 * 2},
                                     {"wait_weights", 0},
                                     {"wait_activation", 3 * 10}});
   CHECK(report["stalls"]["fifo_full"] == 3 * 4);

@@ -46,7 +46,7 @@ TEST_CASE("every point gets the sweep's input, calibration and --timing-only") {
   const std::string options = "-w w.yaml --input x.npy --calibration c.npy";
   printed(box, "sweep --vary fifo_depth=1,8 --out s " + options, 0);
   const std::string hash = box.report("run " + options)["check"]["output_hash"];
-  CHECK(hash != box.report("run -w w.yaml --input x.npy")["check"]["output_hash"]);
+  CHECK(box.report("run -w w.yaml --input x.npy")["check"]["output_hash"] != Json(hash));
   CHECK(column_of(sweep_rows(box, "s"), "check.output_hash") == Texts{hash, hash});
   printed(box, "sweep --vary fifo_depth=1,8 --out s --timing-only " + options, 0);
   CHECK(column_of(sweep_rows(box, "s"), "check.output_hash") == Texts{"", ""});

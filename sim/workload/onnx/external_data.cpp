@@ -35,7 +35,8 @@ std::string ExternalData::read(const std::map<std::string, std::string>& entries
     refuse("{} is truncated: it has {} bytes of {}", path.string(), file_size, offset + size);
   }
   // Tied weights may share their bytes, but a small file may not stand for a huge model.
-  if ((bytes_read_[path] += size) > 4 * file_size) {
+  bytes_read_[path] += size;
+  if (bytes_read_[path] > 4 * file_size) {
     refuse("the tensors in {} overlap too often", path.string());
   }
   std::string bytes(size, '\0');
@@ -49,6 +50,7 @@ std::string ExternalData::read(const std::map<std::string, std::string>& entries
 
 std::vector<Path> ExternalData::files() const {
   std::vector<Path> paths;
+  paths.reserve(bytes_read_.size());
   for (const auto& [path, bytes] : bytes_read_) {
     paths.push_back(path);
   }
