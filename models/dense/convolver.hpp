@@ -21,13 +21,13 @@ class Convolver : public Engine {
 
   std::size_t window_rows_ = 0;
   std::size_t window_columns_ = 0;
-  AlignedVector<Operand> lines_;         ///< [column][row of the window][map]
-  AlignedVector<Sum> partial_sums_;      ///< [row][column][map]
-  std::size_t sum_ = 0;                  ///< the next in `partial_sums_`
-  std::size_t step_sums_ = 0;            ///< the first of this step
-  std::size_t pixel_ = 0;                ///< of this step
+  AlignedVector<Operand> lines_;     ///< [column][row of the window][map]
+  AlignedVector<Sum> partial_sums_;  ///< [row][column][map]
+  std::size_t sum_ = 0;              ///< the next in `partial_sums_`
+  std::size_t step_sums_ = 0;        ///< the first of this step
+  std::size_t pixel_ = 0;            ///< of this step
   std::size_t column_ = 0;
-  std::size_t rows_to_output_ = 0;       ///< before the window lies on a row of outputs
+  std::size_t rows_to_output_ = 0;  ///< before the window lies on a row of outputs
   std::size_t columns_to_output_ = 0;
 };
 

@@ -28,7 +28,7 @@ struct PassCounters {
   std::uint64_t sweeps = 0;
   Cycle load_cycles = 0;
   Cycle post_cycles = 0;
-  Cycle back_pressure = 0;  ///< the post unit had a tile, but the row buffer had no room
+  Cycle back_pressure = 0;       ///< the post unit had a tile, but the row buffer had no room
   std::uint64_t read_bytes = 0;  ///< off chip
   std::uint64_t written_bytes = 0;
 };

@@ -59,8 +59,9 @@ void Loader::list_fetches(const Step& step, std::vector<Fetch>& fetches) {
   const Params& params = setup_.params;
   fetches.clear();
   if (step.new_weights) {
-    fetches.push_back({{pass.weights + step.weight_offset, step.weight_bytes(params.weight_bytes())},
-                       params.weights_on_chip});
+    fetches.push_back(
+        {{pass.weights + step.weight_offset, step.weight_bytes(params.weight_bytes())},
+         params.weights_on_chip});
   }
   const auto add = [&](const MapView& view, const Box& box) {
     runs_.clear();
@@ -178,8 +179,9 @@ void Loader::unpack(Operands& half) const {
   const std::size_t together = real.columns.count == step.in.columns.count ? real.rows.count : 1;
   for (std::size_t map = 0; map < real.maps.count && real.pixels() > 0; ++map) {
     for (std::size_t row = 0; row < real.rows.count; row += together) {
-      const std::size_t pixel = (real.rows.first - step.in.rows.first + row) * step.in.columns.count +
-                                (real.columns.first - step.in.columns.first);
+      const std::size_t pixel =
+          (real.rows.first - step.in.rows.first + row) * step.in.columns.count +
+          (real.columns.first - step.in.columns.first);
       take(params.map_bytes(), together * real.columns.count,
            &half.inputs[pixel * half.input_pitch + map], half.input_pitch);
     }

@@ -44,7 +44,8 @@ bool MacArray::compute() {
 void MacArray::multiply(std::size_t rows, std::size_t columns) {
   const Step& step = half().step;
   const std::size_t column_step = pass().columns.window.stride * half().input_pitch;
-  const std::size_t row_step = pass().rows.window.stride * half().input_pitch * step.in.columns.count;
+  const std::size_t row_step =
+      pass().rows.window.stride * half().input_pitch * step.in.columns.count;
   const std::size_t block = fan_in() * pitch();
   Products products{nullptr, weights() + tap_ * block, fan_in(), pitch()};
   float* lanes = lanes_.data();

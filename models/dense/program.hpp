@@ -60,7 +60,7 @@ struct Pass {
   };
 
   Kind kind = Kind::bypass;
-  bool streams = false;  ///< row by row, through a convolver
+  bool streams = false;                    ///< row by row, through a convolver
   Pooling window_pooling = Pooling::none;  ///< of a bypass, over the axes' windows
   Pooling pooling = Pooling::none;         ///< last, over `pool` x `pool` without overlap
   MapView input;

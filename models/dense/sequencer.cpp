@@ -129,9 +129,10 @@ double Sequencer::progress() const {
     return 0;
   }
   const auto begun = std::ranges::count_if(counters_.image_ends, [](Cycle end) { return end > 0; });
-  const double images = setup_.params.pipelined()
-                            ? static_cast<double>(begun)
-                            : order_.first_image + order_.index / static_cast<double>(header_.passes);
+  const double images =
+      setup_.params.pipelined()
+          ? static_cast<double>(begun)
+          : order_.first_image + order_.index / static_cast<double>(header_.passes);
   return images / static_cast<double>(header_.images);
 }
 

@@ -130,8 +130,8 @@ void add_runs(const MapView& view, std::uint32_t image, const Box& box, unsigned
   Run run{corner + top * row_bytes, 0};
   for (std::uint64_t map = 0; map < box.maps.count; ++map) {
     for (std::uint64_t row = top; row < top + box.rows.count; ++row) {
-      const Address address =
-          corner + map * map_bytes + (row < view.ring_rows ? row : row - view.ring_rows) * row_bytes;
+      const Address address = corner + map * map_bytes +
+                              (row < view.ring_rows ? row : row - view.ring_rows) * row_bytes;
       if (address != run.address + run.bytes) {
         runs.push_back(std::exchange(run, {address, 0}));
       }

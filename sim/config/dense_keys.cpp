@@ -17,8 +17,9 @@ dense::Unroll parse_unroll(const std::string& word) {
     refuse("pipeline.stages takes at most four factors for a stage, not '{}'", word);
   }
   for (std::size_t index = 0; index < factors.size(); ++index) {
-    *fields.at(index) = static_cast<unsigned>(parse_integer(
-        fmt::format("each factor of '{}' in pipeline.stages", word), factors[index], 1, most_lanes));
+    *fields.at(index) = static_cast<unsigned>(
+        parse_integer(fmt::format("each factor of '{}' in pipeline.stages", word), factors[index],
+                      1, most_lanes));
   }
   return unroll;
 }
@@ -127,7 +128,8 @@ void check_dense(const Design& design) {
   constexpr std::uint64_t most_multipliers = 1U << 24U;
   const dense::Params& p = design.dense;
   if (p.write_ports >= p.ports) {
-    refuse("ports.write is {}, which leaves none of ports.count {} to read", p.write_ports, p.ports);
+    refuse("ports.write is {}, which leaves none of ports.count {} to read", p.write_ports,
+           p.ports);
   }
   if (p.floating() && design.engine == EngineKind::convolver) {
     refuse("convolvers are fixed point; set numbers.format=fixed before engine=convolver");
@@ -139,9 +141,11 @@ void check_dense(const Design& design) {
   std::vector<dense::Unroll> engines = p.stages;
   engines.push_back(p.unroll);
   for (const dense::Unroll& engine : engines) {
-    const std::uint64_t lanes = std::uint64_t{engine.maps} * engine.inputs * engine.rows * engine.columns;
+    const std::uint64_t lanes =
+        std::uint64_t{engine.maps} * engine.inputs * engine.rows * engine.columns;
     if (lanes > most_multipliers) {
-      refuse("tm x tn x pixels is {}, past the limit of {}", with_commas(lanes), with_commas(most_multipliers));
+      refuse("tm x tn x pixels is {}, past the limit of {}", with_commas(lanes),
+             with_commas(most_multipliers));
     }
   }
 }

@@ -10,11 +10,11 @@
 namespace esesim {
 
 Occupancy slowest_unit(const dense::PassCounters& counts) {
-  return std::ranges::max(
-      {Occupancy{counts.engine[dense::busy] + counts.engine[dense::start], "engine", "pipeline.stages"},
-       {counts.load_cycles, "loader", "ports.mbs, on_chip.weights"},
-       {counts.post_cycles, "post unit", "post.lanes, ports.write"}},
-      {}, &Occupancy::cycles);
+  return std::ranges::max({Occupancy{counts.engine[dense::busy] + counts.engine[dense::start],
+                                     "engine", "pipeline.stages"},
+                           {counts.load_cycles, "loader", "ports.mbs, on_chip.weights"},
+                           {counts.post_cycles, "post unit", "post.lanes, ports.write"}},
+                          {}, &Occupancy::cycles);
 }
 
 std::string engine_bottleneck(const Design& design, const Json& report) {
@@ -37,7 +37,9 @@ std::string engine_bottleneck(const Design& design, const Json& report) {
        ideal ? "post.lanes" : "post.lanes, ports.write, on_chip.map_kib"},
       {"idle", "the host's commands and the program", "host.command_us"},
   }};
-  const auto size = [&](const Share& share) { return report["time_percent"][share.name].get<double>(); };
+  const auto size = [&](const Share& share) {
+    return report["time_percent"][share.name].get<double>();
+  };
   std::ranges::stable_sort(shares, std::greater(), size);
   const auto describe = [&](const Share& share) {
     return fmt::format("{} ({:.0f}%; try {})", share.words, size(share), share.keys);
@@ -47,7 +49,8 @@ std::string engine_bottleneck(const Design& design, const Json& report) {
 
 std::string pipeline_bottleneck(const Json& report, const dense::Counters& counters) {
   const auto slowest = std::ranges::max_element(
-      counters.passes, {}, [](const dense::PassCounters& pass) { return slowest_unit(pass).cycles; });
+      counters.passes, {},
+      [](const dense::PassCounters& pass) { return slowest_unit(pass).cycles; });
   const Occupancy occupancy = slowest_unit(*slowest);
   return fmt::format("the {} of {} sets the pace ({} cycles an image; try {})", occupancy.unit,
                      report["layers"][slowest - counters.passes.begin()]["name"].get<std::string>(),

@@ -17,7 +17,8 @@ struct TimelineSpan {
 /// What the timeline shows: the last run of each phase, or without phases the latest layers.
 std::vector<TimelineSpan> timeline_spans(const Json& report, const RunHistory& history) {
   if (!report.contains("phases")) {
-    return {{history.layers.empty() ? 0 : history.layers.front().cycle, report.at("cycles").at("total")}};
+    return {{history.layers.empty() ? 0 : history.layers.front().cycle,
+             report.at("cycles").at("total")}};
   }
   std::vector<TimelineSpan> spans;
   for (const Json& phase : report["phases"]) {
@@ -50,8 +51,12 @@ Json rate_bins(const std::vector<TimelineSpan>& spans, const CountHistory& count
 }  // namespace
 
 std::string run_html(const Json& report, const RunHistory& history) {
-  Json data = {{"report", report}, {"history", {{"ports", history.ports}, {"engines", history.engines}, {"layers", Json::array()},
- {"bins", rate_bins(timeline_spans(report, history), history.counts)}}}};
+  Json data = {{"report", report},
+               {"history",
+                {{"ports", history.ports},
+                 {"engines", history.engines},
+                 {"layers", Json::array()},
+                 {"bins", rate_bins(timeline_spans(report, history), history.counts)}}}};
   for (const RunHistory::LayerStart& layer : history.layers) {
     data["history"]["layers"].push_back({{"start", layer.cycle}, {"name", layer.name}});
   }

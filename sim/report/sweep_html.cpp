@@ -34,7 +34,8 @@ std::string sweep_html(const Json& sweep) {
                               {"pareto", point.value("pareto", false)},
                               {"report", drawn_parts(point.at("report"))}});
   }
-  return html_page(data, {"sweep_grid.js", "sweep_charts.js", "heat_map.js", "pareto.js", "sweep.js"});
+  return html_page(data,
+                   {"sweep_grid.js", "sweep_charts.js", "heat_map.js", "pareto.js", "sweep.js"});
 }
 
 }  // namespace esesim

@@ -20,7 +20,7 @@ bool has_report(const ComparedDesign& design) { return !design.report.is_null();
 std::string compared_workload(const std::vector<ComparedDesign>& compared) {
   const auto ran = std::ranges::find_if(compared, has_report);
   return ran == compared.end() ? compared.at(0).request.design.workload
-                              : field_text(ran->report, "workload.name");
+                               : field_text(ran->report, "workload.name");
 }
 
 std::string compare_table(const std::vector<ComparedDesign>& compared) {
@@ -133,7 +133,8 @@ std::string compare_text(const std::vector<ComparedDesign>& compared) {
 }
 
 Json compare_json(const std::vector<ComparedDesign>& compared, const Path& folder) {
-  Json json = {{"schema_version", report_schema_version}, {"workload", compared_workload(compared)}};
+  Json json = {{"schema_version", report_schema_version},
+               {"workload", compared_workload(compared)}};
   for (const ComparedDesign& design : compared) {
     Json report = design.report;
     if (has_report(design)) {

@@ -13,7 +13,8 @@ namespace esesim {
 std::size_t element_count(const Shape& shape) {
   std::size_t count = 1;
   for (const std::size_t extent : shape) {
-    if (extent > most_elements || (count *= extent) > most_elements) {
+    count *= extent;
+    if (extent > most_elements || count > most_elements) {
       refuse("shape {} is past the limit of {} elements", shape_text(shape),
              with_commas(most_elements));
     }

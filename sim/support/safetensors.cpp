@@ -123,6 +123,7 @@ SafetensorsFile::SafetensorsFile(Path path) : path_(std::move(path)) {
 
 void SafetensorsFile::check_layout(std::uint64_t data_bytes) {
   std::vector<const Entry*> in_order;
+  in_order.reserve(entries_.size());
   for (const Entry& entry : entries_) {
     in_order.push_back(&entry);
   }

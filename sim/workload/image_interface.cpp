@@ -39,7 +39,7 @@ void each_image_value(const MapLayout& layout, std::size_t count, const Visit& v
 
 Stimulus ImageInterface::lay_out(const Network& network, Images images) const {
   Stimulus stimulus{images.count(), 1, SequenceValues<float>(network.sequences.size())};
-  stimulus.has_stream_axis = !images.leading.empty();
+  stimulus.image_axes = images.leading;
   check_run_size(network, stimulus.streams, 1);
   for (std::size_t port = 0; port < cnn_.inputs.size(); ++port) {
     const MapLayout& layout = layouts_[cnn_.inputs[port].map];
@@ -72,7 +72,7 @@ Stimulus ImageInterface::synthesise(const Network& network, std::size_t channels
 
 Arrays ImageInterface::present(const Network& /*network*/, const Stimulus& stimulus,
                                SequenceValues<float> outputs) const {
-  Images images{stimulus.has_stream_axis ? Shape{stimulus.streams} : Shape(), {}};
+  Images images{stimulus.image_axes, {}};
   for (std::size_t port = 0; port < cnn_.outputs.size(); ++port) {
     const std::vector<float> sequence = std::move(outputs[cnn_.inputs.size() + port]);
     std::vector<float>& values = images.maps.emplace_back(sequence.size());

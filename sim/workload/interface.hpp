@@ -18,6 +18,7 @@ struct Stimulus {
   std::size_t steps = 1;
   SequenceValues<float> inputs;
   bool has_stream_axis = true;  ///< outputs mirror the input's shape
+  Shape image_axes = {};        ///< likewise, for a CNN
 };
 
 /// Turns users' arrays into a network's input sequences, and its output sequences back into arrays.

@@ -12,10 +12,8 @@ namespace esesim {
 class NetworkBuilder {
  public:
   struct Into {
-    Into(const char* tensor_name = "")
-        : name(tensor_name) {}
-    Into(std::string tensor_name)
-        : name(std::move(tensor_name)) {}
+    Into(const char* tensor_name = "") : name(tensor_name) {}
+    Into(std::string tensor_name) : name(std::move(tensor_name)) {}
     Into(const View& target) : view(target) {}
     std::string name;
     std::optional<View> view;

@@ -12,7 +12,8 @@ int sc_main(int argc, char** argv) {
   const std::vector<std::string> wanted(argv + 1, argv + argc);
   const std::vector<std::pair<std::string, void (*)()>> sections = {
       {"sparse", bench::sparse_section},
-      {"dram", bench::dram_section}, {"dense", bench::dense_section},
+      {"dram", bench::dram_section},
+      {"dense", bench::dense_section},
       {"commands", bench::command_section}};
   for (const auto& [name, run] : sections) {
     if (wanted.empty() || std::ranges::count(wanted, name) > 0) {

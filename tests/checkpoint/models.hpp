@@ -10,10 +10,10 @@ namespace esesim::test {
 /// A file of one of the models that PyTorch built. A bare stem is the `.npy` or `.npz` of that
 /// name.
 inline Path fixture_file(const std::string& model, const std::string& name) {
-  const Path path = source_folder() / "tests/fixtures" / model / name;
+  Path path = source_folder() / "tests/fixtures" / model / name;
   for (const char* extension : {".npy", ".npz", ".safetensors"}) {
-    if (exists(Path(path) += extension)) {
-      return Path(path) += extension;
+    if (Path file = path.string() + extension; exists(file)) {
+      return file;
     }
   }
   return path;

@@ -31,6 +31,7 @@ struct LoggedController : Ddr3Controller {
   [[nodiscard]] std::string log() const {
     constexpr std::array names = {"RD", "WR", "ACT", "PRE", "PREA", "REF"};
     std::vector<std::string> words;
+    words.reserve(commands.size());
     for (const DramCommand& command : commands) {
       words.push_back(names.at(static_cast<std::size_t>(command.op)) +
                       std::to_string(command.clock));

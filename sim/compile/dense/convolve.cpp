@@ -49,19 +49,22 @@ Unfolded<T> unfold(const CnnLayer& layer, const MapShape& in, const MapShape& ou
   result.map_size = element_count({row_phases.size(), column_phases.size(), height, result.pitch});
   for (std::size_t y = 0; y < rows.kernel; ++y) {
     for (std::size_t x = 0; x < columns.kernel; ++x) {
-      const std::size_t plane = y % row_phases.size() * column_phases.size() + x % column_phases.size();
+      const std::size_t plane =
+          y % row_phases.size() * column_phases.size() + x % column_phases.size();
       result.taps.push_back((plane * height + y * rows.dilation / rows.stride) * result.pitch +
                             x * columns.dilation / columns.stride);
     }
   }
-  result.values.resize(element_count({in.channels, result.map_size}) + 2 * hn::MaxLanes(hn::ScalableTag<T>()));
+  result.values.resize(element_count({in.channels, result.map_size}) +
+                       2 * hn::MaxLanes(hn::ScalableTag<T>()));
   T* line = result.values.data();
   for (std::size_t plane = 0; plane < in.channels * row_phases.size(); ++plane) {
     const Operand* map = input + plane / row_phases.size() * in.height * in.width;
     for (const std::size_t column_phase : column_phases) {
       for (std::size_t row = 0; row < height; ++row, line += result.pitch) {
         // A place before the map wraps round to one far beyond it.
-        const std::size_t y = row * rows.stride + row_phases[plane % row_phases.size()] - rows.pad_before;
+        const std::size_t y =
+            row * rows.stride + row_phases[plane % row_phases.size()] - rows.pad_before;
         for (std::size_t column = 0; y < in.height && column < result.pitch; ++column) {
           const std::size_t x = column * columns.stride + column_phase - columns.pad_before;
           line[column] = x < in.width ? map[y * in.width + x] : 0;
@@ -124,7 +127,8 @@ void convolve_maps(const Cnn& cnn, const CnnLayer& layer, const Operand* input, 
       }
     }
     for (std::size_t row = 0; row < count * out.height; ++row) {
-      sums = std::copy_n(&results[row / out.height * run + row % out.height * in.pitch], out.width, sums);
+      sums = std::copy_n(&results[row / out.height * run + row % out.height * in.pitch], out.width,
+                         sums);
     }
     map += count;
   }
@@ -132,7 +136,8 @@ void convolve_maps(const Cnn& cnn, const CnnLayer& layer, const Operand* input, 
 
 /// Several rows at a time, as each is one chain of additions.
 template <class T>
-void multiply_vector(const std::vector<Operand>& weights, const Operand* x, std::size_t rows, Sum* sums) {
+void multiply_vector(const std::vector<Operand>& weights, const Operand* x, std::size_t rows,
+                     Sum* sums) {
   constexpr std::size_t block = 8;
   const std::size_t columns = weights.size() / rows;
   for (std::size_t first = 0; first < rows; first += block) {
@@ -150,9 +155,11 @@ void multiply_vector(const std::vector<Operand>& weights, const Operand* x, std:
   }
 }
 
-void convolve_layer(const Cnn& cnn, const CnnLayer& layer, const Operand* input, bool exact, Sum* sums) {
+void convolve_layer(const Cnn& cnn, const CnnLayer& layer, const Operand* input, bool exact,
+                    Sum* sums) {
   if (is_fully_connected(cnn, layer)) {
-    (exact ? multiply_vector<double> : multiply_vector<float>)(*layer.weights, input, cnn.maps[layer.output].channels, sums);
+    (exact ? multiply_vector<double>
+           : multiply_vector<float>)(*layer.weights, input, cnn.maps[layer.output].channels, sums);
   } else {
     (exact ? convolve_maps<double> : convolve_maps<float>)(cnn, layer, input, sums);
   }

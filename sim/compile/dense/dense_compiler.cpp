@@ -31,8 +31,8 @@ void add_inputs(const Cnn& cnn, const Images& images, CompiledCnn& compiled) {
   PortValues inputs = images.maps;
   for (std::size_t port = 0; port < inputs.size(); ++port) {
     if (formats.fixed) {
-      compiled.input_saturations +=
-          round_to_fixed(inputs[port], formats.fraction_bits[cnn.inputs[port].map], params.map_bits);
+      compiled.input_saturations += round_to_fixed(
+          inputs[port], formats.fraction_bits[cnn.inputs[port].map], params.map_bits);
     }
     Region& region = compiled.image.inputs[port];
     region.bytes.resize(region.size);
@@ -65,8 +65,8 @@ void add_program(std::size_t images, CompiledCnn& compiled) {
       .images = images, .passes = passes.size(), .table_words = compiled.formats.tables.size()};
   std::vector<std::uint8_t> bytes;
   for (const std::span<const std::byte> part :
-       {std::span<const std::byte>(std::as_bytes(std::span(&header, 1))), std::as_bytes(std::span(passes)),
-        std::as_bytes(std::span(compiled.formats.tables))}) {
+       {std::span<const std::byte>(std::as_bytes(std::span(&header, 1))),
+        std::as_bytes(std::span(passes)), std::as_bytes(std::span(compiled.formats.tables))}) {
     const auto* first = reinterpret_cast<const std::uint8_t*>(part.data());
     bytes.insert(bytes.end(), first, first + part.size());
   }

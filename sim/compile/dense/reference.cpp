@@ -148,7 +148,8 @@ FloatRun run_float(const Cnn& cnn, const Images& images) {
     };
     std::ranges::transform(results, first, [](Sum result) { return static_cast<float>(result); });
     widen(run.ranges.before_function[index]);
-    with_function(layer.function, [&](const auto& at) { std::ranges::transform(values, first, at); });
+    with_function(layer.function,
+                  [&](const auto& at) { std::ranges::transform(values, first, at); });
     widen(run.ranges.maps[layer.output]);
   };
   Formats plain;
@@ -157,7 +158,8 @@ FloatRun run_float(const Cnn& cnn, const Images& images) {
   return run;
 }
 
-PortValues run_exact(const Cnn& cnn, const Formats& formats, PortValues inputs, std::size_t images) {
+PortValues run_exact(const Cnn& cnn, const Formats& formats, PortValues inputs,
+                     std::size_t images) {
   return run_layers(cnn, formats, std::move(inputs), images,
                     [&](std::size_t layer, std::span<const Sum> results, Operand* values) {
                       finish(formats.layers[layer].finish, formats.tables.data(), results, values);

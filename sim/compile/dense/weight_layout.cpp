@@ -23,8 +23,9 @@ void gather_block(const Pass& pass, const Step& step, const std::vector<float>& 
   for (std::size_t y = 0; y < step.tap_rows.count; ++y) {
     for (std::size_t x = 0; x < step.tap_columns.count; ++x) {
       const std::size_t place =
-          pass.streams ? x * columns.dilation * rows.reach(1, step.tap_rows.count) + y * rows.dilation
-                       : y * step.tap_columns.count + x;
+          pass.streams
+              ? x * columns.dilation * rows.reach(1, step.tap_rows.count) + y * rows.dilation
+              : y * step.tap_columns.count + x;
       const float* tap =
           corner + (step.tap_rows.first + y) * columns.kernel + step.tap_columns.first + x;
       for (std::size_t map = 0; map < maps; ++map) {
@@ -48,7 +49,8 @@ std::uint64_t packed_bytes(const Pass& pass, unsigned bytes_each) {
                                          : pass.output.maps * (terms * bytes_each + sizeof(float));
 }
 
-std::vector<std::uint8_t> pack_weights(const Pass& pass, const CnnLayer& layer, unsigned bytes_each) {
+std::vector<std::uint8_t> pack_weights(const Pass& pass, const CnnLayer& layer,
+                                       unsigned bytes_each) {
   std::vector<std::uint8_t> bytes(packed_bytes(pass, bytes_each));
   std::vector<Operand> block;
   std::size_t packed = 0;

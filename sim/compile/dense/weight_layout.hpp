@@ -11,6 +11,7 @@ std::uint64_t packed_bytes(const Pass& pass, unsigned bytes_each);
 /// A block for each sweep of a tile, in the order in which the engine takes them: for an array
 /// [kernel row][kernel column][input map][output map], and for a convolver with the kernel's
 /// columns outermost. The last block of some output maps ends in their biases.
-std::vector<std::uint8_t> pack_weights(const Pass& pass, const CnnLayer& layer, unsigned bytes_each);
+std::vector<std::uint8_t> pack_weights(const Pass& pass, const CnnLayer& layer,
+                                       unsigned bytes_each);
 
 }  // namespace esesim::dense
