@@ -22,7 +22,7 @@ target_compile_options(esesim_compiler PRIVATE -fopenmp-simd -fno-trapping-math)
 set_source_files_properties(support/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ESESIM_VERSION="${PROJECT_VERSION}")
 
-esesim_sources(sources netlist cost report run study cli)
+esesim_sources(sources netlist cost report run export study cli)
 add_library(esesim_tool STATIC ${sources})
 target_link_libraries(esesim_tool PUBLIC esesim::compiler PRIVATE Boost::program_options)
 target_compile_options(esesim_tool PRIVATE $<$<CONFIG:Release>:-O1>)  # no hot loop lives here

@@ -8,7 +8,7 @@
 #include "report/report_fields.hpp"
 #include "report/run_report.hpp"
 #include "report/text_lines.hpp"
-#include "study/check.hpp"
+#include "study/check/check.hpp"
 #include "support/error.hpp"
 
 namespace esesim {

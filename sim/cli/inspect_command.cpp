@@ -4,7 +4,7 @@
 #include "report/workload_text.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "workload/checkpoint_inspection.hpp"
+#include "workload/checkpoint/checkpoint_inspection.hpp"
 #include "workload/onnx/onnx_workload.hpp"
 #include "workload/workload_summary.hpp"
 

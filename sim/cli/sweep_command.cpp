@@ -5,9 +5,9 @@
 #include "cli/design_options.hpp"
 #include "cli/jobs_option.hpp"
 #include "cli/outputs.hpp"
-#include "report/sweep_html.hpp"
-#include "study/slurm.hpp"
-#include "study/sweep_output.hpp"
+#include "report/html/sweep_html.hpp"
+#include "study/sweep/slurm.hpp"
+#include "study/sweep/sweep_output.hpp"
 #include "support/error.hpp"
 
 namespace esesim {

@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
-#include "study/validate_views.hpp"
+#include "study/validate/validate_views.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"

@@ -10,7 +10,7 @@
 #include "support/error.hpp"
 #include "support/json.hpp"
 #include "support/npz.hpp"
-#include "workload/lowering.hpp"
+#include "workload/lowering/lowering.hpp"
 
 namespace esesim {
 namespace {

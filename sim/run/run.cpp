@@ -10,7 +10,7 @@
 #include "support/npz.hpp"
 #include "support/stopwatch.hpp"
 #include "support/version.hpp"
-#include "workload/lowering.hpp"
+#include "workload/lowering/lowering.hpp"
 
 namespace esesim {
 namespace {

@@ -5,13 +5,13 @@
 #include "config/source.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "workload/checkpoint.hpp"
-#include "workload/cnn_list.hpp"
-#include "workload/layer_list.hpp"
-#include "workload/matrix_files.hpp"
+#include "workload/checkpoint/checkpoint.hpp"
+#include "workload/cnn/cnn_list.hpp"
+#include "workload/cnn/topology.hpp"
+#include "workload/layers/layer_list.hpp"
+#include "workload/matrix/matrix_files.hpp"
 #include "workload/network_builder.hpp"
 #include "workload/onnx/onnx_workload.hpp"
-#include "workload/topology.hpp"
 
 namespace esesim {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "bench/bench.hpp"
-#include "study/dram_replay.hpp"
+#include "study/dram/dram_replay.hpp"
 #include "support/process_pool.hpp"
 
 namespace esesim::bench {

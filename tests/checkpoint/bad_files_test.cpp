@@ -6,7 +6,7 @@
 #include "checkpoint/models.hpp"
 #include "support/catch.hpp"
 #include "support/error.hpp"
-#include "workload/checkpoint.hpp"
+#include "workload/checkpoint/checkpoint.hpp"
 
 namespace esesim::test {
 namespace {

@@ -9,7 +9,7 @@
 #include "run/sparse_run.hpp"
 #include "support/catch.hpp"
 #include "support/isolated.hpp"
-#include "workload/checkpoint.hpp"
+#include "workload/checkpoint/checkpoint.hpp"
 
 namespace esesim::test {
 namespace {

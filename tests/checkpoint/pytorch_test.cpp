@@ -2,7 +2,7 @@
 
 #include "checkpoint/models.hpp"
 #include "support/catch.hpp"
-#include "workload/checkpoint.hpp"
+#include "workload/checkpoint/checkpoint.hpp"
 
 namespace esesim::test {
 namespace {

@@ -9,8 +9,18 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 
 # The parsers alone: instrumenting the whole program would take far longer.
 set(support array array_file array_stream element_type files npy npz output_file safetensors text yaml)
-set(workload cells checkpoint checkpoint_format checkpoint_layers flow interface layer_list
-  layer_weights list_interface network_builder recurrent_layer sparse_matrix)
+set(workload cells
+  checkpoint/checkpoint
+  checkpoint/checkpoint_format
+  checkpoint/checkpoint_layers
+  layers/flow
+  interface
+  layers/layer_list
+  layers/layer_weights
+  layers/list_interface
+  network_builder
+  layers/recurrent_layer
+  sparse_matrix)
 list(TRANSFORM support REPLACE .+ ${PROJECT_SOURCE_DIR}/sim/support/\\0.cpp)
 list(TRANSFORM workload REPLACE .+ ${PROJECT_SOURCE_DIR}/sim/workload/\\0.cpp)
 add_library(fuzzed_parsers STATIC ${support} ${workload})

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "study/dram_replay.hpp"
+#include "study/dram/dram_replay.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "compile/float_reference.hpp"
 #include "support/error.hpp"
-#include "workload/lowering.hpp"
+#include "workload/lowering/lowering.hpp"
 #include "workload/random.hpp"
 
 namespace esesim::test {

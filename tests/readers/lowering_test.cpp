@@ -1,4 +1,4 @@
-#include "workload/lowering.hpp"
+#include "workload/lowering/lowering.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -7,8 +7,8 @@
 #include "support/catch.hpp"
 #include "support/npy.hpp"
 #include "support/sandbox.hpp"
-#include "workload/filter_matrix.hpp"
 #include "workload/images.hpp"
+#include "workload/lowering/filter_matrix.hpp"
 #include "workload/random.hpp"
 
 namespace esesim::test {

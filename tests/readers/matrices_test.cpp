@@ -7,7 +7,7 @@
 #include "support/isolated.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
-#include "workload/matrix_files.hpp"
+#include "workload/matrix/matrix_files.hpp"
 #include "workload/random.hpp"
 
 namespace esesim::test {

@@ -1,6 +1,6 @@
-#include "report/count_history.hpp"
+#include "report/html/count_history.hpp"
+#include "report/html/sweep_html.hpp"
 #include "report/small_runs.hpp"
-#include "report/sweep_html.hpp"
 #include "support/catch.hpp"
 
 namespace esesim::test {

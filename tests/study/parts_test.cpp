@@ -4,9 +4,9 @@
 #include "report/csv.hpp"
 #include "report/junit.hpp"
 #include "report/table.hpp"
-#include "study/axis.hpp"
-#include "study/pareto.hpp"
 #include "study/study_support.hpp"
+#include "study/sweep/axis.hpp"
+#include "study/sweep/pareto.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

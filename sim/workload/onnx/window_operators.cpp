@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "workload/cnn_windows.hpp"
+#include "workload/cnn/cnn_windows.hpp"
 #include "workload/onnx/operators.hpp"
 #include "workload/onnx/rearrange.hpp"
 

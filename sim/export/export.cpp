@@ -1,0 +1,145 @@
+#include "export/export.hpp"
+
+#include <fmt/core.h>
+
+#include "compile/fixed_reference.hpp"
+#include "config/design_file.hpp"
+#include "export/export_masks.hpp"
+#include "export/export_matrices.hpp"
+#include "export/hex_file.hpp"
+#include "support/json.hpp"
+#include "support/npz.hpp"
+#include "support/version.hpp"
+
+namespace esesim {
+namespace {
+
+/// The output regions after a run. A channel with no stream computes on zeros, and its results are
+/// stored like the rest.
+std::vector<Region> finished_regions(const Compiled& compiled,
+                                     const SequenceValues<Value>& outputs) {
+  const SequenceLayout& layout = compiled.executable.layout;
+  const SequenceLayout full{layout.rounds() * layout.channels, layout.channels};
+  SequenceValues<Value> zeros;
+  for (const std::vector<Value>& input : compiled.inputs.values) {
+    zeros.emplace_back(input.size() / layout.streams);
+  }
+  const FixedRun idle = run_fixed(compiled.network, compiled.quantised, zeros, 1, compiled.steps);
+  std::vector<Region> regions = compiled.executable.image.outputs;
+  auto region = regions.begin();
+  for (std::size_t sequence = 0; sequence < outputs.size(); ++sequence) {
+    if (compiled.network.sequences[sequence].role != Sequence::Role::output) {
+      continue;
+    }
+    std::vector<Value> values;
+    for (std::size_t element = 0; element < idle.outputs[sequence].size(); ++element) {
+      const auto live =
+          std::span(outputs[sequence]).subspan(element * layout.streams, layout.streams);
+      values.insert(values.end(), live.begin(), live.end());
+      values.insert(values.end(), full.streams - layout.streams, idle.outputs[sequence][element]);
+    }
+    (region++)->bytes = full.pack(values);
+  }
+  return regions;
+}
+
+/// One file for each memory that holds any of the regions.
+void write_memories(ExportFolder& folder, std::string_view stem, unsigned port_bits,
+                    std::initializer_list<const std::vector<Region>*> lists, Json& described) {
+  std::map<std::size_t, HexFile> files;
+  for (const std::vector<Region>* regions : lists) {
+    for (const Region& region : *regions) {
+      const std::string name = fmt::format("{}{}.hex", stem, region.memory);
+      if (!files.contains(region.memory)) {
+        files.try_emplace(region.memory, folder.add(name), port_bits);
+      }
+      files.at(region.memory).add_words(region.address, region.bytes);
+      described.push_back({{"name", region.name},
+                           {"file", name},
+                           {"address", region.address},
+                           {"bytes", region.size}});
+    }
+  }
+  for (auto& [memory, file] : files) {
+    file.commit();
+  }
+}
+
+Json write_sequences(ExportFolder& folder, std::string_view subfolder, const Compiled& compiled,
+                     const SequenceValues<Value>& sequences) {
+  Json list = Json::array();
+  for (std::size_t index = 0; index < sequences.size(); ++index) {
+    const std::vector<Value>& values = sequences[index];
+    if (values.empty()) {
+      continue;
+    }
+    const Sequence& sequence = compiled.network.sequences[index];
+    const std::string name =
+        fmt::format("{}/{}.hex", subfolder, export_file_name(list.size(), sequence.name));
+    HexFile file(folder.add(name), 8 * sizeof(Value));
+    for (std::size_t stream = 0; stream < compiled.streams; ++stream) {
+      for (std::size_t i = stream; i < values.size(); i += compiled.streams) {
+        file.add(values[i]);
+      }
+    }
+    file.commit();
+    list.push_back(
+        {{"name", sequence.name},
+         {"file", name},
+         {"shape", {compiled.streams, sequence.steps.value_or(compiled.steps), sequence.features}},
+         {"fraction_bits", compiled.quantised.scales.sequences[index]}});
+  }
+  return list;
+}
+
+template <class Named>
+Json named_scales(const std::vector<Named>& things, const std::vector<int>& fraction_bits) {
+  Json list = Json::array();
+  for (const Named& thing : things) {
+    list.push_back({{"name", thing.name}, {"fraction_bits", fraction_bits[list.size()]}});
+  }
+  return list;
+}
+
+}  // namespace
+
+Json export_job(ExportFolder& folder, const Job& job, const Compiled& compiled) {
+  const Design& design = job.request.design;
+  const MemoryImage& image = compiled.executable.image;
+  const FixedRun expected = run_fixed(compiled.network, compiled.quantised, compiled.inputs.values,
+                                      compiled.streams, compiled.steps);
+  Json config = design_json(design);
+  config["workload"] = job.workload.name;
+  Json manifest = {{"export_version", export_version},
+                   {"esesim", version()},
+                   {"config", config},
+                   {"streams", compiled.streams},
+                   {"steps", compiled.steps},
+                   {"rounds", compiled.executable.layout.rounds()},
+                   {"on_host", job.workload.host_notes},
+                   {"saturations", expected.saturations + compiled.inputs.saturations},
+                   {"entry_bits", design.sparse.format.entry_bits()},
+                   {"program_address", image.program},
+                   {"memory_words", ceil_div(image.end, design.port.word_bytes())}};
+  manifest["masks"] = export_masks(folder, job.workload.network, compiled.network);
+  manifest["matrices"] = export_matrices(folder, compiled, design.sparse);
+
+  const std::vector<Region> finished = finished_regions(compiled, expected.outputs);
+  Json& regions = manifest["regions"];
+  write_memories(folder, "memory", design.port.port_bits, {&image.model, &image.inputs}, regions);
+  write_memories(folder, "expected_memory", design.port.port_bits, {&finished}, regions);
+
+  manifest["inputs"] = write_sequences(folder, "inputs", compiled, compiled.inputs.values);
+  manifest["outputs"] = write_sequences(folder, "outputs", compiled, expected.outputs);
+  manifest["vectors"] = named_scales(compiled.network.tensors, compiled.quantised.scales.tensors);
+  manifest["constants"] =
+      named_scales(compiled.network.constants, compiled.quantised.scales.constants);
+
+  OutputFile arrays(folder.add("expected.npz"));
+  write_arrays(arrays, job.workload.interface->present(job.workload.network, job.stimulus,
+                                                       compiled.to_float(expected.outputs)));
+  arrays.commit();
+  return manifest;
+}
+
+}  // namespace esesim

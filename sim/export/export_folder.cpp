@@ -1,0 +1,139 @@
+#include "export/export_folder.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "support/error.hpp"
+#include "support/json.hpp"
+#include "support/output_file.hpp"
+
+namespace esesim {
+namespace {
+
+const std::string export_manifest = "manifest.json";
+
+/// These wait while the folder is in use, so that an interrupted export cleans up before it ends.
+constexpr std::array deferred_signals = {SIGINT, SIGTERM, SIGHUP};
+
+void stop_if_interrupted() {
+  sigset_t pending;
+  sigpending(&pending);
+  for (const int number : deferred_signals) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    if (sigismember(&pending, number) == 1 && action.sa_handler != SIG_IGN) {
+      refuse("the export was interrupted");
+    }
+  }
+}
+
+}  // namespace
+
+ExportFolder::ExportFolder(Path folder, std::vector<Path> inputs)
+    : folder_(std::move(folder)),
+      staging_(folder_ / fmt::format(".esesim-{}", getpid())),
+      inputs_(std::move(inputs)) {
+  if (folder_.empty() || folder_ == "-") {
+    refuse("--out must name a folder");
+  }
+  read_earlier_manifest();
+  check_replaceable(export_manifest);
+  made_folder_ = std::filesystem::create_directories(folder_);
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : deferred_signals) {
+    sigaddset(&signals, number);
+  }
+  sigprocmask(SIG_BLOCK, &signals, &earlier_signals_);
+}
+
+ExportFolder::~ExportFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(staging_, ignored);
+  if (made_folder_) {
+    rmdir(folder_.c_str());  // only if it is still empty
+  }
+  sigprocmask(SIG_SETMASK, &earlier_signals_, nullptr);
+}
+
+void ExportFolder::read_earlier_manifest() {
+  const Path path = folder_ / export_manifest;
+  if (!std::filesystem::is_regular_file(path)) {
+    return;
+  }
+  const auto manifest = nlohmann::json::parse(read_file(path, 256U << 20U), nullptr, false);
+  if (!manifest.contains("export_version") || !manifest.contains("files")) {
+    return;
+  }
+  for (const auto& file : manifest["files"]) {
+    const Path name = file.is_string() ? file.get<std::string>() : "..";
+    if (name.is_relative() && std::ranges::count(name, Path("..")) == 0) {
+      earlier_.insert(name);
+    }
+  }
+}
+
+void ExportFolder::check_replaceable(const std::string& name) const {
+  const Path target = folder_ / name;
+  const auto status = std::filesystem::symlink_status(target);
+  if (!exists(status)) {
+    return;
+  }
+  if (!earlier_.contains(name) || is_directory(status)) {
+    refuse("{} is not from an earlier export, and would be overwritten", target.string());
+  }
+  for (const Path& input : inputs_) {
+    if (std::error_code absent; std::filesystem::equivalent(target, input, absent)) {
+      refuse("{} is one of this export's inputs, and would be overwritten", target.string());
+    }
+  }
+}
+
+Path ExportFolder::add(const std::string& name) {
+  stop_if_interrupted();
+  check_replaceable(name);
+  names_.push_back(name);
+  Path path = staging_ / name;
+  std::filesystem::create_directories(path.parent_path());
+  return path;
+}
+
+void ExportFolder::write(const std::string& name, std::string_view bytes) {
+  write_file(add(name), bytes);
+}
+
+std::size_t ExportFolder::commit(Json manifest) {
+  const Path manifest_path = add(export_manifest);
+  manifest["files"] = names_;
+  write_file(manifest_path, json_text(manifest));
+  for (const std::string& name : names_) {
+    std::filesystem::create_directories((folder_ / name).parent_path());
+  }
+  for (const std::string& name : names_) {
+    std::filesystem::rename(staging_ / name, folder_ / name);
+    earlier_.erase(name);
+  }
+  for (const std::string& name : earlier_) {
+    unlink((folder_ / name).c_str());
+    if (const Path parent = Path(name).parent_path(); !parent.empty()) {
+      rmdir((folder_ / parent).c_str());
+    }
+  }
+  return names_.size();
+}
+
+std::string export_file_name(std::size_t index, std::string_view name) {
+  std::string safe(name.substr(0, 64));
+  std::ranges::replace_if(
+      safe,
+      [](unsigned char letter) {
+        return std::isalnum(letter) == 0 && letter != '.' && letter != '-';
+      },
+      '_');
+  return fmt::format("{}_{}", index, safe);
+}
+
+}  // namespace esesim

@@ -1,0 +1,106 @@
+#include "report/html/run_history.hpp"
+
+#include <algorithm>
+
+#include "common/hierarchy.hpp"
+#include "netlist/board.hpp"
+
+namespace esesim {
+namespace {
+
+/// It looks half way between two edges, where no unit is running.
+class HistoryRecorder : public sc_core::sc_module, public Observer {
+ public:
+  HistoryRecorder(const sc_core::sc_module_name& name, const Accelerator& accelerator,
+                  RunHistory& history)
+      : sc_module(name), accelerator_(accelerator), history_(history) {
+    find_probes();
+    history.ports = accelerator.ports() > 2 ? 1 : accelerator.ports();
+    history.engines = engines_.size();
+    counts_.resize(2 * history.ports + history.engines);
+    history.counts.note(0, counts_);
+    SC_METHOD(wake);
+    sensitive << accelerator.clock().edge();
+    dont_initialize();
+  }
+
+  void finish() override {
+    look();
+    // After the last layer, the count of layers goes back to the first.
+    if (history_.layers.size() > 1 &&
+        history_.layers.back().cycle + CountHistory::interval >= accelerator_.cycles()) {
+      history_.layers.pop_back();
+    }
+  }
+
+ private:
+  struct BusyState {
+    Probe state;
+    std::int64_t busy = 0;
+  };
+  static constexpr std::size_t most_layer_starts = 500;
+
+  void find_probes() {
+    for (const Probed* unit : find_objects<Probed>()) {
+      for (const Probe& probe : unit->probes()) {
+        const auto busy = std::ranges::find(probe.labels, "busy");
+        if (probe.name == "layer" && !probe.labels.empty()) {
+          layer_ = probe;
+        } else if (probe.name == "state" && busy != probe.labels.end()) {
+          engines_.push_back({probe, busy - probe.labels.begin()});
+        }
+      }
+    }
+  }
+
+  SC_HAS_PROCESS(HistoryRecorder);
+  void wake() {
+    const Clock& clock = accelerator_.clock();
+    if (!std::exchange(between_edges_, true)) {
+      next_trigger(clock.period() * (CountHistory::interval - 0.5));
+    } else if (clock.running()) {
+      look();
+      next_trigger(clock.period() * CountHistory::interval);
+    } else {
+      between_edges_ = false;
+    }
+  }
+
+  void look() {
+    const Cycle since = std::exchange(cycles_done_, accelerator_.clock().cycle() + 1);
+    std::fill_n(counts_.begin(), 2 * history_.ports, 0);
+    for (std::size_t port = 0; port < accelerator_.ports(); ++port) {
+      counts_[2 * (port % history_.ports)] += accelerator_.port_counters(port).read_words;
+      counts_[2 * (port % history_.ports) + 1] += accelerator_.port_counters(port).written_words;
+    }
+    for (std::size_t index = 0; index < engines_.size(); ++index) {
+      const bool busy = engines_[index].state.read() == engines_[index].busy;
+      counts_[2 * history_.ports + index] += busy ? cycles_done_ - since : 0;
+    }
+    history_.counts.note(cycles_done_, counts_);
+
+    if (layer_ && std::exchange(last_layer_, layer_->read()) != layer_->read()) {
+      history_.layers.push_back({since, layer_->labels.at(static_cast<std::size_t>(last_layer_))});
+      if (history_.layers.size() > most_layer_starts) {
+        history_.layers.pop_front();
+      }
+    }
+  }
+
+  const Accelerator& accelerator_;
+  RunHistory& history_;
+  std::vector<BusyState> engines_;
+  std::optional<Probe> layer_;
+  std::int64_t last_layer_ = -1;
+  CountHistory::Counts counts_;
+  Cycle cycles_done_ = 0;
+  bool between_edges_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> record_history(Board& board, RunHistory& history) {
+  return std::make_unique<HistoryRecorder>("history", board.accelerator(), history);
+}
+
+}  // namespace esesim

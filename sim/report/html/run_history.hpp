@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "netlist/board_result.hpp"
+#include "report/html/count_history.hpp"
+
+namespace esesim {
+
+/// What a timeline needs beyond the report.
+struct RunHistory {
+  struct LayerStart {
+    Cycle cycle = 0;
+    std::string name;
+  };
+
+  /// Words read and words written for each of `ports`, then busy cycles for each of `engines`.
+  CountHistory counts;
+  std::size_t ports = 0;          ///< more than two are summed into one
+  std::size_t engines = 0;        ///< units that have a state named `busy`
+  std::deque<LayerStart> layers;  ///< the latest, if a unit has a state probe named `layer`
+};
+
+/// Looks at any engine once in every `CountHistory::interval` cycles.
+std::unique_ptr<Observer> record_history(Board& board, RunHistory& history);
+
+}  // namespace esesim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "common/probe.hpp"
+#include "netlist/board_result.hpp"
+#include "report/waveform/signal_selection.hpp"
+#include "support/output_file.hpp"
+
+namespace esesim {
+
+/// From `first` up to, but not including, `end`.
+struct CycleWindow {
+  Cycle first = 0;
+  Cycle end = UINT64_MAX;
+};
+
+/// What a finished dump holds.
+struct WaveformContents {
+  Probes signals;  ///< which can no longer be read
+  CycleWindow cycles;
+  std::uint64_t start_ps = 0;
+  std::uint64_t end_ps = 0;
+};
+
+/// Dumps the selected probes of any engine to `file`, with cycle 0 at time 0, and fills in
+/// `contents` at the end. Refuses a window that starts after the run has ended.
+std::unique_ptr<Observer> trace_waveform(Board& board, const SignalSelection& selection,
+                                         CycleWindow window, OutputFile& file,
+                                         WaveformContents& contents);
+
+/// A line for each selected signal of the netlist that stands: its path and its type.
+std::string signal_list(const SignalSelection& selection);
+
+}  // namespace esesim

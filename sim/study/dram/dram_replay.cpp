@@ -1,0 +1,52 @@
+#include "study/dram/dram_replay.hpp"
+
+#include "memory/ddr3_memory.hpp"
+#include "memory/trace_player.hpp"
+#include "netlist/kernel.hpp"
+#include "workload/random.hpp"
+
+namespace esesim {
+
+RequestSource synthetic_trace(SyntheticTrace kind, std::uint64_t count, const Ddr3Params& memory,
+                              std::uint64_t seed) {
+  const std::uint64_t lines = memory.capacity_bytes() / TraceRequest::bytes;  // a power of two
+  return [=, random = Random(seed, "memory trace"),
+          index = std::uint64_t{0}](std::span<TraceRequest> batch) mutable {
+    batch = batch.first(std::min<std::uint64_t>(batch.size(), count - index));
+    for (TraceRequest& request : batch) {
+      const std::uint64_t line =
+          kind == SyntheticTrace::sequential ? index & (lines - 1) : random.below(lines);
+      request = {line * TraceRequest::bytes, kind == SyntheticTrace::mixed && index % 3 == 2};
+      ++index;
+    }
+    return batch.size();
+  };
+}
+
+DramReplay replay_dram(const Ddr3Params& memory, RequestSource source, std::size_t outstanding) {
+  Ddr3Memory target("ddr3", memory);
+  TracePlayer player("player", std::move(source),
+                     sc_core::sc_time(target.timing().tck_ps, sc_core::SC_PS), outstanding);
+  player.port.socket.bind(target.socket);
+
+  DramReplay result;
+  result.simulate_s = run_kernel();
+  require(player.finished(), "the DDR3 model left requests of the trace unanswered");
+
+  const TracePlayer::Totals& totals = player.totals();
+  const auto ticks_per_ns = static_cast<double>(sc_core::sc_time(1, sc_core::SC_NS).value());
+  result.reads = totals.reads;
+  result.writes = totals.writes;
+  result.elapsed_ns = static_cast<double>(totals.last_response) / ticks_per_ns;
+  if (const std::uint64_t requests = totals.reads + totals.writes; requests > 0) {
+    result.bandwidth_gbs = static_cast<double>(requests * TraceRequest::bytes) / result.elapsed_ns;
+  }
+  if (totals.reads > 0) {
+    result.read_latency_ns =
+        static_cast<double>(totals.read_latency) / ticks_per_ns / static_cast<double>(totals.reads);
+  }
+  result.counters = target.counters();
+  return result;
+}
+
+}  // namespace esesim

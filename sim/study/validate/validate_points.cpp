@@ -1,0 +1,218 @@
+#include "study/validate/validate_points.hpp"
+
+#include <algorithm>
+
+#include "config/design_file.hpp"
+#include "config/keys.hpp"
+#include "support/error.hpp"
+
+namespace esesim {
+namespace {
+
+constexpr double largest_published = 1e18;
+constexpr std::size_t most_published_points = 10'000;
+
+/// The keys of a point that its group or its file may give instead, then `own`.
+std::vector<std::string> inherited_keys_and(std::vector<std::string> own) {
+  own.insert(own.end(), {"design", "workload", "steps", "set", "baseline", "trace", "requests",
+                         "outstanding", "figure", "over", "scale", "unit", "mark", "fitted",
+                         "tolerance", "cause", "miss_up_to", "unchecked"});
+  return own;
+}
+
+/// A point within its group and its file. The innermost value of a key wins.
+class PointReader {
+ public:
+  PointReader(const Yaml& file, const Yaml& group, const Yaml& point, Path folder)
+      : levels_{&file, &group, &point}, entry_(point), folder_(std::move(folder)) {
+    point.expect_keys(inherited_keys_and({"name", "published", "among"}));
+  }
+
+  /// `varied` is the group's key with its values, or null; `index` picks one.
+  [[nodiscard]] PublishedPoint read(const Yaml* varied, std::size_t index) const {
+    PublishedPoint point;
+    point.where = entry_.where;
+    point.name = entry_.at("name").text();
+    point.setting = varied != nullptr ? varied->list()[index].text() : "";
+    point.values = values(varied, index);
+    point.unit = text("unit");
+    point.mark = text("mark");
+    point.fitted = find("fitted") != nullptr && at("fitted").flag();
+    point.unchecked = text("unchecked");
+    if (!point.unchecked.empty()) {
+      return point;
+    }
+    point.experiment = experiment(varied, point.setting);
+    if (const Yaml* changes = find("baseline")) {
+      point.baseline = point.experiment;
+      apply(point.baseline->design, changes);
+      at_place(changes->where, [&] { check_design(point.baseline->design); });
+    }
+    read_measure(point);
+    return point;
+  }
+
+ private:
+  [[nodiscard]] const Yaml* find(std::string_view key) const {
+    const Yaml* innermost = nullptr;
+    for (const Yaml* level : levels_) {
+      innermost = level->find(key) != nullptr ? level->find(key) : innermost;
+    }
+    return innermost;
+  }
+  [[nodiscard]] const Yaml& at(std::string_view key) const {
+    const Yaml* found = find(key);
+    return found != nullptr ? *found : entry_.at(key);
+  }
+  [[nodiscard]] std::string text(std::string_view key) const {
+    return find(key) != nullptr ? at(key).text() : "";
+  }
+
+  [[nodiscard]] std::vector<double> values(const Yaml* varied, std::size_t index) const {
+    const auto value = [](const Yaml& number) {
+      return number.real(1 / largest_published, largest_published);
+    };
+    if (const Yaml* among = entry_.find("among")) {
+      if (varied != nullptr || entry_.find("published") != nullptr || among->list().empty()) {
+        among->fail("'among' lists one value or more, in place of 'published' and without 'vary'");
+      }
+      std::vector<double> all(among->list().size());
+      std::ranges::transform(among->list(), all.begin(), value);
+      return all;
+    }
+    const Yaml& published = entry_.at("published");
+    if (varied != nullptr && published.list().size() != varied->list().size()) {
+      published.fail(fmt::format("{} takes {} values, but 'published' has {}", varied->key,
+                                 varied->list().size(), published.list().size()));
+    }
+    return {value(varied != nullptr ? published.list()[index] : published)};
+  }
+
+  static void apply(Design& design, const Yaml* settings) {
+    if (settings == nullptr) {
+      return;
+    }
+    for (const Yaml& setting : settings->map()) {
+      at_place(setting.where, [&, value = setting.text()] { set_key(design, setting.key, value); });
+    }
+  }
+
+  [[nodiscard]] std::string resolve(const SourceKind& kind, const Yaml& name) const {
+    return at_place(name.where,
+                    [&, given = name.text()] { return resolve_source(kind, given, folder_); });
+  }
+
+  [[nodiscard]] Experiment experiment(const Yaml* varied, const std::string& setting) const {
+    Experiment experiment{load_design(resolve(designs, at("design"))), {}, {}};
+    if (const Yaml* workload = find("workload")) {
+      experiment.design.workload = resolve(workloads, *workload);
+    }
+    for (const Yaml* level : levels_) {
+      apply(experiment.design, level->find("set"));
+    }
+    if (varied != nullptr) {
+      at_place(varied->where, [&] { set_key(experiment.design, varied->key, setting); });
+    }
+    at_place(entry_.where, [&] { check_design(experiment.design); });
+    if (const Yaml* steps = find("steps")) {
+      experiment.steps = steps->integer(1, 1'000'000);
+    }
+    if (const Yaml* trace = find("trace")) {
+      const Yaml* outstanding = find("outstanding");
+      experiment.replay = {
+          static_cast<SyntheticTrace>(trace->choice({"sequential", "random", "mixed"})),
+          static_cast<std::uint64_t>(at("requests").integer(1, 1'000'000'000)),
+          outstanding != nullptr ? static_cast<std::size_t>(outstanding->integer(1, 65'536))
+                                 : saturated};
+    }
+    return experiment;
+  }
+
+  void read_measure(PublishedPoint& point) const {
+    const Yaml& figure = at("figure");
+    const bool several = figure.kind == Yaml::Kind::list;
+    for (const Yaml& path : several ? figure.list() : std::vector{figure}) {
+      point.figures.push_back(path.text());
+    }
+    point.over = text("over");
+    point.scale =
+        find("scale") != nullptr ? at("scale").real(1 / largest_published, largest_published) : 1;
+    point.tolerance = at("tolerance").real(0, 1000);
+    point.cause = text("cause");
+    point.miss_up_to = point.cause.empty() ? 0 : at("miss_up_to").real(point.tolerance, 1e6);
+  }
+
+  std::array<const Yaml*, 3> levels_;
+  const Yaml& entry_;
+  Path folder_;
+};
+
+const Yaml* varied_key_of(const Yaml& group) {
+  const Yaml* vary = group.find("vary");
+  if (vary != nullptr && (vary->map().size() != 1 || vary->map()[0].list().empty())) {
+    vary->fail("'vary' takes one key with a list of values");
+  }
+  return vary != nullptr ? vary->map().data() : nullptr;
+}
+
+std::string plot_stem_of(const Yaml& group) {
+  const Yaml* plot = group.find("plot");
+  if (plot == nullptr) {
+    return "";
+  }
+  if (plot->text().empty() || plot->text().find('/') != std::string::npos ||
+      group.find("vary") == nullptr) {
+    plot->fail("'plot' is a file's name, without a folder, for a group that has 'vary'");
+  }
+  return plot->text();
+}
+
+PublishedGroup read_published_group(const Yaml& file, const Yaml& entry, const Path& folder) {
+  entry.expect_keys(
+      inherited_keys_and({"name", "plot", "vary", "error", "average_tolerance", "points"}));
+  const Yaml* varied = varied_key_of(entry);
+  PublishedGroup group;
+  group.source = file.at("source").text();
+  group.citation = file.find("citation") != nullptr ? file.at("citation").text() : "";
+  group.name = entry.at("name").text();
+  group.plot = plot_stem_of(entry);
+  group.varied_key = varied != nullptr ? varied->key : "";
+  group.in_points =
+      entry.find("error") != nullptr && entry.at("error").choice({"percent", "points"}) == 1;
+  if (const Yaml* tolerance = entry.find("average_tolerance")) {
+    group.average_tolerance = tolerance->real(0, 1000);
+  }
+  const std::size_t settings = varied != nullptr ? varied->list().size() : 1;
+  const std::vector<Yaml>& points = entry.at("points").list();
+  if (points.empty() || points.size() * settings > most_published_points) {
+    entry.fail(fmt::format("a group has from 1 to {} points", most_published_points));
+  }
+  for (const Yaml& point : points) {
+    const PointReader reader(file, entry, point, folder);
+    for (std::size_t index = 0; index < settings; ++index) {
+      group.points.push_back(reader.read(varied, index));
+    }
+  }
+  return group;
+}
+
+}  // namespace
+
+std::vector<PublishedGroup> read_published(const std::string& source) {
+  const std::string resolved = resolve_source(published_sources, source);
+  const Yaml file = read_source(published_sources, resolved);
+  if (file.at("version").integer(1, INT32_MAX) > 1) {
+    file.at("version").fail("this file is for a later release of esesim");
+  }
+  file.expect_keys(inherited_keys_and({"version", "source", "citation", "groups"}));
+  std::vector<PublishedGroup> groups;
+  for (const Yaml& group : file.at("groups").list()) {
+    groups.push_back(read_published_group(file, group, Path(resolved).parent_path()));
+  }
+  if (groups.empty()) {
+    file.at("groups").fail("there are no groups");
+  }
+  return groups;
+}
+
+}  // namespace esesim

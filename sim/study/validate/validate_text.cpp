@@ -1,0 +1,161 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "report/table.hpp"
+#include "report/text_lines.hpp"
+#include "study/validate/validate_views.hpp"
+#include "support/text.hpp"
+
+namespace esesim {
+namespace {
+
+std::string published_text(double value) {
+  return value >= 1000 && value == std::round(value) ? figure_text(value)
+                                                     : fmt::format("{:g}", value);
+}
+
+std::string simulated_text(const PointOutcome& outcome) {
+  if (outcome.verdict == Verdict::unchecked) {
+    return "-";
+  }
+  return outcome.simulated >= 1000 ? figure_text(outcome.simulated)
+                                   : fmt::format("{:#.4g}", outcome.simulated);
+}
+
+/// One group as text. A known miss or an unchecked figure points to a numbered note below it.
+class GroupTable {
+ public:
+  explicit GroupTable(const GroupOutcome& outcome) : outcome_(outcome), group_(*outcome.group) {}
+
+  std::string text() {
+    Table table = group_.varied_key.empty() ? rows() : grid();
+    add_average(table);
+    TextLines notes;
+    for (std::size_t index = 0; index < notes_.size(); ++index) {
+      notes.add_sentence(fmt::format("  [{}]", index + 1), notes_[index]);
+    }
+    return printable(group_.source + ": " + group_.name) + "\n" + table.text(2) + notes.text() +
+           "\n";
+  }
+
+ private:
+  [[nodiscard]] std::string error_text(const PointOutcome& outcome) const {
+    return outcome.verdict == Verdict::unchecked
+               ? "-"
+               : fmt::format("{:+.1f}{}", std::round(outcome.error * 10) / 10 + 0.0,
+                             group_.in_points ? "" : "%");
+  }
+
+  std::string note(const std::string& words) {
+    if (std::ranges::find(notes_, words) == notes_.end()) {
+      notes_.push_back(words);
+    }
+    return fmt::format("[{}]", std::ranges::find(notes_, words) - notes_.begin() + 1);
+  }
+
+  /// The verdict on a series is that on its worst point.
+  std::string remarks(Series series) {
+    const PublishedPoint& point = *series.front().point;
+    const Verdict verdict = std::ranges::max(series, {}, &PointOutcome::verdict).verdict;
+    const std::string limit =
+        fmt::format("{:g}{}", point.tolerance, group_.in_points ? " points" : "%");
+    std::vector<std::string> parts = {
+        verdict == Verdict::ok           ? (point.tolerance == 0 ? "exact" : "within " + limit)
+        : verdict == Verdict::known_miss ? "known miss " + note(point.cause)
+        : verdict == Verdict::miss       ? "MISS of " + limit
+                                         : "not checked " + note(point.unchecked)};
+    if (point.fitted) {
+      parts.emplace_back("fitted");
+    }
+    if (!point.mark.empty()) {
+      parts.push_back(point.mark);
+    }
+    return join(parts, ", ");
+  }
+
+  Table rows() {
+    Table table({{"", Align::left},
+                 {"published"},
+                 {"ours"},
+                 {"", Align::left},
+                 {"error"},
+                 {"", Align::left}});
+    for (const PointOutcome& outcome : outcome_.points) {
+      const auto [low, high] = std::ranges::minmax(outcome.point->values);
+      table.add({outcome.point->name,
+                 published_text(low) + (high > low ? " to " + published_text(high) : ""),
+                 simulated_text(outcome), outcome.point->unit, error_text(outcome),
+                 remarks({&outcome, 1})});
+    }
+    return table;
+  }
+
+  /// A star marks each error that is past the tolerance.
+  Table grid() {
+    const std::vector<Series> all = series_of(outcome_);
+    std::vector<Table::Column> columns = {{group_.varied_key}};
+    for (const PointOutcome& outcome : all.front()) {
+      columns.push_back({outcome.point->setting});
+    }
+    Table table(columns);
+    for (const Series series : all) {
+      const PublishedPoint& first = *series.front().point;
+      table.add({fmt::format("{}{}: {}", first.name,
+                             first.unit.empty() ? "" : " (" + first.unit + ")", remarks(series))});
+      std::array<std::vector<std::string>, 3> lines = {{{"  published"}, {"ours"}, {"error"}}};
+      for (const PointOutcome& outcome : series) {
+        const bool missed =
+            outcome.verdict == Verdict::known_miss || outcome.verdict == Verdict::miss;
+        lines[0].push_back(published_text(outcome.published));
+        lines[1].push_back(simulated_text(outcome));
+        lines[2].push_back((missed ? "*" : "") + error_text(outcome));
+      }
+      for (const auto& line : lines) {
+        table.add(line);
+      }
+    }
+    return table;
+  }
+
+  void add_average(Table& table) const {
+    if (outcome_.mean_error && group_.average_tolerance) {
+      const std::string unit = group_.in_points ? " points" : "%";
+      table.add({fmt::format("Mean absolute error {:.1f}{}: {} {:g}{}", *outcome_.mean_error, unit,
+                             outcome_.average_ok ? "within" : "MISS of", *group_.average_tolerance,
+                             unit)});
+    }
+  }
+
+  const GroupOutcome& outcome_;
+  const PublishedGroup& group_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+std::string validation_text(const Validation& validation) {
+  std::string text;
+  TextLines sources;
+  std::string last_source;
+  for (const GroupOutcome& outcome : validation.groups) {
+    text += GroupTable(outcome).text();
+    const PublishedGroup& group = *outcome.group;
+    if (std::exchange(last_source, group.source) != group.source && !group.citation.empty()) {
+      sources.add_sentence(printable(group.source) + " ", group.citation);
+    }
+  }
+  sources.add_blank();
+  sources.add(validation.passed() ? "Passed" : "FAILED",
+              {fmt::format("within tolerance {}", validation.count(Verdict::ok)),
+               fmt::format("known misses {}", validation.count(Verdict::known_miss)),
+               fmt::format("unexplained misses {}",
+                           validation.count(Verdict::miss) + validation.missed_averages()),
+               fmt::format("not checked {}", validation.count(Verdict::unchecked)),
+               fmt::format("runs {}", validation.runs)});
+  return text + sources.text();
+}
+
+}  // namespace esesim

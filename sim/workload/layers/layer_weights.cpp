@@ -1,0 +1,140 @@
+#include "workload/layers/layer_weights.hpp"
+
+#include "support/error.hpp"
+#include "workload/random.hpp"
+
+namespace esesim {
+
+LayerWeights::LayerWeights(const Yaml& entry, std::string name, const Checkpoint* checkpoint,
+                           unsigned seed)
+    : entry_(entry), name_(std::move(name)), checkpoint_(checkpoint), seed_(seed) {
+  for (const char* key : {"unevenness", "bias_mean"}) {
+    if (const Yaml* given = entry.find(key); given != nullptr && trained()) {
+      given->fail(
+          fmt::format("{} shapes synthetic weights, but this workload has trained ones", key));
+    }
+  }
+}
+
+/// A checkpoint of a bare module has no prefix; its entry has no name.
+std::string LayerWeights::full_name(const std::string& tensor) const {
+  const Yaml* given = entry_.find("name");
+  return trained() && (given == nullptr || given->text().empty()) ? tensor : name_ + "." + tensor;
+}
+
+void LayerWeights::refuse_unused() const {
+  if (!trained()) {
+    return;
+  }
+  const std::string prefix = full_name("");
+  if (const auto unused = checkpoint_->first_unread(prefix)) {
+    entry_.fail(fmt::format("{} has a tensor '{}', which a layer of type {} has no use for",
+                            checkpoint_->path().string(), *unused, entry_.at("type").text()));
+  }
+}
+
+bool LayerWeights::has(const std::string& tensor) const {
+  return trained() && checkpoint_->has(full_name(tensor));
+}
+
+std::size_t LayerWeights::size(const std::string& key, const std::string& tensor, std::size_t axis,
+                               std::size_t parts) const {
+  const auto given = [&] {
+    return static_cast<std::size_t>(entry_.at(key).integer(1, most_matrix_side));
+  };
+  if (!trained()) {
+    return given();
+  }
+  const Shape shape =
+      at_place(entry_.where, [&, name = full_name(tensor)] { return checkpoint_->shape(name); });
+  if (shape.size() != 2 || shape[axis] == 0 || shape[axis] % parts != 0) {
+    entry_.fail(fmt::format("{} has shape {}, which does not suit a layer of type {}",
+                            full_name(tensor), shape_text(shape), entry_.at("type").text()));
+  }
+  if (entry_.find(key) != nullptr && given() != shape[axis] / parts) {
+    entry_.at(key).fail(fmt::format("{} is {}, but {} has shape {}", key, given(),
+                                    full_name(tensor), shape_text(shape)));
+  }
+  return shape[axis] / parts;
+}
+
+bool LayerWeights::option(const std::string& key, const std::string& tensor,
+                          bool by_default) const {
+  const Yaml* given = entry_.find(key);
+  if (!trained()) {
+    return given != nullptr ? given->flag() : by_default;
+  }
+  if (given != nullptr && given->flag() != has(tensor)) {
+    given->fail(fmt::format("{} is {}, but {} {} {}", key, given->text(),
+                            checkpoint_->path().string(), has(tensor) ? "has" : "has no",
+                            full_name(tensor)));
+  }
+  return has(tensor);
+}
+
+std::string LayerWeights::checked_name(const std::string& tensor, const Shape& shape) const {
+  std::string name = full_name(tensor);
+  if (const Shape found = at_place(entry_.where, [&] { return checkpoint_->shape(name); });
+      found != shape) {
+    entry_.fail(fmt::format("{} has shape {}, but this layer needs {}", name, shape_text(found),
+                            shape_text(shape)));
+  }
+  return name;
+}
+
+Array LayerWeights::read(const std::string& tensor, const Shape& shape) const {
+  return checkpoint_->read(checked_name(tensor, shape));
+}
+
+std::vector<Matrix> LayerWeights::matrices(const std::string& tensor,
+                                           const std::vector<std::string>& labels, std::size_t rows,
+                                           std::size_t columns) const {
+  std::vector<SparseMatrix> stacked;
+  if (trained()) {
+    stacked = checkpoint_->read_matrices(checked_name(tensor, {labels.size() * rows, columns}),
+                                         labels.size());
+  }
+  const Yaml* density = entry_.find("density");
+  const Yaml* unevenness = entry_.find("unevenness");
+  std::vector<Matrix> matrices;
+  for (const std::string& label : labels) {
+    const std::size_t first_row = matrices.size() * rows;
+    Matrix& matrix = matrices.emplace_back(Matrix{.name = label,
+                                                  .rows = rows,
+                                                  .columns = columns,
+                                                  .tensor = full_name(tensor),
+                                                  .first_row = first_row});
+    matrix.density = density != nullptr ? std::optional(density->real(0, 1)) : std::nullopt;
+    matrix.unevenness = unevenness != nullptr ? unevenness->real(0, 1) : 0;
+    if (trained()) {
+      matrix.weights = std::make_shared<SparseMatrix>(std::move(stacked[matrices.size() - 1]));
+    }
+  }
+  return matrices;
+}
+
+std::vector<std::vector<float>> LayerWeights::vectors(const std::string& tensor, std::size_t parts,
+                                                      std::size_t size) const {
+  std::vector<float> stacked;
+  if (!trained()) {
+    Random random(seed_, full_name(tensor));
+    stacked.resize(parts * size);
+    const Yaml* given = entry_.find("bias_mean");
+    const auto mean = static_cast<float>(given != nullptr ? given->real(-100, 100) : 0);
+    std::ranges::generate(stacked, [&] { return mean + random.signed_unit() / 4; });
+  } else if (has(tensor)) {
+    stacked = read(tensor, {parts * size}).values;
+  }
+  std::vector<std::vector<float>> vectors(parts);
+  if (parts == 1) {
+    vectors[0] = std::move(stacked);
+    return vectors;
+  }
+  for (std::size_t part = 0; part < parts && !stacked.empty(); ++part) {
+    const auto values = std::span(stacked).subspan(part * size, size);
+    vectors[part].assign(values.begin(), values.end());
+  }
+  return vectors;
+}
+
+}  // namespace esesim

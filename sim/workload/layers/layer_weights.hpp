@@ -1,0 +1,52 @@
+#pragma once
+
+#include "support/yaml.hpp"
+#include "workload/checkpoint/checkpoint.hpp"
+#include "workload/network.hpp"
+
+namespace esesim {
+
+/// The weights of one entry of a layer list, under PyTorch's names: read from a checkpoint, or
+/// synthetic if there is none.
+class LayerWeights {
+ public:
+  LayerWeights(const Yaml& entry, std::string name, const Checkpoint* checkpoint, unsigned seed);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool trained() const { return checkpoint_ != nullptr; }
+  [[nodiscard]] bool has(const std::string& tensor) const;
+
+  /// A size that the entry gives under `key`, or that `tensor` has on `axis` once divided by
+  /// `parts`. If both say, they must agree.
+  [[nodiscard]] std::size_t size(const std::string& key, const std::string& tensor,
+                                 std::size_t axis, std::size_t parts = 1) const;
+  /// Whether the layer has an optional part: the checkpoint says, or else the entry's flag `key`.
+  [[nodiscard]] bool option(const std::string& key, const std::string& tensor,
+                            bool by_default) const;
+
+  /// A tensor of stacked matrices, one for each label.
+  [[nodiscard]] std::vector<Matrix> matrices(const std::string& tensor,
+                                             const std::vector<std::string>& labels,
+                                             std::size_t rows, std::size_t columns) const;
+  /// A tensor of `parts` stacked vectors. They are empty if the checkpoint lacks it.
+  [[nodiscard]] std::vector<std::vector<float>> vectors(const std::string& tensor,
+                                                        std::size_t parts, std::size_t size) const;
+
+  /// A tensor of the checkpoint, which must have this shape.
+  [[nodiscard]] Array read(const std::string& tensor, const Shape& shape) const;
+
+  /// With the layer's name in front, as the checkpoint has it.
+  [[nodiscard]] std::string full_name(const std::string& tensor) const;
+  /// Refuses if the checkpoint has a tensor under the layer's name that no layer has read.
+  void refuse_unused() const;
+
+ private:
+  [[nodiscard]] std::string checked_name(const std::string& tensor, const Shape& shape) const;
+
+  const Yaml& entry_;
+  std::string name_;
+  const Checkpoint* checkpoint_;
+  unsigned seed_;
+};
+
+}  // namespace esesim
