@@ -35,8 +35,12 @@ void Ddr3Controller::enqueue(std::uint32_t tag, bool write, Address address, uns
 void Ddr3Controller::run_until(DramClock clock) {
   while (next_.clock <= clock) {
     present_ = next_.clock;
+    const std::size_t requests = queue(writing_).requests;
     issue();
-    plan();
+    next_.clock = device_.earliest(next_.op, next_.bank);
+    if (!streaming_ || queue(writing_).requests != requests || next_.clock >= refresh_due_) {
+      plan();
+    }
   }
   present_ = std::max(present_, clock);
 }
@@ -87,6 +91,8 @@ void Ddr3Controller::plan() {
   const Queue& pending = queue(writing_);
   const DramOp burst_op = writing_ ? DramOp::write : DramOp::read;
   auto best = std::tuple(never, true, std::uint64_t{0});
+  std::uint64_t oldest = UINT64_MAX;
+  streaming_ = queue(!writing_).requests == 0;
   for (unsigned banks = pending.busy_banks; banks != 0; banks &= banks - 1) {
     const auto bank = static_cast<unsigned>(std::countr_zero(banks));
     const std::vector<Request>& requests = pending.banks[bank];
@@ -98,6 +104,8 @@ void Ddr3Controller::plan() {
       op = hit == requests.end() ? DramOp::precharge : burst_op;
       chosen = hit == requests.end() ? 0 : static_cast<std::size_t>(hit - requests.begin());
     }
+    streaming_ &= op == burst_op;
+    oldest = std::min(oldest, requests[chosen].age);
     const DramClock clock = std::max(device_.earliest(op, bank), present_ + 1);
     if (const auto rank = std::tuple(clock, op != burst_op, requests[chosen].age); rank < best) {
       best = rank;
@@ -105,6 +113,7 @@ void Ddr3Controller::plan() {
       next_request_ = chosen;
     }
   }
+  streaming_ &= std::get<2>(best) == oldest && std::get<0>(best) < refresh_due_;
   if (std::get<0>(best) >= refresh_due_) {
     const DramOp op = device_.open_banks() > 0 ? DramOp::precharge_all : DramOp::refresh;
     next_ = {std::max({device_.earliest(op, 0), refresh_due_, present_ + 1}), op};

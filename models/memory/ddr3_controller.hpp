@@ -78,6 +78,8 @@ class Ddr3Controller {
   std::size_t queue_depth_;
   std::array<Queue, 2> queues_;
   bool writing_ = false;
+  /// Only row hits wait, and the next is the oldest: its further bursts need no new plan.
+  bool streaming_ = false;
   std::uint64_t arrivals_ = 0;
   DramClock present_ = 0;
   DramClock refresh_due_;

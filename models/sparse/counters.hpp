@@ -31,6 +31,8 @@ struct ProductCounters {
 /// Sums over hardware channels, but for the lists by PE and by phase, which are the first's.
 struct ChannelCounters {
   std::array<std::uint64_t, pe_states> pe_cycles = {};
+  /// The part of `wait_activation` in cycles in which another PE of the channel waits for weights.
+  std::uint64_t starved_by_memory = 0;
   Work work;
   Work steady_work;  ///< in the timed loop, after the first step of each round
   std::uint64_t broadcasts = 0;

@@ -105,6 +105,8 @@ void issue_entries(const IssueLanes& HWY_RESTRICT in, Issue& issue,
   std::uint32_t releases = 0;
   Mask on_oldest = hn::FirstN(d, 0);
   Mask worked = on_oldest;
+  Mask late = on_oldest;
+  Ints starved = hn::Zero(d);
   Ints pe = hn::Iota(d, 0);
   for (std::ptrdiff_t lane = 0; lane < in.lanes;
        lane += hn::Lanes(d), pe = pe + hn::Set(d, hn::Lanes(d))) {
@@ -130,6 +132,8 @@ void issue_entries(const IssueLanes& HWY_RESTRICT in, Issue& issue,
     releases += count(ends_column);
     on_oldest = hn::Or(on_oldest, released == hn::Set(d, in.oldest));
     worked = hn::Or(worked, hn::Or(issues, ends_column));
+    late = hn::Or(late, hn::AndNot(issues, has_entry));
+    starved = count_up(hn::AndNot(has_column, unfinished), starved);
     if (in.sram_row != nullptr) {
       summary.sram_reads += read_sram(in, issues, address, lane);
     }
@@ -152,6 +156,10 @@ void issue_entries(const IssueLanes& HWY_RESTRICT in, Issue& issue,
     state = hn::IfThenElse(weight != hn::Zero(d), hn::Set(d, tick_of(mac)), state);
     hn::Store(state, d, in.tick + lane);
     hn::Store(hn::Load(d, in.tally + lane) + state, d, in.tally + lane);
+  }
+  if (!hn::AllFalse(d, late) && in.starved_tick == tick_of(wait_activation)) {
+    summary.starved_by_memory +=
+        static_cast<std::uint64_t>(hn::GetLane(hn::SumOfLanes(d, starved)));
   }
   summary.releases += releases;
   summary.oldest_released = hn::AllFalse(d, on_oldest);
@@ -211,12 +219,12 @@ void accumulate_one_stream(const Issue& issue, const Activations& activations, c
 HWY_INLINE void multiply_add(std::int32_t weight, const std::int32_t* activations,
                              std::size_t width, std::int32_t* sums) {
   const Signed d;
-  std::size_t i = 0;
-  for (; i + hn::Lanes(d) <= width; i += hn::Lanes(d)) {
+  const std::size_t whole = width - width % hn::Lanes(d);
+  for (std::size_t i = 0; i < whole; i += hn::Lanes(d)) {
     hn::StoreU(hn::LoadU(d, sums + i) + hn::Set(d, weight) * hn::LoadU(d, activations + i), d,
                sums + i);
   }
-  for (; i < width; ++i) {
+  for (std::size_t i = whole; i < width; ++i) {
     sums[i] += weight * activations[i];
   }
 }
@@ -227,14 +235,25 @@ HWY_INLINE void accumulate_streams(const Issue& issue, const std::int32_t* activ
   const std::int32_t* weights = issue.weight.data();
   const std::int32_t* rows = issue.row.data();
   const std::int32_t* places = issue.place.data();
+  const auto accumulate = [&](std::size_t lane) HWY_ATTR {
+    const std::int32_t weight = weights[lane];
+    const auto row = static_cast<std::size_t>(rows[lane]);
+    const std::int32_t* activation = activations + static_cast<std::size_t>(places[lane]) * width;
+    sums.make_room(row, weight);
+    multiply_add(weight, activation, width, sums.narrow + row * width);
+  };
   for (std::size_t first = 0; first < lanes; first += 64) {
-    for (auto left = lanes_with_weights(weights + first, std::min<std::size_t>(64, lanes - first));
-         left != 0; left &= left - 1) {
-      const std::size_t lane = first + static_cast<std::size_t>(std::countr_zero(left));
-      const auto row = static_cast<std::size_t>(rows[lane]);
-      sums.make_room(row, weights[lane]);
-      multiply_add(weights[lane], activations + static_cast<std::size_t>(places[lane]) * width,
-                   width, sums.narrow + row * width);
+    const std::size_t group = std::min<std::size_t>(64, lanes - first);
+    auto left = lanes_with_weights(weights + first, group);
+    // When most lanes are busy, adding the others' zeros costs less than a mispredicted branch.
+    if (static_cast<std::size_t>(std::popcount(left)) * 2 > group) {
+      for (std::size_t lane = first; lane < first + group; ++lane) {
+        accumulate(lane);
+      }
+      continue;
+    }
+    for (; left != 0; left &= left - 1) {
+      accumulate(first + static_cast<std::size_t>(std::countr_zero(left)));
     }
   }
 }

@@ -79,6 +79,7 @@ struct Activations {
 struct IssueSummary {
   // Running totals.
   std::array<std::uint64_t, pe_states> pe_cycles = {};
+  std::uint64_t starved_by_memory = 0;
   std::uint64_t releases = 0;
   std::uint64_t sram_reads = 0;
   // Of the last cycle.

@@ -152,6 +152,7 @@ void SpmatRead::finish(const Command& order) {
   for (std::size_t state = 0; state < pe_states; ++state) {
     counters_.pe_cycles[state] += issued_.pe_cycles[state];
   }
+  counters_.starved_by_memory += issued_.starved_by_memory;
   counters_.sram_reads += issued_.sram_reads;
   const Work work{issued_.pe_cycles[mac], issued_.pe_cycles[filler],
                   std::uint64_t{order.product().rows} * order.product().columns};
@@ -174,6 +175,7 @@ void SpmatRead::add_counters(ChannelCounters& total, Cycle end) const {
   add_work(total.work, counters_.work, 1);
   add_work(total.steady_work, counters_.steady_work, 1);
   total.fifo_level_sum += counters_.fifo_level_sum * slice_.width;
+  total.starved_by_memory += counters_.starved_by_memory * slice_.width;
   total.sram_reads += counters_.sram_reads * slice_.width;
   if (slice_.index == 0) {
     total.pe_entries = counters_.pe_entries;

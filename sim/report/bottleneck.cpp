@@ -13,7 +13,7 @@ struct Cause {
   std::string name;
   double cycles;
   std::string words;
-  std::string keys;
+  std::string keys;  ///< empty where the loss comes with the number of PEs
 };
 
 /// A busy port or bus is a limit of bandwidth; waits behind an idle one are latency.
@@ -42,22 +42,24 @@ std::vector<Cause> causes_of(const Design& design, const SparseResult& result) {
   };
   const double active = per_pe(mac) + per_pe(filler) + per_pe(empty_column) + per_pe(wait_weights) +
                         per_pe(wait_activation);
+  // A PE that waits for weights keeps its FIFO full, which starves the others at any depth.
+  const double starved = static_cast<double>(result.counters.channels.starved_by_memory) /
+                         design.sparse.pes / design.sparse.channels;
   const bool shared_chain = design.sparse.chain == sparse::ChainLayout::shared;
   const bool channels_apart = design.sparse.skip_zeros && design.sparse.channels > 1;
-  const char* balance_keys =
-      design.prune.method == PruneMethod::balanced ? "fewer pes" : "prune.method";
+  const char* balance_keys = design.prune.method == PruneMethod::balanced ? "" : "prune.method";
   return {
       {"mac", per_pe(mac), "", ""},
       {"filler", per_pe(filler), "filler entries", "bits.index"},
-      {"empty_column", per_pe(empty_column), "columns with nothing for a PE", "fewer pes"},
-      {"queue", per_pe(wait_activation), "PEs starved of activations", "fifo_depth"},
+      {"empty_column", per_pe(empty_column), "columns with nothing for a PE", ""},
+      {"queue", per_pe(wait_activation) - starved, "PEs starved of activations", "fifo_depth"},
       {"imbalance", static_cast<double>(s.matrix_and_vector + s.matrix_only) - active,
        channels_apart ? "PEs done before the slowest of any channel"
                       : "PEs done before the slowest",
        channels_apart ? "fewer channels" : balance_keys},
       {"vector", static_cast<double>(s.vector_only), "the vector chain",
        shared_chain ? "vector.lanes, vector.multipliers" : "pes"},
-      {"memory", per_pe(wait_weights) + static_cast<double>(s.fetch + s.store),
+      {"memory", per_pe(wait_weights) + starved + static_cast<double>(s.fetch + s.store),
        "waiting for memory", memory_keys_to_try(design, result.board)},
       {"start_and_end", static_cast<double>(s.initial + s.final), "the first fetch and last write",
        "more steps"},
@@ -77,7 +79,8 @@ Bottleneck find_bottleneck(const Design& design, const SparseResult& result) {
   }
   std::ranges::stable_sort(causes.begin() + 1, causes.end(), std::greater(), &Cause::cycles);
   const auto describe = [&](const Cause& cause) {
-    return fmt::format("{} ({:.0f}%; try {})", cause.words, share(cause), cause.keys);
+    return fmt::format("{} ({:.0f}%; {})", cause.words, share(cause),
+                       cause.keys.empty() ? "grows with pes" : "try " + cause.keys);
   };
   const bool compute_bound = share(causes[1]) < 10 && share(causes[0]) > 50;
   bottleneck.text = compute_bound

@@ -60,7 +60,7 @@ TEST_CASE("what is past the limits is refused in a second of CPU and a gigabyte"
       {"deep.yaml", "deep.yaml:1"},
       {"/dev/zero", "limit"},
       {"-w huge.yaml", "limit"},
-      {"-w wide.yaml", "vectors"},
+      {"-w wide.yaml", "limit"},
       {"--steps 10000000", "limit"},
   }));
 #if defined(__SANITIZE_ADDRESS__)

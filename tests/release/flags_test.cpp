@@ -47,13 +47,16 @@ std::map<std::string, Effect> flag_effects() {
       {"sweep out", {"o", "esesim sweep d.yaml --vary seed=1 $F; test -s o/results.csv"}},
       {"sweep jobs", {"2", "side_by_side sweep --steps 40 --vary seed=1,2 --out s"}},
       {"sweep slurm", {"", "PATH=$PWD/mock:$PATH report sweep; test -s asked"}},
-      {"sweep sbatch", {"--time=9", "F=\"--slurm $F\"; PATH=$PWD/mock:$PATH report sweep; grep time=9 asked"}},
+      {"sweep sbatch",
+       {"--time=9", "F=\"--slurm $F\"; PATH=$PWD/mock:$PATH report sweep; grep time=9 asked"}},
       {"sweep slurm-task", {"absent.json", "esesim sweep $F 2>&1 | grep absent.json"}},
       {"check set", {"pes=7", "report() { esesim check b.json $F; }; report; (($? == 1))"}},
       {"check tolerance", {"50", "esesim check b.json --set fifo_depth=1 $F"}},
       {"check update", {"", "esesim check b.json --set pes=7 $F; grep '\"pes\": 7' b.json"}},
       {"check junit", {"j.xml", "esesim check b.json $F; grep testcase j.xml"}},
-      {"check jobs", {"2", "esesim run --steps 40 --json l.json; cp l.json m.json; side_by_side check l.json m.json"}},
+      {"check jobs",
+       {"2",
+        "esesim run --steps 40 --json l.json; cp l.json m.json; side_by_side check l.json m.json"}},
       {"compare jobs", {"2", "side_by_side compare ese ese-fast --steps 40"}},
       {"validate source", {"absent", "timeout 1 esesim validate $F 2>&1 | grep absent"}},
       {"validate plots", {"p", "esesim validate --source v.yaml $F; ls p/*.svg"}},
@@ -75,8 +78,10 @@ std::map<std::string, Effect> flag_effects() {
     effects[command + " steps"] = {"2", differs};
     effects[command + " timing-only"] = {"", differs};
   }
-  for (const std::string command : {"run d.yaml", "compare d.yaml", "validate --source v.yaml", "inspect w.yaml", "dram t"}) {
-    effects[command.substr(0, command.find(' ')) + " json"] = {"r.json", "esesim " + command + " $F; test -s r.json"};
+  for (const std::string command :
+       {"run d.yaml", "compare d.yaml", "validate --source v.yaml", "inspect w.yaml", "dram t"}) {
+    effects[command.substr(0, command.find(' ')) + " json"] = {
+        "r.json", "esesim " + command + " $F; test -s r.json"};
   }
   return effects;
 }
@@ -86,12 +91,17 @@ bool succeeds_with(const Effect& effect, const std::string& flag) {
   box.write("w.yaml", "layers: [{type: lstm, inputs: 2, cells: 9}]");
   box.write("other.yaml", "layers: [{type: fc, inputs: 2, outputs: 3}]");
   box.write("d.yaml", "{workload: w.yaml, channels: 2, pes: 2}");
-  box.write("v.yaml", R"({version: 1, source: Own, citation: none, design: ese, groups: [{name: g, plot: p, vary: {seed: [1, 2]},
+  box.write(
+      "v.yaml",
+      R"({version: 1, source: Own, citation: none, design: ese, groups: [{name: g, plot: p, vary: {seed: [1, 2]},
     figure: config.pes, unit: PEs, points: [{name: n, set: {skip_zeros: true}, published: [32, 32], tolerance: 1}]}]})");
   box.write("t", "0x0 R\n");
   box.write("mock/sbatch", "#!/bin/sh\necho \"$@\" > asked; exit 1\n");
   box.write_arrays("x.npy", {{"", {{1, 2}, {50, -60}}}});
-  return box.shell(std::string(flag_prelude) + "chmod +x mock/sbatch; esesim run d.yaml --json b.json\nF='" + flag + "'\n" + effect.script).status == 0;
+  return box.shell(std::string(flag_prelude) +
+                   "chmod +x mock/sbatch; esesim run d.yaml --json b.json\nF='" + flag + "'\n" +
+                   effect.script)
+             .status == 0;
 }
 
 }  // namespace

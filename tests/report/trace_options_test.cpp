@@ -19,7 +19,7 @@ Names traced_names(const Sandbox& box, const std::string& options) {
 
 }  // namespace
 
-TEST_CASE("--trace picks signals by path, scope or pattern, in any channel") {
+TEST_CASE("option --trace picks signals by path, scope or pattern, in any channel") {
   const Sandbox box;
   const Names step = {"clock", "cycle", "scheduler.step"};
   CHECK(traced_names(box, "--trace scheduler.step") == step);
@@ -38,7 +38,8 @@ TEST_CASE("--trace picks signals by path, scope or pattern, in any channel") {
 }
 
 TEST_CASE(
-    "--list-signals shows what can be traced, and the default leaves out the later channels") {
+    "option --list-signals shows what can be traced, and the default leaves out the later "
+    "channels") {
   const Sandbox box;
   Names listed;
   for (const std::string& line :
@@ -142,7 +143,7 @@ TEST_CASE("the sample waveform and memory trace can be read") {
   CHECK(replay["bandwidth_gbs"] > 10);
 }
 
-TEST_CASE("--dram-trace writes each memory's requests, a line for each burst") {
+TEST_CASE("option --dram-trace writes each memory's requests, a line for each burst") {
   const Sandbox box;
   const Json report = box.report(small_run(box) + "--dram-trace 0.trace --dram-trace 1.trace");
   check_same_counts(report, box.report(small_run(box)));

@@ -61,6 +61,18 @@ TEST_CASE("slow memory shows as waiting for weights, and every burst is counted"
   CHECK(slow["bottleneck"].get<std::string>().starts_with("waiting for memory"));
 }
 
+TEST_CASE("PEs starved behind one that waits for weights are memory's loss, not the FIFO's") {
+  DenseRows rows(256, std::vector<float>(40));
+  for (std::size_t row = 0; row < rows.size(); row += 8) {
+    std::ranges::fill(rows[row], 1);
+  }
+  const Json report = simulate(
+      "ese", {"channels=1", "pes=8", "memory.port_bits=16", "buffers.entries=32", "fifo_depth=2"},
+      product_network(rows), one_step(std::vector<float>(40, 1)));
+  CHECK(report["pe_cycles"]["wait_activation"] > report["pe_cycles"]["wait_weights"]);
+  CHECK(report["bottleneck"].get<std::string>().starts_with("waiting for memory"));
+}
+
 TEST_CASE("a step is the interval between the last writes of consecutive steps") {
   Random random(1, "steps");
   const Network network = product_network(random_rows(random, 40, 30, 0.3F));

@@ -58,7 +58,7 @@ TEST_CASE("check fails on a difference of one in any count, and on other outputs
   CHECK(contains(printed(box, "check edited.json", 1), "stalls.retired 7 gone"));
 }
 
-TEST_CASE("--tolerance bounds the latency both ways") {
+TEST_CASE("option --tolerance bounds the latency both ways") {
   const BaselineBox box;
   for (const double factor : {0.97, 1.03}) {
     box.edit("/cycles/per_step", box.baseline()["cycles"]["per_step"].get<double>() * factor);
@@ -137,7 +137,7 @@ TEST_CASE("baselines move with their workloads, or without them") {
   printed(box, "check moved/base/b.json", 0);
 }
 
-TEST_CASE("--update rewrites what has changed, unless any baseline cannot be run") {
+TEST_CASE("option --update rewrites what has changed, unless any baseline cannot be run") {
   const BaselineBox box;
   const std::string first = box.read("b.json");
   printed(box, "check b.json --update", 0);
@@ -150,7 +150,7 @@ TEST_CASE("--update rewrites what has changed, unless any baseline cannot be run
   printed(box, "check b.json", 0);
 }
 
-TEST_CASE("--junit has a case for every baseline, and names stay text") {
+TEST_CASE("option --junit has a case for every baseline, and names stay text") {
   const BaselineBox box;
   box.write("odd.yaml", "name: '<b>\"a, b\"</b>'\n" + tiny_lstm);
   box.write("bad.json", "[");

@@ -30,7 +30,7 @@ Outcome with_private_slurm(const Sandbox& box, const std::string& script) {
 
 }  // namespace
 
-TEST_CASE("--slurm gives the same results, explains lost tasks, and leaves no job behind") {
+TEST_CASE("option --slurm gives the same results, explains lost tasks, and leaves no job behind") {
   if (!all_tests()) {
     return;
   }
@@ -69,7 +69,7 @@ TEST_CASE("--slurm gives the same results, explains lost tasks, and leaves no jo
   CHECK(contains(box.read("lost.txt"), "left no result (CANCELLED)"));
 }
 
-TEST_CASE("--slurm without Slurm says so") {
+TEST_CASE("option --slurm without Slurm says so") {
   const StudyBox box;
   const Outcome outcome =
       box.shell("program=$(which esesim); PATH=$PWD $program sweep --vary pes=2 --out s --slurm");
