@@ -19,11 +19,14 @@ constexpr std::string_view flag_prelude = R"sh(
 report() {
   case $1 in
     run | compare) esesim $1 d.yaml $F --json - ;;
-    sweep) esesim sweep d.yaml --vary seed=1 --out s $F && cat s/points/* ;;
-    export) esesim export d.yaml --out e $F && cat e/manifest.json e/outputs/* ;;
+    sweep) esesim sweep d.yaml --vary seed=1 --out s $F >&2 && cat s/points/* ;;
+    export) esesim export d.yaml --out e $F >&2 && cat e/manifest.json e/outputs/* ;;
   esac
 }
-differs() { with=$(report $1) && [[ $(grep -v '_s"' <<<"$with") != $(F= report $1 | grep -v '_s"') ]]; }
+differs() {
+  without=$(F= report $1) && rm -rf s e && with=$(report $1) &&
+    ! diff <(grep -v '_s"' <<<"$with") <(grep -v '_s"' <<<"$without")
+}
 side_by_side() {
   taskset -c "$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" esesim "$@" $F &
   while [[ $(jobs -r) ]]; do
