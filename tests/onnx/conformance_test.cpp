@@ -116,7 +116,9 @@ TEST_CASE("ONNX's recurrent and matrix cases match on the sparse engine") {
                                           "matmul_2d", "operator_mm", "operator_addmm"},
                                          {});
   CHECK(folders.size() == 28);
-  CHECK(simulate_cases(folders, "ese") == Words());
+  const Words refused = simulate_cases(folders, "ese");
+  CAPTURE(refused);
+  CHECK(refused.empty());
 }
 
 TEST_CASE("ONNX's convolution and pooling cases match on every engine") {

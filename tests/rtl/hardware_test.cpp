@@ -97,7 +97,7 @@ TEST_CASE("Yosys synthesises the paper's channel for a Xilinx UltraScale") {
   REQUIRE(yosys.status == 0);
   const std::string cells = box.read("cells.txt");
   CHECK(cell_count(cells, "DSP48E2") == 32);
-  CHECK(cell_count(cells, "RAMB18E2") + cell_count(cells, "RAMB36E2") == 3 * 32);
+  CHECK(cell_count(cells, "RAMB18E2") + cell_count(cells, "RAMB36E2") == std::size_t{3} * 32);
   CHECK(!contains(cells, "LDCE"));  // a latch
 }
 
