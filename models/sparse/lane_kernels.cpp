@@ -216,16 +216,20 @@ void accumulate_one_stream(const Issue& issue, const Activations& activations, c
   }
 }
 
+/// Takes the streams in the widest vectors that fit, then in ever narrower ones.
+template <std::size_t most = lane_multiple>
 HWY_INLINE void multiply_add(std::int32_t weight, const std::int32_t* activations,
                              std::size_t width, std::int32_t* sums) {
-  const Signed d;
+  const hn::CappedTag<std::int32_t, most> d;
   const std::size_t whole = width - width % hn::Lanes(d);
   for (std::size_t i = 0; i < whole; i += hn::Lanes(d)) {
     hn::StoreU(hn::LoadU(d, sums + i) + hn::Set(d, weight) * hn::LoadU(d, activations + i), d,
                sums + i);
   }
-  for (std::size_t i = whole; i < width; ++i) {
-    sums[i] += weight * activations[i];
+  if constexpr (most > 1) {
+    if (whole < width) {
+      multiply_add<most / 4>(weight, activations + whole, width - whole, sums + whole);
+    }
   }
 }
 

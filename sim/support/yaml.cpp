@@ -187,7 +187,10 @@ std::size_t Yaml::choice(const std::vector<std::string>& choices) const {
 
 void Yaml::fail(std::string_view cause) const { refuse("{}: {}", where, cause); }
 
-Yaml parse_yaml(const std::string& text, std::string_view name) {
+Yaml parse_yaml(std::string text, std::string_view name) {
+  if (text.find('\n') == std::string::npos) {
+    std::ranges::replace(text, '\r', '\n');  // or a comment would swallow the lines after it
+  }
   YamlBuilder builder(name);
   try {
     std::istringstream stream(text);

@@ -39,7 +39,7 @@ struct Yaml {
 };
 
 /// Limits: 1 MiB, 100,000 values once aliases are expanded, 16 levels.
-Yaml parse_yaml(const std::string& text, std::string_view name);
+Yaml parse_yaml(std::string text, std::string_view name);
 Yaml read_yaml(const Path& path);
 /// `text` as a YAML scalar, quoted if it needs to be.
 std::string yaml_scalar(const std::string& text);

@@ -80,6 +80,8 @@ TEST_CASE("a design gives the same result however it was saved") {
     box.write("d.yaml", std::string(yaml) + "\nbase: ese\n");
     CHECK(box.esesim("config d.yaml").out == clean);
   }
+  box.write("d.yaml", "base: ese # the paper's\rpes: 8\rmemory:\r  model: ideal\r");
+  CHECK(box.esesim("config d.yaml").out == clean);
 }
 
 }  // namespace esesim::test
