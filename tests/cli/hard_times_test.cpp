@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "support/caps.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -63,12 +64,7 @@ TEST_CASE("what is past the limits is refused in a second of CPU and a gigabyte"
       {"-w wide.yaml", "limit"},
       {"--steps 10000000", "limit"},
   }));
-#if defined(__SANITIZE_ADDRESS__)
-  const std::string caps;  // the sanitizer reserves terabytes
-#else
-  const std::string caps = "ulimit -t 1 -v 1000000;";
-#endif
-  const Outcome outcome = box.shell(caps + "esesim run " + arguments);
+  const Outcome outcome = box.shell(capped("-t 1 -v 1000000") + "esesim run " + arguments);
   INFO(arguments << ": " << outcome.err);
   CHECK(outcome.status == 2);
   CHECK(contains(outcome.err, word));

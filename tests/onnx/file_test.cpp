@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include "onnx/graphs.hpp"
+#include "support/caps.hpp"
 #include "support/catch.hpp"
 #include "support/error.hpp"
 #include "workload/onnx/onnx_workload.hpp"
@@ -26,7 +27,7 @@ std::string external_tensor(const std::string& location, const std::string& more
 
 /// Refused in 200 MB of address space beyond the program's own, and a second of processor time.
 void check_refused_cheaply(const Sandbox& box, const std::string& file, const std::string& words) {
-  const Outcome outcome = box.shell("ulimit -v 260000 -t 1; esesim run -w " + file);
+  const Outcome outcome = box.shell(capped("-v 195000 -t 1") + "esesim run -w " + file);
   INFO(outcome.err);
   CHECK(outcome.status == 2);
   CHECK(contains(outcome.err, words));

@@ -1,5 +1,6 @@
 #include "report/dump.hpp"
 #include "report/small_runs.hpp"
+#include "support/caps.hpp"
 #include "support/catch.hpp"
 #include "support/text.hpp"
 
@@ -84,7 +85,8 @@ TEST_CASE("bad tracing options are refused, and earlier files stay") {
 TEST_CASE("a waveform can go down a pipe, in memory that does not grow with it") {
   const Sandbox box;
   // Sixteen steps make some 700 MB.
-  const Outcome piped = box.shell("ulimit -d 100000; esesim run --steps 16 --vcd - | wc -c; ls -A");
+  const Outcome piped =
+      box.shell(capped("-d 100000") + "esesim run --steps 16 --vcd - | wc -c; ls -A");
   CHECK(piped.err.empty());
   CHECK(std::stoull(piped.out) > 500'000'000);
   CHECK(std::ranges::count(piped.out, '\n') == 1);
