@@ -18,7 +18,9 @@ add_library(esesim::compiler ALIAS esesim_compiler)
 target_include_directories(esesim_compiler PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(esesim_compiler PUBLIC esesim::models nlohmann_json::nlohmann_json
   PRIVATE PkgConfig::yaml PkgConfig::zip PkgConfig::xxhash onnx_proto)
-target_compile_options(esesim_compiler PRIVATE -fopenmp-simd -fno-trapping-math)
+# `omp simd` is a hint: not every instruction set can take it.
+target_compile_options(esesim_compiler PRIVATE -fopenmp-simd -fno-trapping-math
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 set_source_files_properties(support/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ESESIM_VERSION="${PROJECT_VERSION}")
 
