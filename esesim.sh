@@ -20,7 +20,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 build=$root/build
 
 packages=(g++ cmake ninja-build pkg-config libsystemc-dev libboost-dev libboost-program-options-dev
-  libyaml-cpp-dev nlohmann-json3-dev libfmt-dev libhwy-dev libzip-dev libxxhash-dev libonnx-dev
+  libyaml-cpp-dev nlohmann-json3-dev libfmt-dev libhwy-dev libzip-dev libarchive-dev libxxhash-dev libonnx-dev
   libprotobuf-dev libjs-chart.js catch2)
 test_packages=(libonnx-testdata)
 deb_packages=(dpkg-dev file)

@@ -17,7 +17,7 @@ add_library(esesim_compiler STATIC ${sources} ${embedded_source})
 add_library(esesim::compiler ALIAS esesim_compiler)
 target_include_directories(esesim_compiler PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(esesim_compiler PUBLIC esesim::models nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::yaml PkgConfig::zip PkgConfig::xxhash onnx_proto)
+  PRIVATE PkgConfig::yaml PkgConfig::zip PkgConfig::archive PkgConfig::xxhash onnx_proto)
 # `omp simd` is a hint: not every instruction set can take it.
 target_compile_options(esesim_compiler PRIVATE -fopenmp-simd -fno-trapping-math
   $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)

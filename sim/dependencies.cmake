@@ -2,6 +2,7 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_package(Protobuf REQUIRED)  # before ONNX, whose package file assumes it
 find_package(ONNX REQUIRED)

@@ -39,6 +39,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The program needs none of these; building against the libraries does.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, pkg-config, libsystemc-dev, libboost-dev, libfmt-dev, \
-libhwy-dev, nlohmann-json3-dev, libyaml-cpp-dev, libzip-dev, libxxhash-dev, libonnx-dev, libprotobuf-dev")
+libhwy-dev, nlohmann-json3-dev, libyaml-cpp-dev, libzip-dev, libarchive-dev, libxxhash-dev, libonnx-dev, libprotobuf-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gtkwave, slurm-client")
 include(CPack)
