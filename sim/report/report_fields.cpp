@@ -53,9 +53,7 @@ std::string field_text(const Json& report, std::string_view name) {
 }
 
 double stream_step_us(const Json& report) {
-  const Json& workload = report.at("workload");
-  return report.at("latency_us").at("per_step").get<double>() * workload.value("rounds", 1.0) /
-         workload.value("streams", 1.0);
+  return 1e6 / report.at("rate").at("steps_per_s").get<double>();
 }
 
 }  // namespace esesim

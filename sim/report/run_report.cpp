@@ -8,6 +8,10 @@ void add_latency(Json& report, const Design& design, Cycle total, double per_ste
   report["cycles"] = {{"total", total}, {"per_step", per_step}};
   report["latency_us"] = {{"total", static_cast<double>(total) / design.clock_mhz},
                           {"per_step", per_step / design.clock_mhz}};
+  const Json& workload = report.at("workload");
+  const double side_by_side =
+      workload.at("streams").get<double>() / workload.at("rounds").get<double>();
+  report["rate"] = {{"steps_per_s", side_by_side * design.clock_mhz * 1e6 / per_step}};
 }
 
 double gops(const Design& design, double macs, double cycles) {

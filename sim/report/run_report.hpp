@@ -13,7 +13,8 @@ inline constexpr int report_schema_version = 1;
 /// `part` of `whole` in percent, or 0 of nothing.
 inline double percent(double part, double whole) { return whole > 0 ? 100 * part / whole : 0; }
 
-/// Adds `cycles` and `latency_us`.
+/// Adds `cycles`, `latency_us` and `rate`. `per_step` is for the streams of one round, and the
+/// report must already count its streams and rounds.
 void add_latency(Json& report, const Design& design, Cycle total, double per_step);
 /// 2 x `macs` over `cycles`.
 double gops(const Design& design, double macs, double cycles);

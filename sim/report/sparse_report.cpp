@@ -37,8 +37,7 @@ void add_rates(Json& report, const Design& design, const Compiled& compiled,
   const sparse::StepIntervals& intervals = result.counters.steps;
   const bool steady = intervals.count > 0;
   const double cycles = real(steady ? intervals.cycles : result.board.cycles);
-  const std::uint64_t all_steps =
-      compiled.steps == 1 ? 1 : compiled.steps * compiled.executable.layout.rounds();
+  const std::uint64_t all_steps = compiled.steps * compiled.executable.layout.rounds();
   add_latency(report, design, result.board.cycles,
               cycles / real(steady ? intervals.count : all_steps));
 
