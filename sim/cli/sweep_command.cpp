@@ -38,7 +38,8 @@ ExitStatus sweep_designs(const Arguments& arguments) {
   }
   const SweepGrid grid(read_request(arguments), arguments.all("vary"));
   SweepFolder folder(arguments.required("out"));
-  SweepResult sweep{grid, run_sweep(grid, folder, read_sweep_options(arguments)), {}};
+  SweepResult sweep{
+      grid, arguments.all("set"), run_sweep(grid, folder, read_sweep_options(arguments)), {}};
   sweep.findings = find_in_sweep(grid, sweep.points);
   const bool all_ran = std::ranges::all_of(sweep.points, &SweepPoint::ok);
 

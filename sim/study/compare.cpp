@@ -70,9 +70,16 @@ std::string compare_table(const std::vector<ComparedDesign>& compared) {
   add_field("fits", "cost.fits");
   add_field("area, mm2", "cost.area_mm2");
   add_field("power, mW", "cost.power_mw");
-  add_field("energy, uJ", "cost.energy_uj");
+  add_field("chip energy, uJ", "cost.energy_uj");
   add_field("DDR3 energy, uJ", "cost.dram_energy_uj");
-  add_field("largest error against float", "check.max_error");
+  add_field("total energy, uJ", "cost.total_energy_uj");
+  add_row("  for a step of one stream", [](const Json& report) -> std::string {
+    const Json& energy = report_field(report, "cost.total_energy_uj");
+    const double steps = report_field(report, "workload.streams").get<double>() *
+                         report_field(report, "config.steps").get<double>();
+    return energy.is_number() ? figure_text(energy.get<double>() / steps) : "-";
+  });
+  add_field("error against float, %", "check.error_percent");
   return table.text();
 }
 
@@ -120,16 +127,20 @@ void run_compared(std::vector<ComparedDesign>& compared, std::size_t parallel) {
 }
 
 std::string compare_text(const std::vector<ComparedDesign>& compared) {
+  TextLines warnings;
   TextLines lines;
   for (const ComparedDesign& design : compared) {
+    if (const Json& warning = report_field(design.report, "check.warning"); warning.is_string()) {
+      warnings.add_sentence("Warning", design.name + ": " + warning.get<std::string>());
+    }
     const char* trouble = design.outcome.status == JobResult::Status::refused ? "Refused" : "Fault";
     lines.add_sentence(
         has_report(design) ? "Bottleneck" : trouble,
         design.name + ": " +
             (has_report(design) ? field_text(design.report, "bottleneck") : design.outcome.text));
   }
-  return fmt::format("Workload {}\n\n{}\n{}", printable(compared_workload(compared)),
-                     compare_table(compared), lines.text());
+  return fmt::format("Workload {}\n{}\n{}\n{}", printable(compared_workload(compared)),
+                     warnings.text(), compare_table(compared), lines.text());
 }
 
 Json compare_json(const std::vector<ComparedDesign>& compared, const Path& folder) {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
-#include "report/report_fields.hpp"
 #include "report/text_lines.hpp"
 #include "study/sweep/pareto.hpp"
 #include "support/text.hpp"
@@ -13,62 +13,82 @@
 namespace esesim {
 namespace {
 
-bool counts_dsps(const Json& report) { return !report_field(report, "cost.dsps").is_null(); }
+/// What a key can change besides the time, and the words for it.
+const std::map<std::string, std::string>& trade_off_words() {
+  static const std::map<std::string, std::string> words = {{error_figure, "error"},
+                                                           {"cost.dsps", "DSPs"},
+                                                           {"cost.ram_blocks", "RAM blocks"},
+                                                           {"cost.area_mm2", "area"},
+                                                           {"cost.total_energy_uj", "energy"}};
+  return words;
+}
 
-/// Time, then DSPs and RAM blocks where a report has them, or else area.
-std::vector<double> time_and_cost(const Json& report) {
-  std::vector<double> measures = {stream_step_us(report)};
-  for (const char* name : counts_dsps(report) ? std::vector{"cost.dsps", "cost.ram_blocks"}
-                                              : std::vector{"cost.area_mm2"}) {
-    if (const Json& cost = report_field(report, name); cost.is_number()) {
-      measures.push_back(cost);
-    }
+/// "a", "a and b" or "a, b and c".
+std::string listed_in_words(std::vector<std::string> items) {
+  const std::string last = items.back();
+  items.pop_back();
+  return items.empty() ? last : join(items, ", ") + " and " + last;
+}
+
+/// DSPs and RAM blocks on an FPGA, area on an ASIC, and none without a device.
+std::vector<std::string> cost_figures(const Candidate& candidate) {
+  if (candidate.spread("cost.dsps")) {
+    return {"cost.dsps", "cost.ram_blocks"};
   }
-  return measures;
+  if (candidate.spread("cost.area_mm2")) {
+    return {"cost.area_mm2"};
+  }
+  return {};
+}
+
+std::vector<double> means_of(const Candidate& candidate, const std::vector<std::string>& figures) {
+  std::vector<double> means;
+  means.reserve(figures.size());
+  for (const std::string& figure : figures) {
+    means.push_back(candidate.spread(figure).value_or(Spread()).mean);
+  }
+  return means;
 }
 
 class SweepJudge {
  public:
-  SweepJudge(const SweepGrid& grid, const std::vector<SweepPoint>& points)
-      : grid_(grid), points_(points), measures_(points.size()) {
-    findings_.best.resize(points.size());
-    for (std::size_t point = 0; point < points.size(); ++point) {
-      if (points[point].ok()) {
-        measures_[point] = time_and_cost(report(point));
-        ranked_.push_back(point);
+  SweepJudge(const SweepGrid& grid, const std::vector<SweepPoint>& points) : grid_(grid) {
+    findings_.candidates = gather_candidates(grid, points);
+    // Of equally fast candidates the cheapest comes first, and then the most accurate.
+    std::vector<std::vector<double>> measures;
+    for (const Candidate& candidate : findings_.candidates) {
+      std::vector<std::string> figures = cost_figures(candidate);
+      figures.insert(figures.begin(), stream_time_figure);
+      if (candidate.is_trained()) {
+        figures.emplace_back(error_figure);
       }
+      measures.push_back(means_of(candidate, figures));
     }
-    // Of equally fast points, the cheapest comes first.
+    findings_.ranking.resize(measures.size());
+    std::iota(findings_.ranking.begin(), findings_.ranking.end(), 0);
     std::ranges::stable_sort(
-        ranked_, [&](std::size_t a, std::size_t b) { return measures_[a] < measures_[b]; });
+        findings_.ranking, [&](std::size_t a, std::size_t b) { return measures[a] < measures[b]; });
   }
 
   SweepFindings judge() {
     const std::vector<Ranking> rankings = by_workload();
+    findings_.per_stream = std::ranges::any_of(
+        rankings, [&](const Ranking& ranking) { return latency_misleads(ranking); });
     for (const Ranking& ranking : rankings) {
-      findings_.per_stream |= !all_same(ranking, {"workload.streams", "workload.rounds"});
-    }
-    for (const Ranking& ranking : rankings) {
-      note_best(ranking);
-      note_depth(ranking);
-      mark_front(ranking);
+      judge_workload(ranking);
+      mark_fronts(ranking);
     }
     for (std::size_t axis = 0; axis < grid_.axes().size(); ++axis) {
       note_if_flat(axis);
     }
-    if (!findings_.pareto.empty()) {
-      note("Pareto", fmt::format("{} on the front of latency against {}",
-                                 plural(std::ranges::count(findings_.pareto, true), "point"),
-                                 counts_dsps(report(ranked_[0])) ? "DSPs and RAM blocks" : "area"));
-    }
+    note_fronts();
     return std::move(findings_);
   }
 
  private:
-  using Ranking = std::vector<std::size_t>;  ///< points that ran, best first
+  using Ranking = std::vector<std::size_t>;  ///< candidates, fastest first
 
-  [[nodiscard]] const Json& report(std::size_t point) const { return points_[point].report; }
-  [[nodiscard]] double time(std::size_t point) const { return measures_[point][0]; }
+  [[nodiscard]] const Candidate& at(std::size_t index) const { return findings_.candidates[index]; }
 
   void note(std::string label, std::string sentence) {
     findings_.notes.push_back({std::move(label), std::move(sentence)});
@@ -78,95 +98,182 @@ class SweepJudge {
     const auto axis = grid_.axis_of("workload");
     const auto names = axis ? grid_.axes()[*axis].values : std::vector<std::string>(1);
     std::vector<Ranking> rankings(names.size());
-    for (const std::size_t point : ranked_) {
-      const std::string name = axis ? grid_.values(point)[*axis] : "";
-      rankings[std::ranges::find(names, name) - names.begin()].push_back(point);
+    for (const std::size_t index : findings_.ranking) {
+      const std::string name = axis ? at(index).values[*axis] : "";
+      rankings[std::ranges::find(names, name) - names.begin()].push_back(index);
     }
     std::erase(rankings, Ranking());
     return rankings;
   }
 
-  [[nodiscard]] bool all_same(const Ranking& ranking, const std::vector<const char*>& names) const {
-    return std::ranges::all_of(names, [&](const char* name) {
-      return std::ranges::all_of(ranking, [&](std::size_t point) {
-        return report_field(report(point), name) == report_field(report(ranking[0]), name);
-      });
-    });
+  [[nodiscard]] bool differ_in(const Ranking& ranking,
+                               const std::vector<std::string>& figures) const {
+    const std::vector<double> first = means_of(at(ranking[0]), figures);
+    return std::ranges::any_of(
+        ranking, [&](std::size_t index) { return means_of(at(index), figures) != first; });
   }
 
-  [[nodiscard]] std::string describe(std::size_t point) const {
-    std::string text = fmt::format("{}: {} us a step", grid_.label(point),
-                                   field_text(report(point), "latency_us.per_step"));
+  [[nodiscard]] bool latency_misleads(const Ranking& ranking) const {
+    return differ_in(ranking, {"workload.streams", "workload.rounds"}) ||
+           !std::ranges::is_sorted(
+               ranking, {}, [&](std::size_t index) { return at(index).mean(step_time_figure); });
+  }
+
+  [[nodiscard]] std::string describe(const Candidate& candidate) const {
+    std::string text =
+        fmt::format("{}{}{} us a step", candidate.label, candidate.label.empty() ? "" : ": ",
+                    candidate.text(step_time_figure));
     if (findings_.per_stream) {
-      text += fmt::format(", or {} us for each stream", figure_text(time(point)));
+      text += fmt::format(", or {} us for each stream", candidate.text(stream_time_figure));
+    }
+    if (candidate.is_trained() && candidate.spread(error_figure)) {
+      text += fmt::format(", with an error of {}%", candidate.text(error_figure));
     }
     return text;
   }
 
-  void note_best(const Ranking& ranking) {
-    const std::size_t best = ranking[0];
-    findings_.best[best] = true;
-    note("Best", describe(best));
-    note("Bottleneck", field_text(report(best), "bottleneck"));
-    const auto fits = [&](std::size_t point) { return report_field(report(point), "cost.fits"); };
-    if (fits(best) == false) {
-      const auto found = std::ranges::find(ranking, Json(true), fits);
-      note("Fit", found == ranking.end()
-                      ? "no point fits its device"
-                      : fmt::format("the best that fits the {} is {}",
-                                    field_text(report(*found), "cost.device"), describe(*found)));
+  void judge_workload(const Ranking& ranking) {
+    Ranking sound = ranking;
+    std::erase_if(sound, [&](std::size_t index) { return at(index).loses_answers(); });
+    if (sound.empty()) {
+      const std::size_t nearest = std::ranges::min(
+          ranking, {}, [&](std::size_t index) { return means_of(at(index), {error_figure}); });
+      note("Answers",
+           "no point keeps the model's answers; the nearest is " + describe(at(nearest)));
+      note_seeds(at(nearest));
+      return;
+    }
+    Candidate& best = findings_.candidates[sound[0]];
+    best.best = true;
+    note(best.label.empty() ? "Mean" : "Best", describe(best));
+    note_seeds(best);
+    note("Bottleneck", best.text("bottleneck"));
+    if (const std::size_t lost = ranking.size() - sound.size(); lost > 0) {
+      note("Answers",
+           fmt::format("{} of {} lose{} the model's answers, and so cannot be best",
+                       count_text(lost), count_text(ranking.size()), lost == 1 ? "s" : ""));
+    } else if (best.is_trained() && grid_.base().timing_only) {
+      note("Answers", "--timing-only computes no values, so the best may lose the model's answers");
+    }
+    note_fit(sound, sound.size() < ranking.size());
+    note_depth(sound);
+  }
+
+  void note_seeds(const Candidate& candidate) {
+    if (!grid_.axis_of("seed")) {
+      return;
+    }
+    const Spread time = candidate.spread(findings_.time_figure()).value();
+    note("Seeds",
+         fmt::format("that is the mean of {}, which spread from {} to {} us{}, with a standard "
+                     "deviation of {}",
+                     plural(candidate.points.size(), "seed"), figure_text(time.least),
+                     figure_text(time.greatest), findings_.per_stream ? " for each stream" : "",
+                     figure_text(time.deviation)));
+  }
+
+  void note_fit(const Ranking& sound, bool others_lose_answers) {
+    if (!at(sound[0]).fails("cost.fits")) {
+      return;
+    }
+    const auto found = std::ranges::find_if(
+        sound, [&](std::size_t index) { return at(index).text("cost.fits") == "yes"; });
+    if (found == sound.end()) {
+      note("Fit", fmt::format("no point {}fits its device",
+                              others_lose_answers ? "that keeps the answers " : ""));
+    } else {
+      note("Fit", fmt::format("the best that fits the {} is {}", at(*found).text("cost.device"),
+                              describe(at(*found))));
     }
   }
 
-  void note_depth(const Ranking& ranking) {
+  void note_depth(const Ranking& sound) {
     if (!grid_.axis_of("fifo_depth")) {
       return;
     }
-    const auto depth = [&](std::size_t point) {
-      return report_field(report(point), "config.fifo_depth").get<unsigned>();
-    };
+    const auto depth = [&](std::size_t index) { return at(index).mean("config.fifo_depth"); };
+    const double limit = 1.01 * at(sound[0]).mean(stream_time_figure);
     const auto too_slow = std::ranges::find_if(
-        ranking, [&](std::size_t point) { return time(point) > 1.01 * time(ranking[0]); });
-    const std::size_t point = *std::ranges::min_element(ranking.begin(), too_slow, {}, depth);
-    note("FIFO depth", fmt::format("{} is the smallest within 1% of the best, at {}", depth(point),
-                                   describe(point)));
+        sound, [&](std::size_t index) { return at(index).mean(stream_time_figure) > limit; });
+    const std::size_t index = *std::ranges::min_element(sound.begin(), too_slow, {}, depth);
+    note("FIFO depth", fmt::format("{:.0f} is the smallest within 1% of the best, at {}",
+                                   depth(index), describe(at(index))));
   }
 
-  void mark_front(Ranking ranking) {
-    std::erase_if(ranking, [&](std::size_t point) { return measures_[point].size() == 1; });
-    std::vector<std::vector<double>> measures;
-    for (const std::size_t point : ranking) {
-      measures.push_back(measures_[point]);
+  void mark_fronts(const Ranking& ranking) {
+    const bool error_counts = at(ranking[0]).is_trained() && differ_in(ranking, {error_figure});
+    std::map<std::vector<std::string>, Ranking> by_figures;
+    for (const std::size_t index : ranking) {
+      std::vector<std::string> figures = cost_figures(at(index));
+      if (error_counts) {
+        figures.emplace_back(error_figure);
+      }
+      if (!figures.empty()) {
+        figures.insert(figures.begin(), findings_.time_figure());
+        by_figures[figures].push_back(index);
+      }
     }
-    const std::vector<bool> front = pareto_front(measures);
-    for (std::size_t place = 0; place < ranking.size(); ++place) {
-      findings_.pareto.resize(points_.size());
-      findings_.pareto[ranking[place]] = front[place];
+    for (const auto& [figures, members] : by_figures) {
+      std::vector<std::vector<double>> measures;
+      for (const std::size_t index : members) {
+        measures.push_back(means_of(at(index), figures));
+      }
+      const std::vector<bool> on_front = pareto_front(measures);
+      for (std::size_t place = 0; place < members.size(); ++place) {
+        findings_.candidates[members[place]].on_front = on_front[place];
+      }
+      findings_.fronts.push_back({figures, members});
     }
   }
 
-  /// An axis is flat if no two points that differ only in it differ in their timing.
+  /// One line for each set of figures that some front weighs.
+  void note_fronts() {
+    std::map<std::string, std::size_t> counts;
+    for (const SweepFindings::Front& front : findings_.fronts) {
+      std::vector<std::string> words;
+      for (std::size_t figure = 1; figure < front.figures.size(); ++figure) {
+        words.push_back(trade_off_words().at(front.figures[figure]));
+      }
+      counts[listed_in_words(words)] += std::ranges::count_if(
+          front.candidates, [&](std::size_t index) { return at(index).on_front == true; });
+    }
+    for (const auto& [against, count] : counts) {
+      note("Pareto",
+           fmt::format("{} on the front of {} against {}", plural(count, "point"),
+                       findings_.per_stream ? "time for each stream" : "latency", against));
+    }
+  }
+
+  /// An axis is flat if no two candidates that differ only in it differ in their timing.
   void note_if_flat(std::size_t axis) {
     std::map<std::vector<std::string>, Ranking> lines;
-    for (const std::size_t point : ranked_) {
-      std::vector<std::string> others = grid_.values(point);
+    for (const std::size_t index : findings_.ranking) {
+      std::vector<std::string> others = at(index).values;
       others[axis].clear();
-      lines[others].push_back(point);
+      lines[others].push_back(index);
     }
-    const auto same_timing = [&](const auto& line) {
-      return all_same(line.second, {"latency_us", "workload.streams", "workload.rounds"});
+    const auto moves = [&](const std::vector<std::string>& figures) {
+      return std::ranges::any_of(lines,
+                                 [&](const auto& line) { return differ_in(line.second, figures); });
     };
-    if (lines.size() < ranked_.size() && std::ranges::all_of(lines, same_timing)) {
-      note("No effect",
-           fmt::format("{} changed nothing in the latency; the bottleneck is {}",
-                       grid_.axes()[axis].key, field_text(report(ranked_[0]), "bottleneck")));
+    if (lines.size() == findings_.ranking.size() ||
+        moves({"latency_us.total", step_time_figure, stream_time_figure})) {
+      return;
     }
+    std::vector<std::string> moved;
+    for (const auto& [figure, word] : trade_off_words()) {
+      if (moves({figure})) {
+        moved.push_back(word);
+      }
+    }
+    note(moved.empty() ? "No effect" : "Same speed",
+         fmt::format("{} changed nothing in the latency{}; the bottleneck is {}",
+                     grid_.axes()[axis].key,
+                     moved.empty() ? "" : ", but moved the " + listed_in_words(moved),
+                     at(findings_.ranking[0]).text("bottleneck")));
   }
 
   const SweepGrid& grid_;
-  const std::vector<SweepPoint>& points_;
-  std::vector<std::vector<double>> measures_;
-  Ranking ranked_;
   SweepFindings findings_;
 };
 

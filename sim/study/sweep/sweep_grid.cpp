@@ -46,14 +46,6 @@ std::vector<std::string> SweepGrid::values(std::size_t point) const {
   return values;
 }
 
-std::string SweepGrid::label(std::size_t point) const {
-  std::vector<std::string> settings = values(point);
-  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    settings[axis].insert(0, axes_[axis].key + "=");
-  }
-  return join(settings, " ");
-}
-
 RunRequest SweepGrid::request(std::size_t point) const {
   RunRequest request = base_;
   const std::vector<std::string> chosen = values(point);

@@ -20,8 +20,6 @@ class SweepGrid {
 
   /// One for each axis.
   [[nodiscard]] std::vector<std::string> values(std::size_t point) const;
-  /// "pes=8 fifo_depth=4"
-  [[nodiscard]] std::string label(std::size_t point) const;
   /// Refuses a point that is no valid design.
   [[nodiscard]] RunRequest request(std::size_t point) const;
 

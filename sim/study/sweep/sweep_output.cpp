@@ -7,8 +7,6 @@
 
 #include "report/csv.hpp"
 #include "report/report_fields.hpp"
-#include "report/table.hpp"
-#include "report/text_lines.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
@@ -31,129 +29,116 @@ std::vector<std::string> csv_field_names(const SweepResult& sweep) {
   return names;
 }
 
-std::string sweep_workloads(const SweepResult& sweep) {
-  std::vector<std::string> names;
-  for (const SweepPoint& point : sweep.points) {
-    const std::string name = field_text(point.report, "workload.name");
-    if (point.ok() && std::ranges::find(names, name) == names.end()) {
-      names.push_back(name);
+/// The cells that all seeds of a candidate share, by the names of their columns.
+Json verdict_cells(const Candidate* candidate, bool with_seeds) {
+  const bool ran = candidate != nullptr;
+  Json cells = {{"pareto", ran && candidate->on_front ? Json(*candidate->on_front) : Json()},
+                {"best", ran ? Json(candidate->best) : Json()}};
+  if (with_seeds) {
+    cells["seeds.count"] = ran ? Json(candidate->points.size()) : Json();
+    for (const std::string figure : repeated_figures) {
+      const auto spread = ran ? candidate->spread(figure) : std::nullopt;
+      cells["seeds.mean." + figure] = spread ? Json(spread->mean) : Json();
+      cells["seeds.sd." + figure] = spread ? Json(spread->deviation) : Json();
     }
   }
-  return names.empty() ? Path(sweep.grid.base().design.workload).stem().string()
-                       : join(names, ", ");
+  return cells;
 }
 
-struct SweepColumn {
-  const char* heading;
-  const char* field;
-};
-
-/// Those that some point has a value for.
-std::vector<SweepColumn> sweep_columns(const SweepResult& sweep) {
-  std::vector<SweepColumn> columns = {{"us/step", "latency_us.per_step"},
-                                      {"cycles/step", "cycles.per_step"},
-                                      {"GOPS", "gops.useful"},
-                                      {"busy %", "utilisation.percent"},
-                                      {"DSPs", "cost.dsps"},
-                                      {"RAM", "cost.ram_blocks"},
-                                      {"fits", "cost.fits"},
-                                      {"mm2", "cost.area_mm2"},
-                                      {"uJ", "cost.energy_uj"}};
-  if (std::ranges::any_of(sweep.grid.axes(), [](const Axis& axis) {
-        return axis.key.starts_with("bits.") || axis.key.starts_with("prune.");
-      })) {
-    columns.push_back({"error", "check.max_error_unpruned"});
+Json seeds_json(const Candidate& candidate) {
+  Json seeds = {{"count", candidate.points.size()}};
+  for (const char* figure : repeated_figures) {
+    if (const auto spread = candidate.spread(figure)) {
+      seeds["figures"][figure] = {{"mean", spread->mean},
+                                  {"sd", spread->deviation},
+                                  {"min", spread->least},
+                                  {"max", spread->greatest}};
+    }
   }
-  std::erase_if(columns, [&](const SweepColumn& column) {
-    return std::ranges::all_of(sweep.points, [&](const SweepPoint& point) {
-      return report_field(point.report, column.field).is_null();
-    });
-  });
-  return columns;
+  return seeds;
 }
 
-/// All points of a small sweep; of a large one the best, the fastest, and some of the front and
-/// of the failures.
-std::set<std::size_t> points_to_show(const SweepResult& sweep) {
-  constexpr std::size_t most_rows = 100;
-  const bool small = sweep.points.size() <= most_rows;
-  std::set<std::size_t> shown;
-  std::vector<std::pair<double, std::size_t>> times;
-  std::size_t failures = 0;
-  for (std::size_t point = 0; point < sweep.points.size(); ++point) {
-    const bool ok = sweep.points[point].ok();
-    if (ok) {
-      times.emplace_back(stream_step_us(sweep.points[point].report), point);
-    }
-    if (small || sweep.findings.best[point] || (!ok && ++failures <= 10)) {
-      shown.insert(point);
+/// Adds `fronts`, and gives each point what was found of its candidate.
+void add_verdicts(Json& page, const SweepResult& sweep) {
+  Json& points = page["points"];
+  for (const Candidate& candidate : sweep.findings.candidates) {
+    const Json verdict = {{"best", candidate.best},
+                          {"pareto", candidate.on_front == true},
+                          {"ranked",
+                           {{step_time_figure, candidate.mean(step_time_figure)},
+                            {stream_time_figure, candidate.mean(stream_time_figure)}}},
+                          {"seeds", sweep.grid.axis_of("seed") ? seeds_json(candidate) : Json()}};
+    for (const std::size_t point : candidate.points) {
+      points[point].update(verdict);
     }
   }
-  std::ranges::sort(times);
-  for (std::size_t place = 0; place < times.size() && shown.size() < most_rows; ++place) {
-    if (place < 20 || sweep.on_front(times[place].second)) {
-      shown.insert(times[place].second);
+  Json fronts = Json::array();
+  for (const SweepFindings::Front& front : sweep.findings.fronts) {
+    std::set<std::size_t> members;
+    for (const std::size_t index : front.candidates) {
+      const Candidate& candidate = sweep.findings.candidates[index];
+      members.insert(candidate.points.begin(), candidate.points.end());
+      for (const std::string& figure : front.figures) {
+        const double mean = candidate.spread(figure).value_or(Spread()).mean;
+        for (const std::size_t point : candidate.points) {
+          points[point]["ranked"][figure] = mean;
+        }
+      }
     }
+    fronts.push_back(
+        {{"workload", sweep.findings.candidates[front.candidates[0]].text("workload.name")},
+         {"figures", front.figures},
+         {"points", members}});
   }
-  return shown;
-}
-
-std::string sweep_table(const SweepResult& sweep, const std::set<std::size_t>& shown) {
-  const std::vector<SweepColumn> figures = sweep_columns(sweep);
-  std::vector<Table::Column> columns;
-  for (const Axis& axis : sweep.grid.axes()) {
-    columns.push_back({axis.key});
-  }
-  if (sweep.findings.per_stream) {
-    columns.push_back({"us/stream"});
-  }
-  for (const SweepColumn& figure : figures) {
-    columns.push_back({figure.heading});
-  }
-  columns.push_back({"", Align::left});
-  Table table(columns);
-  for (const std::size_t index : shown) {
-    const SweepPoint& point = sweep.points[index];
-    std::vector<std::string> cells = sweep.grid.values(index);
-    if (!point.ok()) {
-      cells.push_back("failed: " + point.failure);
-      table.add(cells);
-      continue;
-    }
-    if (sweep.findings.per_stream) {
-      cells.push_back(figure_text(stream_step_us(point.report)));
-    }
-    for (const SweepColumn& figure : figures) {
-      cells.push_back(field_text(point.report, figure.field));
-    }
-    cells.push_back(fmt::format("{:<{}}{}", sweep.on_front(index) ? "Pareto" : "",
-                                sweep.findings.pareto.empty() ? 0 : 7,
-                                sweep.findings.best[index] ? "best" : ""));
-    table.add(cells);
-  }
-  return table.text();
+  page["fronts"] = std::move(fronts);
 }
 
 }  // namespace
 
+std::string SweepResult::workloads() const {
+  std::vector<std::string> names;
+  for (const Candidate& candidate : findings.candidates) {
+    const std::string name = candidate.text("workload.name");
+    if (std::ranges::find(names, name) == names.end()) {
+      names.push_back(name);
+    }
+  }
+  return names.empty() ? Path(grid.base().design.workload).stem().string() : join(names, ", ");
+}
+
 void write_sweep_csv(OutputFile& file, const SweepResult& sweep) {
   const std::vector<std::string> names = csv_field_names(sweep);
+  const bool with_seeds = sweep.grid.axis_of("seed").has_value();
+  const Json no_verdict = verdict_cells(nullptr, with_seeds);
   for (const Axis& axis : sweep.grid.axes()) {
     file.write(axis.key + ",");
   }
-  file.write("status,pareto,");
+  file.write("status,");
+  for (const auto& cell : no_verdict.items()) {
+    file.write(cell.key() + ",");
+  }
   for (const std::string& name : names) {
     file.write(csv_text(name) + ",");
   }
   file.write("host.report\n");
+
+  std::vector<std::string> verdicts(sweep.points.size(), std::string(no_verdict.size(), ','));
+  for (const Candidate& candidate : sweep.findings.candidates) {
+    std::string cells;
+    for (const Json& cell : verdict_cells(&candidate, with_seeds)) {
+      cells += csv_value(cell) + ",";
+    }
+    for (const std::size_t point : candidate.points) {
+      verdicts[point] = cells;
+    }
+  }
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
     const SweepPoint& point = sweep.points[index];
     std::string row;
     for (const std::string& value : sweep.grid.values(index)) {
       row += csv_text(value) + ",";
     }
-    const bool judged = point.ok() && !sweep.findings.pareto.empty();
-    row += csv_text(point.status()) + "," + (judged ? csv_value(sweep.on_front(index)) : "") + ",";
+    row += csv_text(point.status()) + "," + verdicts[index];
     for (const std::string& name : names) {
       row += csv_value(report_field(point.report, name)) + ",";
     }
@@ -161,48 +146,40 @@ void write_sweep_csv(OutputFile& file, const SweepResult& sweep) {
   }
 }
 
-std::string sweep_text(const SweepResult& sweep, const Path& folder) {
-  const auto failed = std::ranges::count(sweep.points, false, &SweepPoint::ok);
-  const auto reused = std::ranges::count(sweep.points, true, &SweepPoint::reused);
-  const std::set<std::size_t> shown = points_to_show(sweep);
-  std::vector<std::string> counts = {plural(sweep.points.size(), "point")};
-  if (reused > 0) {
-    counts.push_back(count_text(reused) + " reused");
-  }
-  if (failed > 0) {
-    counts.push_back(count_text(failed) + " failed");
-  }
-  if (shown.size() < sweep.points.size()) {
-    counts.push_back(count_text(shown.size()) + " shown here");
-  }
-  TextLines lines;
-  for (const SweepFindings::Note& note : sweep.findings.notes) {
-    lines.add_sentence(note.label, note.sentence);
-  }
-  lines.add("Files", {folder / SweepFolder::csv_name, folder / SweepFolder::html_name});
-  const std::string title = fmt::format("{} on {}: {}", sweep.grid.base().design.name,
-                                        sweep_workloads(sweep), join(counts, ", "));
-  return fmt::format("{}\n\n{}\n{}", printable(title), sweep_table(sweep, shown), lines.text());
-}
-
 Json sweep_json(SweepResult sweep) {
-  Json json = {{"design", sweep.grid.base().design.name},
-               {"workload", sweep_workloads(sweep)},
+  const RunRequest& base = sweep.grid.base();
+  const auto file_name = [](const std::optional<Path>& path) {
+    return path ? Json(path->filename().string()) : Json();
+  };
+  const auto seed_axis = sweep.grid.axis_of("seed");
+  Json page = {{"design", base.design.name},
+               {"workload", sweep.workloads()},
+               {"settings", sweep.settings},
+               {"input", file_name(base.input)},
+               {"calibration", file_name(base.calibration)},
+               {"timing_only", base.timing_only},
+               {"time_figure", sweep.findings.time_figure()},
+               {"seed_axis", seed_axis ? Json(*seed_axis) : Json()},
                {"notes", Json::array()}};
   for (const SweepFindings::Note& note : sweep.findings.notes) {
-    json["notes"].push_back(fmt::format("{}: {}.", note.label, note.sentence));
+    page["notes"].push_back(fmt::format("{}: {}.", note.label, note.sentence));
   }
   for (const Axis& axis : sweep.grid.axes()) {
-    json["axes"].push_back({{"key", axis.key}, {"values", axis.values}});
+    page["axes"].push_back({{"key", axis.key}, {"values", axis.values}});
   }
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
-    Json point = {{"values", sweep.grid.values(index)},
-                  {"status", sweep.points[index].status()},
-                  {"pareto", sweep.on_front(index)}};
-    point["report"] = std::move(sweep.points[index].report);
-    json["points"].push_back(std::move(point));
+    page["points"].push_back({{"values", sweep.grid.values(index)},
+                              {"status", sweep.points[index].status()},
+                              {"best", false},
+                              {"pareto", false},
+                              {"ranked", nullptr},
+                              {"seeds", nullptr}});
   }
-  return json;
+  add_verdicts(page, sweep);
+  for (std::size_t index = 0; index < sweep.points.size(); ++index) {
+    page["points"][index]["report"] = std::move(sweep.points[index].report);
+  }
+  return page;
 }
 
 }  // namespace esesim

@@ -8,15 +8,16 @@ namespace esesim {
 
 struct SweepResult {
   const SweepGrid& grid;
+  std::vector<std::string> settings;  ///< what `--set` gave
   std::vector<SweepPoint> points;
   SweepFindings findings;
 
-  [[nodiscard]] bool on_front(std::size_t point) const {
-    return !findings.pareto.empty() && findings.pareto[point];
-  }
+  /// The names of the workloads that ran.
+  [[nodiscard]] std::string workloads() const;
 };
 
-/// A row for each point: the axes, `status`, `pareto`, the report's scalars, `config.*`, `host.*`.
+/// A row for each point: the axes, `status`, `pareto`, `best`, `seeds.*` if the seed is varied, the
+/// report's scalars, `config.*`, `host.*`.
 void write_sweep_csv(OutputFile& file, const SweepResult& sweep);
 /// A table and the findings, for the terminal.
 std::string sweep_text(const SweepResult& sweep, const Path& folder);
