@@ -8,4 +8,5 @@ fpga:
   ram_blocks: 2014   # of 20 Kb
   parts_per_block: 1
   part_shapes: [[512, 40], [1024, 20], [2048, 10], [4096, 5], [8192, 2], [16384, 1]]
+  two_port_width: 20   # in true dual-port mode, as Quartus's glossary gives it for the M20K
   lut_ram_depth: 32

@@ -8,4 +8,5 @@ fpga:
   ram_blocks: 545   # of 36 Kb
   parts_per_block: 2
   part_shapes: [[512, 36], [1024, 18], [2048, 9], [4096, 4], [8192, 2], [16384, 1]]
+  two_port_width: 18   # a wider shape has one port that reads and one that writes
   lut_ram_depth: 64

@@ -65,7 +65,9 @@ double ram_blocks(const Fpga& fpga, const Ram& ram) {
   }
   std::uint64_t parts = UINT64_MAX;
   for (const Fpga::Shape& shape : fpga.part_shapes) {
-    parts = std::min(parts, ceil_div(ram.depth, shape.depth) * ceil_div(ram.width, shape.width));
+    if (ram.read_ports == 1 || shape.width <= fpga.two_port_width) {
+      parts = std::min(parts, ceil_div(ram.depth, shape.depth) * ceil_div(ram.width, shape.width));
+    }
   }
   return static_cast<double>(ram.count * parts) / static_cast<double>(fpga.parts_per_block);
 }
@@ -77,7 +79,9 @@ void add_cost(Json& report, const Design& design, const Resources& resources,
                           "fits", "area_mm2", "energy_uj", "power_mw"}) {
     cost[key] = nullptr;
   }
-  cost["dram_energy_uj"] = board_energy_uj(design, board);
+  const Json dram_energy = board_energy_uj(design, board);
+  cost["dram_energy_uj"] = dram_energy;
+  cost["total_energy_uj"] = dram_energy;  // an engine that models its chip adds that
   cost["rams"] = ram_groups(resources.rams);
   if (const auto fpga = load_device(design.device).fpga) {
     add_fpga_fit(cost, *fpga, resources);

@@ -15,7 +15,8 @@ struct Ram {
   std::string name;  ///< RAMs of one name are reported together
   std::uint64_t count = 0;
   std::uint64_t depth = 0;
-  std::uint64_t width = 0;  ///< bits
+  std::uint64_t width = 0;       ///< bits
+  std::uint64_t read_ports = 1;  ///< 1 or 2: the addresses that are read in one cycle
 
   [[nodiscard]] std::uint64_t bits() const { return count * depth * width; }
 };

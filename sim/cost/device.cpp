@@ -14,6 +14,7 @@ Fpga read_fpga(const Yaml& entry) {
             .ram_blocks = whole(entry.at("ram_blocks")),
             .parts_per_block = whole(entry.at("parts_per_block")),
             .part_shapes = {},
+            .two_port_width = whole(entry.at("two_port_width")),
             .lut_ram_depth = whole(entry.at("lut_ram_depth"))};
   for (const Yaml& shape : entry.at("part_shapes").list()) {
     fpga.part_shapes.push_back({whole(shape.list().at(0)), whole(shape.list().at(1))});

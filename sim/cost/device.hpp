@@ -18,7 +18,8 @@ struct Fpga {
   std::uint64_t ram_blocks = 0;
   std::uint64_t parts_per_block = 1;  ///< that can serve different RAMs
   std::vector<Shape> part_shapes;
-  std::uint64_t lut_ram_depth = 0;  ///< RAMs no deeper than this take no block
+  std::uint64_t two_port_width = 0;  ///< the widest shape in which a part has two read ports
+  std::uint64_t lut_ram_depth = 0;   ///< RAMs no deeper than this take no block
 };
 
 /// A chip process, known by the area and power of each unit of a sparse PE.

@@ -1,14 +1,15 @@
 #include "cost/dram_energy.hpp"
 
+#include <string>
+
 #include "config/source.hpp"
 
 namespace esesim {
 
 double dram_energy_uj(const Ddr3Params& params, const Ddr3Counters& counts) {
   const Yaml chip = read_source({"cost", "configs/costs"}, "ddr3");
-  const auto ma = [&](const char* current) {
-    return chip.at("milliamps").at(current).real(0, 1e4);
-  };
+  const Yaml& currents = chip.at("milliamps").at("x" + std::to_string(params.chip_bits));
+  const auto ma = [&](const char* current) { return currents.at(current).real(0, 1e4); };
   const auto times = [](std::uint64_t count, double charge) {
     return static_cast<double>(count) * charge;
   };

@@ -45,7 +45,10 @@ void add_area_and_energy(Json& cost, const Design& design, const Process& proces
     energy_uj += energy;
   }
   cost["area_mm2"] = area_mm2 * (1 + process.filler_share);
+  const double dram_uj =
+      cost["dram_energy_uj"].is_null() ? 0 : cost["dram_energy_uj"].get<double>();
   cost["energy_uj"] = energy_uj;
+  cost["total_energy_uj"] = energy_uj + dram_uj;
   cost["power_mw"] = 1e3 * energy_uj * design.clock_mhz / static_cast<double>(result.board.cycles);
   cost["calibrated"] = true;
   cost["fits"] = true;

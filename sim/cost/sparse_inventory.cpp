@@ -99,7 +99,12 @@ class InventoryTaker {
   void add_weight_buffers() {
     const std::uint64_t count = out_.weight_copies * p_.pes;
     add(Process::spmat_read, {"entries", count, 2ULL * p_.buffer_entries, p_.format.entry_bits()});
-    add(Process::ptr_read, {"pointers", count, 2ULL * p_.buffer_pointers, p_.format.pointer_bits});
+    // PtrRead takes both ends of a column in one cycle.
+    add(Process::ptr_read, {.name = "pointers",
+                            .count = count,
+                            .depth = 2ULL * p_.buffer_pointers,
+                            .width = p_.format.pointer_bits,
+                            .read_ports = 2});
     add_constants(2 * demands_.constant_bytes);
   }
 
@@ -146,10 +151,15 @@ class InventoryTaker {
     }
   }
 
-  /// A RAM has two ports, so two lanes share a copy of the activation tables.
+  /// Two lanes share a copy of the activation tables, each with a read port. A lane that is left
+  /// over has a copy of its own.
   void add_tables() {
-    add(Process::spmat_read,
-        {"tables", channels_ * ceil_div(p_.vector_lanes(), 2), demands_.table_words, 32});
+    const auto add_copies = [&](std::uint64_t copies, std::uint64_t read_ports) {
+      add(Process::spmat_read,
+          {"tables", channels_ * copies, demands_.table_words, 32, read_ports});
+    };
+    add_copies(p_.vector_lanes() / 2, 2);
+    add_copies(p_.vector_lanes() % 2, 1);
     // A process counts the codebook within the arithmetic unit.
     out_.resources.rams.push_back(
         {"codebooks", out_.weight_copies * p_.pes, demands_.codebook_words, p_.format.weight_bits});
