@@ -141,9 +141,12 @@ void issue_entries(const IssueLanes& HWY_RESTRICT in, Issue& issue,
     // Decoding.
     const Ints entries = read_entries(in, issues, address, pe);
     const Ints weight = hn::IfThenElseZero(issues, decode_weights(in, entries));
+    const Ints longest_skip = hn::Set(d, in.index_mask);
+    const Ints skipped = entries & longest_skip;
+    const Mask is_filler = hn::And(weight == hn::Zero(d), skipped == longest_skip);
     const Ints pes = hn::Set(d, in.pes);
     const Ints row = hn::IfThenElse(takes, pe - pes, hn::Load(d, in.row + lane)) +
-                     hn::IfThenElseZero(issues, (entries & hn::Set(d, in.index_mask)) * pes + pes);
+                     hn::IfThenElseZero(issues, skipped * pes + pes);
     hn::Store(row, d, in.row + lane);
     hn::Store(weight, d, weights + lane);
     hn::Store(hn::IfThenElse(issues, row, pe), d, rows + lane);
@@ -153,7 +156,7 @@ void issue_entries(const IssueLanes& HWY_RESTRICT in, Issue& issue,
     state = hn::IfThenElse(has_column, hn::Set(d, tick_of(empty_column)), state);
     state = hn::IfThenElse(has_entry, hn::Set(d, tick_of(wait_weights)), state);
     state = hn::IfThenElse(issues, hn::Set(d, tick_of(filler)), state);
-    state = hn::IfThenElse(weight != hn::Zero(d), hn::Set(d, tick_of(mac)), state);
+    state = hn::IfThenElse(hn::AndNot(is_filler, issues), hn::Set(d, tick_of(mac)), state);
     hn::Store(state, d, in.tick + lane);
     hn::Store(hn::Load(d, in.tally + lane) + state, d, in.tally + lane);
   }

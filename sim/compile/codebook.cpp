@@ -37,21 +37,32 @@ struct Histogram {
   std::vector<std::int64_t> sums_before = {0};
 };
 
-std::vector<std::int32_t> cluster(const Histogram& histogram, std::size_t count) {
-  if (histogram.values.size() <= count) {
-    return histogram.values;
+/// Up to `count` centres that are free to move: the non-zero weights themselves, if they are so
+/// few.
+std::vector<std::int32_t> starting_centres(const Histogram& histogram, std::size_t count) {
+  std::vector<std::int32_t> centres = histogram.values;
+  std::erase(centres, 0);
+  if (centres.size() > count) {
+    const std::int32_t low = centres.front();
+    const std::int32_t span = centres.back() - low;
+    centres.resize(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      centres[i] = low + span * static_cast<std::int32_t>(i) / static_cast<std::int32_t>(count - 1);
+    }
   }
-  const std::int32_t low = histogram.values.front();
-  std::vector<std::int32_t> centres(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    centres[i] = low + (histogram.values.back() - low) * static_cast<std::int32_t>(i) /
-                           static_cast<std::int32_t>(count - 1);
-  }
+  return centres;
+}
+
+/// The centres in ascending order. Among them is zero, which never moves.
+std::vector<std::int32_t> cluster(const Histogram& histogram, std::size_t free_centres) {
+  std::vector<std::int32_t> centres = starting_centres(histogram, free_centres);
+  const auto inserted = centres.insert(std::ranges::lower_bound(centres, 0), 0);
+  const auto zero = static_cast<std::size_t>(inserted - centres.begin());
   for (int pass = 0; pass < 200; ++pass) {
     std::vector<std::int32_t> moved = centres;
-    for (std::size_t i = 0, first = 0; i < count; ++i) {
+    for (std::size_t i = 0, first = 0; i < centres.size(); ++i) {
       const std::size_t end = histogram.end_of(centres, i);
-      if (end > first) {
+      if (end > first && i != zero) {
         const auto sum =
             static_cast<double>(histogram.sums_before[end] - histogram.sums_before[first]);
         const auto members =
@@ -64,7 +75,6 @@ std::vector<std::int32_t> cluster(const Histogram& histogram, std::size_t count)
       break;
     }
   }
-  std::ranges::replace(centres, 0, 1);
   return centres;
 }
 
@@ -82,7 +92,8 @@ std::vector<std::int32_t> share_weights(std::vector<Value>& weights, unsigned bi
   for (Value& weight : weights) {
     weight = nearest[static_cast<std::uint16_t>(weight)];
   }
-  centres.insert(centres.begin(), 0);
+  const auto zero = std::ranges::find(centres, 0);
+  std::rotate(centres.begin(), zero, zero + 1);
   centres.resize(std::size_t{1} << bits, centres.back());
   return centres;
 }

@@ -119,7 +119,7 @@ class Encoder {
     const std::size_t rows = std::size_t{last.first_row} + last.rows;
     allocate("entries", encoded_.entries, rows * params_.entry_row_bits());
     std::vector<std::uint8_t> codes(weights.codebook.empty() ? 0 : 1U << 16U);
-    for (std::size_t code = weights.codebook.size(); code-- > 1;) {
+    for (std::size_t code = weights.codebook.size(); code-- > 0;) {
       codes[static_cast<std::uint16_t>(weights.codebook[code])] = static_cast<std::uint8_t>(code);
     }
     const std::size_t group = ceil_div(used_pes(), 8);

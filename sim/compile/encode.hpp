@@ -18,7 +18,8 @@ struct EncodedMatrix {
 };
 
 /// Each PE's slice is stored by columns. An entry holds a weight and the count of that PE's rows
-/// skipped before it; a longer gap takes a filler, with weight 0 and the largest count.
+/// skipped before it; a longer gap takes a filler, with weight 0 and the largest count. A
+/// weight of 0 has an entry like any other, so the layout follows from the pattern alone.
 ///
 /// Columns are cut into blocks in which no PE has more entries than a buffer half holds or a
 /// pointer can count, and all PEs start a block on the same row. The PEs can then never need rows

@@ -37,13 +37,8 @@ void check_accumulators(const Matrix& matrix, const std::vector<Value>& weights,
 void add_matrix(const Matrix& matrix, const sparse::EntryFormat& format, Tables& tables,
                 Quantised& quantised) {
   QuantisedMatrix& fixed = quantised.matrices.emplace_back();
-  const std::span<const float> values = matrix.weights->values();
-  quantised.scales.matrices.push_back(fit(values, format.weight_bits, fixed.values));
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (fixed.values[i] == 0) {
-      fixed.values[i] = values[i] < 0 ? -1 : 1;
-    }
-  }
+  quantised.scales.matrices.push_back(
+      fit(matrix.weights->values(), format.weight_bits, fixed.values));
   if (format.codebook_bits > 0) {
     fixed.codebook = share_weights(fixed.values, format.codebook_bits);
     fixed.codebook_start = tables.append(fixed.codebook);

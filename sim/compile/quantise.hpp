@@ -7,7 +7,7 @@
 namespace esesim {
 
 struct QuantisedMatrix {
-  std::vector<Value> values;           ///< in the order of the float matrix's; none is zero
+  std::vector<Value> values;           ///< in the order of the float matrix's
   std::vector<std::int32_t> codebook;  ///< empty without one
   std::uint32_t codebook_start = 0;    ///< among the tables
 };
@@ -23,8 +23,8 @@ struct Quantised {
   std::vector<std::int32_t> tables;
 };
 
-/// Each matrix is scaled from its own range. A weight that pruning kept never rounds to zero,
-/// which is the filler's value: it becomes the smallest weight of its sign.
+/// Each matrix is scaled from its own range, and its weights round to the nearest. One that rounds
+/// to zero keeps its place in the matrix, and so its entry.
 Quantised quantise(const Network& network, const Ranges& ranges, const sparse::Params& params);
 
 struct FixedInputs {
