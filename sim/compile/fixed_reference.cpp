@@ -6,7 +6,8 @@
 namespace esesim {
 
 FixedRun run_fixed(const Network& network, const Quantised& quantised,
-                   const SequenceValues<Value>& inputs, std::size_t streams, std::size_t steps) {
+                   const SequenceValues<Value>& inputs, std::size_t streams, std::size_t steps,
+                   NodeObserver* observer) {
   const std::size_t rows_at_once = ceil_div(2048, streams);
   AlignedVector<std::int64_t> sums(rows_at_once * streams);
   std::vector<Value> counted;
@@ -23,18 +24,24 @@ FixedRun run_fixed(const Network& network, const Quantised& quantised,
         counted.resize(std::max(counted.size(), operands.count), 1);
         Elements elements{operands.terms, sums.data(),     quantised.tables.data(),
                           counted.data(), operands.result, operands.count};
+        if (observer != nullptr) {
+          observer->before(node, operands.terms);
+        }
         if (node.kind != Node::Kind::product) {
           run.saturations += kernel(formula, elements);
-          return;
+        } else {
+          for (std::size_t row = 0; row < node.result.size; row += rows_at_once) {
+            const std::size_t rows = std::min(rows_at_once, node.result.size - row);
+            fixed_product(*network.matrices[node.matrix].weights,
+                          quantised.matrices[node.matrix].values.data(), row, rows,
+                          operands.terms[0], streams, sums.data());
+            elements.result = operands.result + row * streams;
+            elements.count = rows * streams;
+            run.saturations += kernel(formula, elements);
+          }
         }
-        for (std::size_t row = 0; row < node.result.size; row += rows_at_once) {
-          const std::size_t rows = std::min(rows_at_once, node.result.size - row);
-          fixed_product(*network.matrices[node.matrix].weights,
-                        quantised.matrices[node.matrix].values.data(), row, rows, operands.terms[0],
-                        streams, sums.data());
-          elements.result = operands.result + row * streams;
-          elements.count = rows * streams;
-          run.saturations += kernel(formula, elements);
+        if (observer != nullptr) {
+          observer->after(node, {operands.result, operands.count});
         }
       });
   return run;

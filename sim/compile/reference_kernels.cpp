@@ -154,18 +154,23 @@ Difference compare_each(std::span<const Value> fixed, double scale, std::span<co
   constexpr std::size_t block = 16;
   std::array<double, block> largest{};
   std::array<double, block> sums{};
+  std::array<double, block> squared_errors{};
+  std::array<double, block> squared_exact{};
   for (std::size_t first = 0; first < fixed.size(); first += block) {
     const std::size_t count = std::min(block, fixed.size() - first);
 #pragma omp simd
     for (std::size_t i = 0; i < count; ++i) {
-      const double error = std::abs(fixed[first + i] * scale - exact[first + i]);
+      const double value = exact[first + i];
+      const double error = std::abs(fixed[first + i] * scale - value);
       largest[i] = error > largest[i] ? error : largest[i];
       sums[i] += error;
+      squared_errors[i] += error * error;
+      squared_exact[i] += value * value;
     }
   }
-  Difference total;
+  Difference total{.count = fixed.size()};
   for (std::size_t i = 0; i < block; ++i) {
-    total = {std::max(total.largest, largest[i]), total.sum + sums[i]};
+    total += {largest[i], sums[i], squared_errors[i], squared_exact[i]};
   }
   return total;
 }

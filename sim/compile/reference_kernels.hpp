@@ -3,6 +3,7 @@
 #include <span>
 
 #include "common/vector_math.hpp"
+#include "compile/difference.hpp"
 #include "workload/network.hpp"
 
 /// The references' inner loops, compiled for each instruction set. Every stream's arithmetic is
@@ -26,11 +27,7 @@ float largest_magnitude(std::span<const float> values);
 std::size_t to_fixed(std::span<const float> values, int fraction_bits, std::int32_t limit,
                      Value* fixed);
 
-struct Difference {
-  double largest = 0;
-  double sum = 0;
-};
-/// Of the magnitudes of `fixed` x 2^-`fraction_bits` less `exact`.
+/// Of `fixed` x 2^-`fraction_bits` from `exact`.
 Difference difference(std::span<const Value> fixed, int fraction_bits,
                       std::span<const float> exact);
 

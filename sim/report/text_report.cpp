@@ -99,22 +99,20 @@ void add_check(TextLines& lines, const Json& check) {
     lines.add("Check", {"none: no values were computed"});
     return;
   }
-  std::vector<std::string> items = {
-      check["bit_exact"].get<bool>() ? "bit-exact with the reference"
-                                     : "NOT bit-exact with the reference",
-      fmt::format("error against float {:.2g}", check["max_error"].get<double>())};
-  if (check["max_error_unpruned"] != check["max_error"]) {
-    items.push_back(fmt::format("against the unpruned model {:.2g}",
-                                check["max_error_unpruned"].get<double>()));
-  }
-  items.push_back(plural(check["saturations"], "saturation"));
-  lines.add("Check", items);
+  lines.add("Check", {check["bit_exact"].get<bool>() ? "bit-exact with the reference"
+                                                     : "NOT bit-exact with the reference",
+                      fmt::format("error against float {}%", figure_text(check["error_percent"])),
+                      plural(check["saturations"], "saturation")});
 }
 
 }  // namespace
 
 std::string text_report(const Json& report) {
   TextLines lines;
+  if (const Json& warning = report["check"]["warning"]; !warning.is_null()) {
+    lines.add_sentence("Warning", warning);
+    lines.add_blank();
+  }
   add_setting(lines, report);
   lines.add_blank();
   add_speed(lines, report);

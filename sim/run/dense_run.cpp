@@ -6,6 +6,7 @@
 #include "compile/dense/placement.hpp"
 #include "cost/dense_cost.hpp"
 #include "report/dense_report.hpp"
+#include "run/dense_losses.hpp"
 #include "run/output_check.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
@@ -32,11 +33,19 @@ Images read_images(const Cnn& cnn, const Path& path, std::optional<std::size_t> 
   return at_place(path.string(), [&] { return accept_images(cnn, std::move(arrays), count); });
 }
 
+bool has_synthetic_layer(const Cnn& cnn) {
+  return std::ranges::any_of(cnn.layers, [](const CnnLayer& layer) {
+    return layer.kind == CnnLayer::Kind::convolution && !layer.weights;
+  });
+}
+
 /// Also turns what the host read into floats, in `outputs`.
-Check check_maps(const Cnn& cnn, const dense::CompiledCnn& compiled, const DenseResult& result,
+Check check_maps(const Job& job, const dense::CompiledCnn& compiled, const DenseResult& result,
                  Images& outputs) {
+  const Cnn& cnn = cnn_of(job.workload);
   const unsigned each = compiled.plan.setup.params.map_bytes();
   Check check;
+  check.synthetic_weights = has_synthetic_layer(cnn);
   check.bit_exact = true;
   check.saturations = result.counters.saturations + compiled.input_saturations;
   for (std::size_t port = 0; port < cnn.outputs.size(); ++port) {
@@ -49,11 +58,13 @@ Check check_maps(const Cnn& cnn, const dense::CompiledCnn& compiled, const Dense
     const double scale = std::ldexp(1.0, -fraction_bits);
     for (std::size_t i = 0; i < values.size(); ++i) {
       values[i] = static_cast<float>(values[i] * scale);
-      const double error = std::abs(double{values[i]} - compiled.float_outputs[port][i]);
-      check.error.add(error, error, 1);
+      check.error.add(values[i], compiled.float_outputs[port][i]);
     }
   }
-  check.unpruned_error = check.error;
+  check.unpruned_error = check.error;  // the dense engines never prune
+  if (!check.keeps_answers()) {
+    check.worst_loss = worst_dense_loss(cnn, compiled, job.images);
+  }
   return check;
 }
 
@@ -87,16 +98,13 @@ double run_dense(const Job& job, Json& report, Arrays* outputs) {
                                             std::move(compiled.image), names, request.observers);
 
   report["workload"]["rounds"] = 1;
-  report["workload"]["synthetic_weights"] =
-      std::ranges::any_of(cnn.layers, [](const CnnLayer& layer) {
-        return layer.kind == CnnLayer::Kind::convolution && !layer.weights;
-      });
+  report["workload"]["synthetic_weights"] = has_synthetic_layer(cnn);
   add_dense_report(report, request.design, cnn, compiled.plan, result);
   add_dense_cost(report, request.design, compiled, result.board);
   Images results{job.images.leading, {}};
   report["check"] =
       check_json(request.timing_only ? std::nullopt
-                                     : std::optional(check_maps(cnn, compiled, result, results)));
+                                     : std::optional(check_maps(job, compiled, result, results)));
   if (outputs != nullptr) {
     *outputs = present_images(cnn, std::move(results));
   }

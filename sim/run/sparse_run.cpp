@@ -5,19 +5,22 @@
 #include "compile/reference_kernels.hpp"
 #include "report/sparse_report.hpp"
 #include "run/output_check.hpp"
+#include "run/sparse_losses.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 
 namespace esesim {
 namespace {
 
-OutputError error_against(const SequenceValues<float>& exact, const SequenceValues<Value>& outputs,
-                          const Scales& scales) {
-  OutputError error;
+bool has_synthetic_matrix(const Job& job) {
+  return std::ranges::any_of(job.workload.network.matrices, &Matrix::synthetic);
+}
+
+Difference error_against(const SequenceValues<float>& exact, const SequenceValues<Value>& outputs,
+                         const Scales& scales) {
+  Difference error;
   for (std::size_t sequence = 0; sequence < outputs.size(); ++sequence) {
-    const Difference found =
-        difference(outputs[sequence], scales.sequences[sequence], exact[sequence]);
-    error.add(found.largest, found.sum, outputs[sequence].size());
+    error += difference(outputs[sequence], scales.sequences[sequence], exact[sequence]);
   }
   return error;
 }
@@ -41,6 +44,7 @@ Check check_outputs(const Job& job, Compiled& compiled, const SequenceValues<Val
                     std::uint64_t saturations) {
   const Scales& scales = compiled.quantised.scales;
   Check check;
+  check.synthetic_weights = has_synthetic_matrix(job);
   check.error = check.unpruned_error =
       error_against(std::exchange(compiled.float_outputs, {}), outputs, scales);
   if (const auto network = unpruned(job, compiled.network)) {
@@ -55,6 +59,10 @@ Check check_outputs(const Job& job, Compiled& compiled, const SequenceValues<Val
     if (!outputs[sequence].empty()) {
       check.add_output(std::as_bytes(std::span(outputs[sequence])), scales.sequences[sequence]);
     }
+  }
+  if (!check.keeps_answers()) {
+    check.worst_loss =
+        worst_sparse_loss(job.workload.network, compiled, job.stimulus, job.request.design.sparse);
   }
   return check;
 }
@@ -80,8 +88,7 @@ double run_sparse(const Job& job, Json& report, Arrays* outputs) {
                                         compiled.executable.states, request.observers);
 
   report["workload"]["rounds"] = compiled.executable.layout.rounds();
-  report["workload"]["synthetic_weights"] =
-      std::ranges::any_of(job.workload.network.matrices, &Matrix::synthetic);
+  report["workload"]["synthetic_weights"] = has_synthetic_matrix(job);
   add_sparse_report(report, design, compiled, result);
   if (request.timing_only) {
     report["check"] = check_json(std::nullopt);

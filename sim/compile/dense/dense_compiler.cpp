@@ -83,8 +83,8 @@ CompiledCnn compile_dense(Cnn cnn, const Images& images, const Design& design,
   Plan& plan = compiled.plan = plan_passes(cnn, design);
   plan.setup.values = options.values;
   place_maps(cnn, images.count(), plan, compiled.image);
-  const MapRanges ranges = calibrate(cnn, images, design.seed, options, compiled);
-  compiled.formats = quantise(cnn, ranges, design.dense);
+  compiled.ranges = calibrate(cnn, images, design.seed, options, compiled);
+  compiled.formats = quantise(cnn, compiled.ranges, design.dense);
   if (options.values) {
     add_inputs(cnn, images, compiled);
   }

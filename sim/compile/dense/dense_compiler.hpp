@@ -10,6 +10,7 @@ namespace esesim::dense {
 struct CompiledCnn {
   Plan plan;
   MemoryImage image;
+  MapRanges ranges;
   Formats formats;
   PortValues float_outputs;
   PortValues exact_outputs;  ///< in the hardware's formats

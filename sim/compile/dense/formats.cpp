@@ -83,6 +83,7 @@ Formats quantise(Cnn& cnn, const MapRanges& ranges, const Params& params) {
     } else if (layer.kind == CnnLayer::Kind::convolution && formats.fixed) {
       from = quantise_weights(layer, from, params.weight_bits);
     }
+    format.result_fraction_bits = from;
     format.finish = finish_for(layer.function, ranges.before_function[index], from,
                                bits[layer.output], params, tables);
   }

@@ -17,6 +17,7 @@ struct MapRanges {
 
 struct LayerFormat {
   std::array<double, 2> term_scales = {1, 1};  ///< of an addition
+  int result_fraction_bits = 0;                ///< of the exact results, before `finish`
   Finish finish;
 };
 

@@ -1,7 +1,6 @@
 #include "compile/dense/reference.hpp"
 
 #include <cmath>
-#include <functional>
 
 #include "compile/dense/convolve.hpp"
 #include "compile/reference_kernels.hpp"
@@ -67,16 +66,9 @@ void pool_maps(const Cnn& cnn, const CnnLayer& layer, const Operand* input, Sum*
 void evaluate_layer(const Cnn& cnn, const CnnLayer& layer, const LayerFormat& format, bool exact,
                     const std::array<const Operand*, 2>& terms, std::vector<Sum>& results) {
   switch (layer.kind) {
-    case CnnLayer::Kind::convolution: {
-      convolve(cnn, layer, terms[0], exact, results.data());
-      const std::size_t pixels = results.size() / cnn.maps[layer.output].channels;
-      for (std::size_t map = 0; map < layer.bias.size(); ++map) {
-        for (Sum& sum : std::span(results).subspan(map * pixels, pixels)) {
-          sum += layer.bias[map];
-        }
-      }
+    case CnnLayer::Kind::convolution:
+      convolve_with_bias(cnn, layer, terms[0], exact, results);
       break;
-    }
     case CnnLayer::Kind::add:
       for (std::size_t i = 0; i < results.size(); ++i) {
         results[i] = terms[0][i] * format.term_scales[0] + terms[1][i] * format.term_scales[1];
@@ -90,11 +82,10 @@ void evaluate_layer(const Cnn& cnn, const CnnLayer& layer, const LayerFormat& fo
   }
 }
 
-using FinishLayer = std::function<void(std::size_t layer, std::span<const Sum>, Operand*)>;
-
-/// Maps are freed after their last reader.
+/// `finish_layer` turns the results of a step into its values. Maps are freed after their last
+/// reader.
 PortValues run_layers(const Cnn& cnn, const Formats& formats, PortValues inputs, std::size_t images,
-                      const FinishLayer& finish_layer) {
+                      const LayerVisitor& finish_layer) {
   std::vector<std::vector<Operand>> maps(cnn.maps.size());
   std::vector<std::size_t> readers(cnn.maps.size());
   for (std::size_t port = 0; port < inputs.size(); ++port) {
@@ -114,7 +105,8 @@ PortValues run_layers(const Cnn& cnn, const Formats& formats, PortValues inputs,
       const auto term = [&](std::size_t map) { return &maps[map][image * cnn.maps[map].size()]; };
       evaluate_layer(cnn, layer, formats.layers[index], formats.fixed,
                      {term(layer.inputs.front()), term(layer.inputs.back())}, results);
-      finish_layer(index, results, term(layer.output));
+      finish_layer(
+          {index, term(layer.inputs.front()), results, {term(layer.output), results.size()}});
     }
     for (const std::size_t map : layer.inputs) {
       if (--readers[map] == 0) {
@@ -131,14 +123,25 @@ PortValues run_layers(const Cnn& cnn, const Formats& formats, PortValues inputs,
 
 }  // namespace
 
+void convolve_with_bias(const Cnn& cnn, const CnnLayer& layer, const Operand* input, bool exact,
+                        std::span<Sum> results) {
+  convolve(cnn, layer, input, exact, results.data());
+  const std::size_t pixels = results.size() / cnn.maps[layer.output].channels;
+  for (std::size_t map = 0; map < layer.bias.size(); ++map) {
+    for (Sum& sum : results.subspan(map * pixels, pixels)) {
+      sum += layer.bias[map];
+    }
+  }
+}
+
 FloatRun run_float(const Cnn& cnn, const Images& images) {
   FloatRun run{{}, {std::vector<float>(cnn.maps.size()), std::vector<float>(cnn.layers.size())}};
   for (std::size_t port = 0; port < cnn.inputs.size(); ++port) {
     run.ranges.maps[cnn.inputs[port].map] = largest_magnitude(images.maps[port]);
   }
-  const auto apply = [&](std::size_t index, std::span<const Sum> results, Operand* first) {
-    const CnnLayer& layer = cnn.layers[index];
-    const std::span values(first, results.size());
+  const auto apply = [&](const LayerStep& step) {
+    const CnnLayer& layer = cnn.layers[step.layer];
+    const std::span<Operand> values = step.values;
     const auto widen = [&](float& range) {
       const float largest = largest_magnitude(values);
       if (!std::isfinite(largest)) {
@@ -146,10 +149,11 @@ FloatRun run_float(const Cnn& cnn, const Images& images) {
       }
       range = std::max(range, largest);
     };
-    std::ranges::transform(results, first, [](Sum result) { return static_cast<float>(result); });
-    widen(run.ranges.before_function[index]);
+    std::ranges::transform(step.results, values.begin(),
+                           [](Sum result) { return static_cast<float>(result); });
+    widen(run.ranges.before_function[step.layer]);
     with_function(layer.function,
-                  [&](const auto& at) { std::ranges::transform(values, first, at); });
+                  [&](const auto& at) { std::ranges::transform(values, values.begin(), at); });
     widen(run.ranges.maps[layer.output]);
   };
   Formats plain;
@@ -158,12 +162,15 @@ FloatRun run_float(const Cnn& cnn, const Images& images) {
   return run;
 }
 
-PortValues run_exact(const Cnn& cnn, const Formats& formats, PortValues inputs,
-                     std::size_t images) {
-  return run_layers(cnn, formats, std::move(inputs), images,
-                    [&](std::size_t layer, std::span<const Sum> results, Operand* values) {
-                      finish(formats.layers[layer].finish, formats.tables.data(), results, values);
-                    });
+PortValues run_exact(const Cnn& cnn, const Formats& formats, PortValues inputs, std::size_t images,
+                     const LayerVisitor& observer) {
+  return run_layers(cnn, formats, std::move(inputs), images, [&](const LayerStep& step) {
+    finish(formats.layers[step.layer].finish, formats.tables.data(), step.results,
+           step.values.data());
+    if (observer) {
+      observer(step);
+    }
+  });
 }
 
 }  // namespace esesim::dense
