@@ -46,9 +46,12 @@ void add_speed(TextLines& lines, const Json& report) {
                        count_text(report["cycles"][key]));
   };
   std::vector<std::string> latency = {time("total") + " in all"};
-  if (report["config"]["steps"] != 1) {
+  if (report["cycles"]["per_step"] != report["cycles"]["total"]) {
     latency.insert(latency.begin(),
                    time("per_step") + (ran_sparse(report) ? " a step" : " an image"));
+  }
+  if (ran_sparse(report)) {
+    latency.push_back(figure_text(report["rate"]["steps_per_s"]) + " steps a second");
   }
   lines.add("Latency", latency);
   const Json& gops = report["gops"];
