@@ -143,7 +143,10 @@ void issue_entries(const IssueLanes& HWY_RESTRICT in, Issue& issue,
     const Ints weight = hn::IfThenElseZero(issues, decode_weights(in, entries));
     const Ints longest_skip = hn::Set(d, in.index_mask);
     const Ints skipped = entries & longest_skip;
-    const Mask is_filler = hn::And(weight == hn::Zero(d), skipped == longest_skip);
+    // A weight that rounded to zero is no filler: a filler skips all it can, to reach another
+    // entry.
+    const Mask is_filler =
+        hn::AndNot(ends_column, hn::And(weight == hn::Zero(d), skipped == longest_skip));
     const Ints pes = hn::Set(d, in.pes);
     const Ints row = hn::IfThenElse(takes, pe - pes, hn::Load(d, in.row + lane)) +
                      hn::IfThenElseZero(issues, skipped * pes + pes);

@@ -16,8 +16,8 @@ using Lanes = AlignedVector<std::int32_t>;
 inline constexpr std::size_t lane_multiple = 16;
 constexpr std::size_t padded_lanes(std::size_t pes) { return round_up(pes, lane_multiple); }
 
-/// What the PEs issued in one cycle. A filler has weight 0; so has a lane that issued nothing, and
-/// its own number for a row.
+/// What the PEs issued in one cycle. A filler has weight 0. A lane that issued nothing has weight 0
+/// too, and its own number for a row.
 struct Issue {
   explicit Issue(std::size_t lanes) : weight(lanes), row(lanes), place(lanes) {}
   Lanes weight;

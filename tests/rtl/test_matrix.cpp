@@ -16,6 +16,9 @@ TestMatrix::TestMatrix(SparseMatrix nonzeros, const sparse::Setup& setup, Random
   for (Value& weight : weights.values) {
     weight = codebook.empty() ? random_value(random, format.weight_bits)
                               : static_cast<Value>(codebook[1 + random.below(codebook.size() - 1)]);
+    if (random.below(8) == 0) {
+      weight = 0;  // as when it rounds to zero
+    }
   }
   encode_for(setup);
 }

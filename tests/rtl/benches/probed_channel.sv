@@ -93,11 +93,12 @@ module probed_channel #(
     end
 
     wire issued = doing == MAC;
+    wire filler = dut.pe[p].unit.code == 0 && &dut.pe[p].unit.reader.skipped && !popped;
     assign pe_probes[p][0] = 64'(dut.pe[p].unit.fifo.level);
     assign pe_probes[p][1] = 64'(pushed);
     assign pe_probes[p][2] = 64'(popped);
     assign pe_probes[p][3] = 64'(dut.full[p]);
-    assign pe_probes[p][4] = issued && dut.pe[p].unit.code == 0 ? FILLER : doing;
+    assign pe_probes[p][4] = issued && filler ? FILLER : doing;
     assign pe_probes[p][5] = issued || doing == EMPTY_COLUMN ? column : 0;
     assign pe_probes[p][6] = issued ? 64'(dut.pe[p].unit.row) * 64'(PES) + 64'(p) : 0;
     assign pe_probes[p][7] = issued ? 64'($signed(dut.pe[p].unit.weight)) : 0;

@@ -109,7 +109,7 @@ module sparse_pe #(
     end
   endgenerate
 
-  wire multiply = issued && code != 0;  // code 0 is a filler
+  wire multiply = issued && code != 0;  // code 0 is a filler, or a weight of zero
   spmv #(.WEIGHT_BITS(WEIGHT_BITS), .ROW_BITS(ROW_BITS)) mac (
       .clk(clk),
       .reset(reset),
