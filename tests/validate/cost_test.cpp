@@ -39,6 +39,27 @@ TEST_CASE("a RAM takes the blocks of its best shape") {
   CHECK(ram_blocks(load_device("stratix-v-d5").fpga.value_or(Fpga()), {"", 2, 512, 41}) == 4);
 }
 
+TEST_CASE("a RAM with two read ports cannot take a block's widest shape") {
+  for (const std::string& name : embedded_stems("configs/devices")) {
+    INFO(name);
+    if (const auto fpga = load_device(name).fpga) {
+      const double part = 1 / static_cast<double>(fpga->parts_per_block);
+      CHECK(ram_blocks(*fpga, {"", 1, 512, 32, 1}) == part);
+      CHECK(ram_blocks(*fpga, {"", 1, 512, 32, 2}) == 2 * part);
+      CHECK(ram_blocks(*fpga, {"", 1, 1024, 18, 2}) == part);
+    }
+  }
+  const auto blocks = [](const std::string& settings, const std::string& ram) {
+    return by_name(cost_of("--timing-only --set prune.density=0.01 " + settings)["rams"], "blocks")
+        .at(ram);
+  };
+  // Each of 32 channels has 512 words of 32 bits for one lane, or for two.
+  CHECK(blocks("--set vector.table=256 --set vector.lanes=1", "tables") == 16);
+  CHECK(blocks("--set vector.table=256 --set vector.lanes=2", "tables") == 32);
+  CHECK(blocks("--set vector.table=256 --set vector.lanes=3", "tables") == 48);
+  CHECK(blocks("--set buffers.pointers=256 --set bits.pointer=24", "pointers") == 32);
+}
+
 TEST_CASE("a design fits up to the device's last DSP and block") {
   const auto cost = [](const std::string& device, const Resources& resources) {
     Design design;
@@ -67,6 +88,32 @@ TEST_CASE("DDR3 energy follows the currents") {
   // A command, with the standby that passes meanwhile, draws its data-sheet current.
   CHECK(ma_clocks({.activates = 1, .open_clocks = 28, .closed_clocks = 11}) == Approx(55 * 39));
   CHECK(ma_clocks({.refreshes = 1, .closed_clocks = 208}) == Approx(235 * 208));
+}
+
+TEST_CASE("x16 chips draw their own currents") {
+  constexpr double uj_per_ma_clock = 1e-3 * 1.25e-9 * 1.5 * 4 * 1e6;  // four chips at 1.5 V
+  const auto ma_clocks = [](const Ddr3Counters& counts) {
+    return dram_energy_uj({.chip_bits = 16}, counts) / uj_per_ma_clock;
+  };
+  CHECK(ma_clocks({.read_bursts = 1}) == Approx((235 - 47) * 4));
+  CHECK(ma_clocks({.write_bursts = 1}) == Approx((171 - 47) * 4));
+  CHECK(ma_clocks({.activates = 1, .open_clocks = 28, .closed_clocks = 11}) == Approx(66 * 39));
+  CHECK(ma_clocks({.refreshes = 1, .closed_clocks = 208}) == Approx(235 * 208));
+}
+
+TEST_CASE("the total energy is the chip's and the memory's, as far as each is modelled") {
+  const Json on_chip = cost_of("eie -w fc.yaml");
+  CHECK(on_chip["total_energy_uj"] == on_chip["energy_uj"]);
+  const Json in_dram = cost_of("eie -w fc.yaml --set buffers.weights=dram");
+  CHECK(in_dram["total_energy_uj"] ==
+        in_dram["energy_uj"].get<double>() + in_dram["dram_energy_uj"].get<double>());
+  CHECK(in_dram["total_energy_uj"] > on_chip["total_energy_uj"]);
+  for (const std::string design : {"ese", "zhang-fpga15"}) {
+    const Json fpga = cost_of(design + " -w fc.yaml");
+    CHECK(fpga["dram_energy_uj"] > 0);
+    CHECK(fpga["total_energy_uj"] == fpga["dram_energy_uj"]);
+  }
+  CHECK(cost_of("ese -w fc.yaml --set memory.model=ideal").at("total_energy_uj").is_null());
 }
 
 TEST_CASE("only vectors that outlive their pass down the chain need a buffer") {
@@ -147,6 +194,13 @@ TEST_CASE("a layer past a PE's SRAM runs, and is reported") {
   CHECK(box.report(run + "1")["cost"]["fits"] == false);
   CHECK(contains(box.esesim(run + "1").out, "pointers 2 of 1 KiB (does NOT fit)"));
   CHECK(contains(box.esesim(run + "1 --set device=none").out, "not modelled"));
+  CHECK(box.report(run + "2 --set device=none")["cost"]["fits"].is_null());
+  // The Cost line gives the same verdict, even where the DSPs and blocks suffice.
+  CHECK(contains(box.esesim(run + "2").out, "45 nm: fits"));
+  CHECK(contains(box.esesim(run + "1").out, "45 nm: does NOT fit"));
+  CHECK(contains(box.esesim(run + "2 --set device=xcku060 --set pes=4").out, "XCKU060: fits"));
+  CHECK(contains(box.esesim(run + "1 --set device=xcku060 --set pes=4").out,
+                 "XCKU060: does NOT fit"));
 }
 
 }  // namespace esesim::test
