@@ -1,6 +1,20 @@
 #include "dense/post_unit.hpp"
 
+#include "memory/aligned_block.hpp"
+
 namespace esesim::dense {
+namespace {
+
+/// How much of a run goes to the DMA at once: about a burst. A run is cut only at multiples of the
+/// burst's length, where the DMA would cut it anyway. A short head or tail stays with its
+/// neighbour, since alone it would take up one of the queue's two places.
+std::uint64_t next_piece_bytes(const Run& run, std::uint64_t burst_bytes) {
+  const std::uint64_t half = burst_bytes / 2;
+  const Address cut = (run.address + half + burst_bytes) & ~(burst_bytes - 1);
+  return run.address + run.bytes <= cut + half ? run.bytes : cut - run.address;
+}
+
+}  // namespace
 
 PostUnit::PostUnit(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
                    Initiator& memory, Counters& counters)
@@ -71,15 +85,15 @@ bool PostUnit::take_tile() {
   return true;
 }
 
-/// One cycle of the lanes. Results leave a run, or for the DMA a burst, at a time.
+/// One cycle of the lanes. Results leave a run, or for the DMA about a burst, at a time.
 void PostUnit::store() {
   ++counters_.passes[order->read().index].post_cycles;
   credit_bytes_ += bytes_per_cycle_;
-  const std::uint64_t burst_bytes =
-      direct_ ? UINT64_MAX : std::uint64_t{setup_.port.burst_words} * setup_.port.word_bytes();
+  const std::uint64_t burst_bytes = longest_block(setup_.port);
   do {
     Run& run = runs_[run_];
-    const auto piece = std::span(bytes_).subspan(stored_bytes_, std::min(run.bytes, burst_bytes));
+    const auto piece = std::span(bytes_).subspan(
+        stored_bytes_, direct_ ? run.bytes : next_piece_bytes(run, burst_bytes));
     if (credit_bytes_ < static_cast<double>(piece.size())) {
       return;
     }

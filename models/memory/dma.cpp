@@ -4,11 +4,27 @@
 
 #include <algorithm>
 
+#include "memory/aligned_block.hpp"
+
 namespace esesim {
+namespace {
+
+/// To read part of a DRAM burst takes as long as to read all of it. The DMA takes a burst to be a
+/// word of its port, within these bounds: those of DDR3 on buses of 64 and 1,024 bits.
+constexpr std::uint64_t usual_dram_burst_bytes = 64;
+constexpr std::uint64_t longest_dram_burst_bytes = 1024;
+
+}  // namespace
 
 Dma::Dma(const sc_core::sc_module_name& name, const Clock& clock, const DmaParams& params)
-    : Unit(name, clock), port("socket", [this] { wake(); }), params_(params) {
-  params_.burst_words = std::min(params.burst_words, params.fifo_words);
+    : Unit(name, clock),
+      port("socket", [this] { wake(); }),
+      params_(params),
+      burst_bytes_(longest_block(params)),
+      line_bytes_(
+          std::min(burst_bytes_, std::clamp(std::uint64_t{params.word_bytes()},
+                                            usual_dram_burst_bytes, longest_dram_burst_bytes))) {
+  params_.burst_words = static_cast<unsigned>(burst_bytes_ / params.word_bytes());
   writes.wakes(*this);
 }
 
@@ -33,7 +49,7 @@ Activity Dma::tick() {
 
 /// The target has answered with a time that is still to pass, so it will not wake us again.
 bool Dma::answer_due() const {
-  const auto due = [](const std::deque<Burst>& bursts) {
+  const auto due = [](const auto& bursts) {
     return !bursts.empty() && bursts.front().request->answered_at != UINT64_MAX;
   };
   return port.acceptance_due() || due(reads_) || due(write_bursts_);
@@ -43,12 +59,21 @@ bool Dma::pass_read_word() {
   if (reads_.empty() || !port.answered(*reads_.front().request)) {
     return false;
   }
-  Burst& burst = reads_.front();
-  burst.stream->deliver(1);
-  --read_words_in_flight_;
-  ++counters_.read_words;
-  read_word_.fire(clock());
-  if (--burst.words == 0) {
+  ReadBurst& burst = reads_.front();
+  if (!burst.wanted.empty()) {
+    const auto [before_wrap, after_wrap] = burst.places;
+    std::ranges::copy(burst.wanted.first(before_wrap.size()), before_wrap.begin());
+    std::ranges::copy(burst.wanted.last(after_wrap.size()), after_wrap.begin());
+    burst.wanted = {};
+  }
+  if (burst.words > 0) {
+    burst.stream->deliver(1);
+    --burst.words;
+    --read_words_in_flight_;
+    ++counters_.read_words;
+    read_word_.fire(clock());
+  }
+  if (burst.words == 0) {
     burst.request->release();
     reads_.pop_front();
   }
@@ -67,28 +92,30 @@ bool Dma::take_write_word() {
     return true;
   }
   const std::uint64_t word_bytes = params_.word_bytes();
-  const std::uint64_t burst_bytes =
-      std::min(params_.burst_words * word_bytes, write.bytes.size() - sent_bytes_);
-  const bool takes = gathered_bytes_ < burst_bytes && write_words_in_flight_ < params_.fifo_words;
+  const bool takes = gathered_bytes_ < std::min(write.bytes.size(), sent_bytes_ + burst_bytes_) &&
+                     write_words_in_flight_ < params_.fifo_words;
   if (takes) {
     gathered_bytes_ += word_bytes;
     ++write_words_in_flight_;
     ++counters_.written_words;
     write_word_.fire(clock());
   }
-  if (gathered_bytes_ < burst_bytes || !port.can_send()) {
+  const AlignedBlock block = first_block_within(write.address + sent_bytes_,
+                                                write.address + write.bytes.size(), burst_bytes_);
+  if (gathered_bytes_ < sent_bytes_ + block.bytes || !port.can_send()) {
     return takes;
   }
   Initiator::Request& request = port.allocate();
-  const auto bytes = std::span(write.bytes).subspan(sent_bytes_, burst_bytes);
+  const auto bytes = std::span(write.bytes).subspan(sent_bytes_, block.bytes);
   request.data.assign(bytes.begin(), bytes.end());
-  port.send(request, tlm::TLM_WRITE_COMMAND, write.address + sent_bytes_, request.data);
-  write_bursts_.push_back({&request, std::exchange(gathered_bytes_, 0) / word_bytes});
-  sent_bytes_ += burst_bytes;
+  port.send(request, tlm::TLM_WRITE_COMMAND, block.address, request.data);
+  const std::uint64_t words_before = ceil_div(sent_bytes_, word_bytes);
+  sent_bytes_ += block.bytes;
+  write_bursts_.push_back({&request, ceil_div(sent_bytes_, word_bytes) - words_before});
   if (sent_bytes_ == write.bytes.size()) {
     write_bursts_.back().ends_write = true;
     write_bursts_.back().on_complete = write.on_complete;
-    sent_bytes_ = 0;
+    sent_bytes_ = gathered_bytes_ = 0;
     writes.pop();
   }
   return true;
@@ -98,7 +125,7 @@ bool Dma::retire_write() {
   if (write_bursts_.empty() || !port.answered(*write_bursts_.front().request)) {
     return false;
   }
-  const Burst& burst = write_bursts_.front();
+  const WriteBurst& burst = write_bursts_.front();
   write_words_in_flight_ -= burst.words;
   if (burst.ends_write) {
     complete_write(burst.on_complete);
@@ -115,43 +142,71 @@ void Dma::complete_write(const std::function<void()>& on_complete) {
   }
 }
 
-/// Streams take turns. One waits for room for a whole burst, unless it has nothing on the way.
+const Segment* Dma::fetchable(const StreamBuffer& stream) const {
+  const auto& segment = stream.wanted();
+  return stream.room() > 0 && segment && segment->after_writes <= completed_ ? &*segment : nullptr;
+}
+
+/// Streams take turns.
 bool Dma::request_read() {
-  const std::uint64_t word_bytes = params_.word_bytes();
-  const std::uint64_t burst_bytes = params_.burst_words * word_bytes;
-  const auto wanted = [this](const StreamBuffer& stream) -> const Segment* {
-    const auto& segment = stream.wanted();
-    return stream.room() > 0 && segment && segment->after_writes <= completed_ ? &*segment
-                                                                               : nullptr;
-  };
   bool worked = false;
   std::size_t index = turn_;
   for (std::size_t tried = 0; tried < streams_.size(); ++tried) {
     StreamBuffer& stream = *streams_[index];
     index = index + 1 == streams_.size() ? 0 : index + 1;
-    const Segment* segment = wanted(stream);
-    for (; segment != nullptr && stream.instant(); segment = wanted(stream)) {
-      const Address address = segment->address;
-      const auto bytes = stream.reserve(UINT64_MAX);
-      port.access_instantly(tlm::TLM_READ_COMMAND, address, bytes);
-      stream.deliver(ceil_div(bytes.size(), word_bytes));
-      worked = true;
-    }
-    if (segment == nullptr || read_words_in_flight_ + params_.burst_words > params_.fifo_words ||
-        (stream.room() < std::min(burst_bytes, segment->bytes) && stream.in_flight()) ||
-        !port.can_send()) {
+    if (stream.instant()) {
+      worked |= fill_instantly(stream);
       continue;
     }
-    const Address address = segment->address;
-    const auto bytes = stream.reserve(burst_bytes);
-    Initiator::Request& request = port.allocate();
-    port.send(request, tlm::TLM_READ_COMMAND, address, bytes);
-    reads_.push_back({&request, ceil_div(bytes.size(), word_bytes), &stream});
-    read_words_in_flight_ += reads_.back().words;
-    turn_ = index;
-    worked = true;
+    if (read_words_in_flight_ + params_.burst_words > params_.fifo_words || !port.can_send()) {
+      continue;
+    }
+    if (const Segment* segment = fetchable(stream);
+        segment != nullptr && request_block(stream, *segment)) {
+      turn_ = index;
+      worked = true;
+    }
   }
   return worked;
+}
+
+bool Dma::fill_instantly(StreamBuffer& stream) {
+  bool filled = false;
+  while (const Segment* segment = fetchable(stream)) {
+    const Address address = segment->address;
+    const auto bytes = stream.reserve(UINT64_MAX);
+    port.access_instantly(tlm::TLM_READ_COMMAND, address, bytes);
+    stream.deliver(ceil_div(bytes.size(), params_.word_bytes()));
+    filled = true;
+  }
+  return filled;
+}
+
+/// A stream waits for room for a whole block, unless it has nothing on the way.
+bool Dma::request_block(StreamBuffer& stream, const Segment& segment) {
+  const Address first = segment.address;
+  Address end = first + segment.bytes;
+  AlignedBlock block = first_block_around(first, end, burst_bytes_, line_bytes_);
+  if (first + stream.room() < std::min(end, block.end())) {
+    if (stream.in_flight()) {
+      return false;
+    }
+    end = first + stream.room();
+    block = first_block_around(first, end, burst_bytes_, line_bytes_);
+  }
+  const std::uint64_t count = std::min(end, block.end()) - first;
+  const std::uint64_t words_before = stream.reserved_words();
+  std::array<std::span<std::uint8_t>, 2> places = {stream.reserve(count)};
+  if (places[0].size() < count) {
+    places[1] = stream.reserve(count - places[0].size());
+  }
+  Initiator::Request& request = port.allocate();
+  request.data.resize(block.bytes);
+  port.send(request, tlm::TLM_READ_COMMAND, block.address, request.data);
+  reads_.push_back({&request, &stream, stream.reserved_words() - words_before,
+                    std::span(request.data).subspan(first - block.address, count), places});
+  read_words_in_flight_ += reads_.back().words;
+  return true;
 }
 
 std::string Dma::waiting_for() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <vector>
 
@@ -27,7 +28,8 @@ struct DmaCounters {
 /// space allows, and empties a queue of writes.
 ///
 /// Each cycle it can send one request, pass one word of read data to a buffer, and take one word
-/// of write data. Read data is passed on in the order of the requests.
+/// of write data. Read data is passed on in the order of the requests. Every request is an
+/// `AlignedBlock`, so a transfer reaches full length once it has come to a multiple of that length.
 class Dma : public Unit {
  public:
   Dma(const sc_core::sc_module_name& name, const Clock& clock, const DmaParams& params);
@@ -46,10 +48,17 @@ class Dma : public Unit {
   [[nodiscard]] Probes probes() const override;
 
  private:
-  struct Burst {
+  struct ReadBurst {
+    Initiator::Request* request;
+    StreamBuffer* stream;
+    std::uint64_t words;  ///< of the stream that it completes, and has yet to pass on
+    std::span<const std::uint8_t> wanted;  ///< the part of the request's data that the stream takes
+    /// Where that part goes. The second place is used if the stream's ring wraps.
+    std::array<std::span<std::uint8_t>, 2> places;
+  };
+  struct WriteBurst {
     Initiator::Request* request;
     std::uint64_t words;
-    StreamBuffer* stream = nullptr;  ///< of a read
     bool ends_write = false;
     std::function<void()> on_complete = {};
   };
@@ -59,18 +68,23 @@ class Dma : public Unit {
   bool take_write_word();
   bool retire_write();
   bool request_read();
+  bool fill_instantly(StreamBuffer& stream);
+  bool request_block(StreamBuffer& stream, const Segment& segment);
+  [[nodiscard]] const Segment* fetchable(const StreamBuffer& stream) const;
   void complete_write(const std::function<void()>& on_complete);
   [[nodiscard]] bool answer_due() const;
 
   DmaParams params_;
+  std::uint64_t burst_bytes_;  ///< of the longest request
+  std::uint64_t line_bytes_;   ///< a read is widened to multiples of this, at most
   std::vector<StreamBuffer*> streams_;
   std::size_t turn_ = 0;
-  std::deque<Burst> reads_;
-  std::deque<Burst> write_bursts_;
+  std::deque<ReadBurst> reads_;
+  std::deque<WriteBurst> write_bursts_;
   std::uint64_t read_words_in_flight_ = 0;
   std::uint64_t write_words_in_flight_ = 0;
   std::uint64_t sent_bytes_ = 0;      ///< of the oldest write
-  std::uint64_t gathered_bytes_ = 0;  ///< of its next burst
+  std::uint64_t gathered_bytes_ = 0;  ///< of that write, in whole words
   std::uint64_t completed_ = 0;
   DmaCounters counters_;
   Pulse read_word_;

@@ -53,7 +53,12 @@ tlm::tlm_sync_enum Initiator::nb_transport_bw(Payload& payload, tlm::tlm_phase& 
     note(static_cast<Request&>(payload), response, delay);
     on_answer_();
   }
-  return response ? tlm::TLM_COMPLETED : tlm::TLM_ACCEPTED;
+  if (!response) {
+    return tlm::TLM_ACCEPTED;
+  }
+  // TLM_COMPLETED would be as lawful, but DRAMSys overlooks it and waits for ever.
+  phase = tlm::END_RESP;
+  return tlm::TLM_UPDATED;
 }
 
 /// A response also ends the request phase, if the target skipped END_REQ.

@@ -38,10 +38,11 @@ std::span<std::uint8_t> StreamBuffer::reserve(std::uint64_t most) {
   const std::uint64_t offset = reserved_ & mask_;
   const std::uint64_t count =
       std::min({most, wanted_->bytes, room(), ring_.size() - bit_field_slack - offset});
-  reserved_ += round_up(count, word_bytes_);
+  reserved_ += count;
   wanted_->address += count;
   wanted_->bytes -= count;
   if (wanted_->bytes == 0) {
+    reserved_ = round_up(reserved_, word_bytes_);
     want_next();
   }
   return {ring_.data() + offset, count};

@@ -58,8 +58,10 @@ class StreamBuffer : public Link {
   void filled_by(Unit& dma) { dma_ = &dma; }
   [[nodiscard]] bool instant() const { return plan_.instant; }
   [[nodiscard]] const std::optional<Segment>& wanted() const { return wanted_; }
-  [[nodiscard]] bool in_flight() const { return reserved_ != next_arrived_; }
-  /// Free bytes, in whole words. Readers may release data before it arrives; its space stays taken.
+  [[nodiscard]] bool in_flight() const { return reserved_ >= next_arrived_ + word_bytes_; }
+  /// The words of the stream whose every byte has been reserved.
+  [[nodiscard]] std::uint64_t reserved_words() const { return reserved_ / word_bytes_; }
+  /// Free bytes. Readers may release data before it arrives; its space stays taken.
   [[nodiscard]] std::uint64_t room() const {
     return std::min(released_, next_arrived_) + plan_.capacity_bytes - reserved_;
   }

@@ -24,12 +24,13 @@ struct MemoryImage {
   std::vector<Region> model;    ///< loaded once
   std::vector<Region> inputs;   ///< written before the start
   std::vector<Region> outputs;  ///< read after the interrupt
-  Address end = 0;              ///< of the last region
+  Address end = 0;              ///< of the last region, with its padding
 
-  /// Takes the next `size` bytes, from a multiple of `alignment`.
+  /// Takes the next `size` bytes, from one multiple of `alignment` to another. The padding keeps a
+  /// read that the DMA widens to an aligned block inside the image.
   Address allocate(std::uint64_t size, std::uint64_t alignment) {
     const Address start = round_up(end, alignment);
-    end = start + size;
+    end = round_up(start + size, alignment);
     return start;
   }
 };
