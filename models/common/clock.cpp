@@ -1,9 +1,11 @@
 #include "common/clock.hpp"
 
+#include "common/resolved_time.hpp"
+
 namespace esesim {
 
 Clock::Clock(const sc_core::sc_module_name& name, double mhz)
-    : sc_module(name), period_(1.0 / mhz, sc_core::SC_US) {
+    : sc_module(name), period_(resolved_time(1e6 / mhz, "the accelerator's clock period")) {
   SC_METHOD(schedule_next_edge);
   sensitive << edge_;
   dont_initialize();

@@ -2,12 +2,14 @@
 
 #include <boost/random/uniform_int_distribution.hpp>
 
+#include "common/resolved_time.hpp"
+
 namespace esesim {
 
 Ddr3Memory::Ddr3Memory(const sc_core::sc_module_name& name, const Ddr3Params& params)
     : MemoryTarget(name, params.capacity_bytes()),
       controller_(params),
-      tck_(sc_core::sc_time(controller_.timing().tck_ps, sc_core::SC_PS).value()),
+      tck_(resolved_time(controller_.timing().tck_ps, "DDR3's clock period").value()),
       jitter_(sc_core::sc_time(params.jitter_ns, sc_core::SC_NS).value()),
       random_(params.jitter_seed) {
   controller_.on_served = [this](std::uint32_t tag, DramClock end) { served(tag, end); };

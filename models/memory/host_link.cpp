@@ -13,6 +13,9 @@ void HostLink::transport(Payload& payload, sc_core::sc_time& delay) {
   delay +=
       sc_core::sc_time(params_.latency_us + bytes / params_.bandwidth_gbs / 1e3, sc_core::SC_US);
 
+  if (!check_plain_access(payload)) {
+    return;
+  }
   const Address window = payload.get_address() / window_bytes;
   payload.set_address(payload.get_address() % window_bytes);
   if (window == 0) {

@@ -7,6 +7,7 @@ namespace esesim {
 MemoryTarget::MemoryTarget(const sc_core::sc_module_name& name, std::uint64_t capacity_bytes)
     : sc_module(name), capacity_bytes_(capacity_bytes) {
   socket.register_nb_transport_fw(this, &MemoryTarget::forward);
+  socket.register_b_transport(this, &MemoryTarget::block);
   socket.register_transport_dbg(this, &MemoryTarget::debug);
   SC_METHOD(step);
   sensitive << alarm_;
@@ -21,7 +22,23 @@ tlm::tlm_sync_enum MemoryTarget::forward(int initiator, Payload& payload, tlm::t
     set_alarm();
     return tlm::TLM_COMPLETED;
   }
-  require(phase == tlm::BEGIN_REQ, "a memory was sent a phase outside the base protocol");
+  if (phase == tlm::BEGIN_REQ && begin({&payload, initiator}, delay)) {
+    phase = tlm::END_REQ;
+    return tlm::TLM_UPDATED;
+  }
+  return tlm::TLM_ACCEPTED;  // the request waits, or the phase is an ignorable one
+}
+
+void MemoryTarget::block(int initiator, Payload& payload, sc_core::sc_time& delay) {
+  sc_core::sc_event answered;
+  begin({&payload, initiator, &answered}, delay);
+  sc_core::wait(answered);
+  delay = sc_core::SC_ZERO_TIME;
+}
+
+/// Says whether the request was accepted at once.
+bool MemoryTarget::begin(const Transaction& transaction, const sc_core::sc_time& delay) {
+  Payload& payload = *transaction.payload;
   if (payload.has_mm()) {
     payload.acquire();
   }
@@ -31,14 +48,13 @@ tlm::tlm_sync_enum MemoryTarget::forward(int initiator, Payload& payload, tlm::t
   const bool first = waiting_.empty() || time < waiting_.front().time;
   const bool at_once = first && time == now() && has_room(payload);
   if (at_once) {
-    admit({&payload, initiator});
-    phase = tlm::END_REQ;
+    admit(transaction);
   } else {
     waiting_.insert(std::ranges::upper_bound(waiting_, time, {}, &Timed::time),
-                    {time, 0, {&payload, initiator}});
+                    {time, 0, transaction});
   }
   set_alarm();
-  return at_once ? tlm::TLM_UPDATED : tlm::TLM_ACCEPTED;
+  return at_once;
 }
 
 unsigned MemoryTarget::debug(int /*initiator*/, Payload& payload) {
@@ -61,12 +77,7 @@ bool MemoryTarget::access(Payload& payload) {
 
 void MemoryTarget::admit(const Transaction& transaction) {
   Payload& payload = *transaction.payload;
-  if (payload.get_byte_enable_ptr() != nullptr) {
-    payload.set_response_status(tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
-  } else if (payload.get_data_length() == 0 ||
-             payload.get_streaming_width() < payload.get_data_length()) {
-    payload.set_response_status(tlm::TLM_BURST_ERROR_RESPONSE);
-  } else {
+  if (check_plain_access(payload)) {
     payload.set_response_status(access(payload) ? tlm::TLM_OK_RESPONSE
                                                 : tlm::TLM_ADDRESS_ERROR_RESPONSE);
   }
@@ -90,9 +101,11 @@ void MemoryTarget::admit_waiting() {
     const Transaction transaction = waiting_.front().transaction;
     waiting_.pop_front();
     admit(transaction);
-    tlm::tlm_phase phase = tlm::END_REQ;
-    sc_core::sc_time delay;
-    socket[transaction.initiator]->nb_transport_bw(*transaction.payload, phase, delay);
+    if (transaction.answered == nullptr) {
+      tlm::tlm_phase phase = tlm::END_REQ;
+      sc_core::sc_time delay;
+      socket[transaction.initiator]->nb_transport_bw(*transaction.payload, phase, delay);
+    }
   }
 }
 
@@ -100,6 +113,11 @@ void MemoryTarget::send_responses() {
   while (!responses_.empty() && std::max(responses_.top().time, response_free_at_) <= now()) {
     const Transaction transaction = responses_.top().transaction;
     responses_.pop();
+    if (transaction.answered != nullptr) {
+      finish(*transaction.payload);
+      transaction.answered->notify();
+      continue;
+    }
     tlm::tlm_phase phase = tlm::BEGIN_RESP;
     sc_core::sc_time delay;
     response_free_at_ = never;

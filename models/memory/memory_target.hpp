@@ -13,8 +13,9 @@
 
 namespace esesim {
 
-/// What all memories share: the bytes, and the target's half of the TLM-2.0 non-blocking base
-/// protocol for any number of initiators. Subclasses decide only when things happen.
+/// What all memories share: the bytes, and the target's half of the TLM-2.0 base protocol,
+/// blocking and non-blocking, for any number of initiators. Subclasses decide only when things
+/// happen.
 ///
 /// Data moves when a request is accepted, so accesses take effect in that order however the
 /// timing model reorders them. Debug transport takes no time.
@@ -31,6 +32,7 @@ class MemoryTarget : public sc_core::sc_module, public Probed {
   struct Transaction {
     Payload* payload = nullptr;
     int initiator = 0;
+    sc_core::sc_event* answered = nullptr;  ///< what a blocking call waits for
   };
 
   MemoryTarget(const sc_core::sc_module_name& name, std::uint64_t capacity_bytes);
@@ -64,6 +66,8 @@ class MemoryTarget : public sc_core::sc_module, public Probed {
   SC_HAS_PROCESS(MemoryTarget);
   tlm::tlm_sync_enum forward(int initiator, Payload& payload, tlm::tlm_phase& phase,
                              sc_core::sc_time& delay);
+  void block(int initiator, Payload& payload, sc_core::sc_time& delay);
+  bool begin(const Transaction& transaction, const sc_core::sc_time& delay);
   unsigned debug(int initiator, Payload& payload);
   bool access(Payload& payload);
   void admit(const Transaction& transaction);

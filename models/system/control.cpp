@@ -1,5 +1,6 @@
 #include "system/control.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace esesim {
@@ -7,6 +8,8 @@ namespace esesim {
 Control::Control(const sc_core::sc_module_name& name, Clock& clock)
     : sc_module(name), clock_(clock) {
   socket.register_b_transport(this, &Control::transport);
+  socket.register_nb_transport_fw(this, &Control::forward);
+  socket.register_transport_dbg(this, &Control::debug);
   SC_METHOD(drive_interrupt);
   sensitive << status_changed_;
 }
@@ -21,11 +24,14 @@ void Control::finish(Cycle cycles) {
 void Control::transport(Payload& payload, sc_core::sc_time& delay) {
   const unsigned length = payload.get_data_length();
   const Address address = payload.get_address();
-  if ((length != 4 && length != 8) || payload.get_byte_enable_ptr() != nullptr) {
+  if (!check_plain_access(payload)) {
+    return;
+  }
+  if (length != 4 && length != 8) {
     payload.set_response_status(tlm::TLM_BURST_ERROR_RESPONSE);
     return;
   }
-  if (address % length != 0 || address >= first_counter + 8 * counters_.size()) {
+  if (address % length != 0 || address >= end()) {
     payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
     return;
   }
@@ -35,11 +41,41 @@ void Control::transport(Payload& payload, sc_core::sc_time& delay) {
   bool accepted = true;
   if (payload.is_read()) {
     std::memcpy(payload.get_data_ptr(), part, length);
-  } else if (payload.is_write()) {
+  } else if (payload.is_write() && address != start_register + 4) {  // that half has no bits
     std::memcpy(part, payload.get_data_ptr(), length);
     accepted = write(aligned, value, delay);
   }
   payload.set_response_status(accepted ? tlm::TLM_OK_RESPONSE : tlm::TLM_COMMAND_ERROR_RESPONSE);
+}
+
+tlm::tlm_sync_enum Control::forward(Payload& payload, tlm::tlm_phase& phase,
+                                    sc_core::sc_time& delay) {
+  if (phase != tlm::BEGIN_REQ) {
+    return tlm::TLM_ACCEPTED;  // an ignorable phase
+  }
+  transport(payload, delay);
+  return tlm::TLM_COMPLETED;
+}
+
+unsigned Control::debug(Payload& payload) {
+  const Address first = payload.get_address();
+  const bool writable = payload.is_write() && !is_busy();
+  const Address limit = payload.is_read() ? end() : writable ? start_register : 0;
+  if (first >= limit) {
+    return 0;
+  }
+  const auto count =
+      static_cast<unsigned>(std::min<Address>(payload.get_data_length(), limit - first));
+  if (writable) {
+    const auto bytes = std::as_writable_bytes(std::span(&program_, 1));
+    std::memcpy(&bytes[first], payload.get_data_ptr(), count);
+    return count;
+  }
+  for (Address address = first; address < first + count; ++address) {
+    payload.get_data_ptr()[address - first] =
+        static_cast<std::uint8_t>(read(address - address % 8) >> (8 * (address % 8)));
+  }
+  return count;
 }
 
 std::uint64_t Control::read(Address address) const {

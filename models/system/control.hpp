@@ -13,6 +13,9 @@ namespace esesim {
 
 /// The accelerator's registers and interrupt. Registers are 64 bits wide; an access is 4 or 8
 /// bytes, aligned. Writing `start` runs the clock until the engine calls `finish`.
+///
+/// Debug transport reads any bytes. It writes only the program's address, as the other registers
+/// have side effects.
 class Control : public sc_core::sc_module {
  public:
   static constexpr Address program_register = 0x00;  ///< where the program lies
@@ -41,6 +44,9 @@ class Control : public sc_core::sc_module {
  private:
   SC_HAS_PROCESS(Control);
   void transport(Payload& payload, sc_core::sc_time& delay);
+  tlm::tlm_sync_enum forward(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay);
+  unsigned debug(Payload& payload);
+  [[nodiscard]] Address end() const { return first_counter + 8 * counters_.size(); }
   [[nodiscard]] std::uint64_t read(Address address) const;
   bool write(Address address, std::uint64_t value, const sc_core::sc_time& delay);
   void drive_interrupt() { interrupt.write(status_ == done); }
