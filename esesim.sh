@@ -95,7 +95,7 @@ case "$*" in
     ;;
   package)
     install_missing "${packages[@]}" "${deb_packages[@]}"
-    build_target manuals
+    build_target esesim
     exec cpack --config "$build/CPackConfig.cmake" -B "$build"
     ;;
   "need "*)  # for .ci/lint: install these packages too

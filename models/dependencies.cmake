@@ -31,4 +31,8 @@ if(NOT TARGET esesim::systemc)
   add_library(esesim::systemc INTERFACE IMPORTED)
   target_link_libraries(esesim::systemc INTERFACE PkgConfig::systemc)
   target_compile_definitions(esesim::systemc INTERFACE SC_CPLUSPLUS=${ESESIM_SC_CPLUSPLUS})
+  if(systemc_VERSION VERSION_GREATER_EQUAL 3)
+    # SystemC 2.3 needs SC_HAS_PROCESS, of which SystemC 3 warns.
+    target_compile_definitions(esesim::systemc INTERFACE SC_ALLOW_DEPRECATED_IEEE_API)
+  endif()
 endif()

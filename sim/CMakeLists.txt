@@ -17,7 +17,7 @@ add_library(esesim_compiler STATIC ${sources} ${embedded_source})
 add_library(esesim::compiler ALIAS esesim_compiler)
 target_include_directories(esesim_compiler PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(esesim_compiler PUBLIC esesim::models nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::yaml PkgConfig::zip PkgConfig::archive PkgConfig::xxhash onnx_proto)
+  PRIVATE PkgConfig::yaml PkgConfig::zip PkgConfig::archive PkgConfig::xxhash ONNX::onnx_proto)
 # `omp simd` is a hint: not every instruction set can take it.
 target_compile_options(esesim_compiler PRIVATE -fopenmp-simd -fno-trapping-math
   $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
@@ -31,3 +31,8 @@ target_compile_options(esesim_tool PRIVATE $<$<CONFIG:Release>:-O1>)  # no hot l
 
 add_executable(esesim main.cpp)
 target_link_libraries(esesim PRIVATE esesim_tool)
+# The manuals are made with the program, so that it can be installed whenever it is built.
+add_custom_command(TARGET esesim POST_BUILD WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
+  COMMAND esesim --man > esesim.1
+  COMMAND esesim --completion > esesim.bash
+  BYPRODUCTS ${PROJECT_BINARY_DIR}/esesim.1 ${PROJECT_BINARY_DIR}/esesim.bash)

@@ -6,3 +6,7 @@ pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_package(Protobuf REQUIRED)  # before ONNX, whose package file assumes it
 find_package(ONNX REQUIRED)
+if(NOT TARGET ONNX::onnx_proto)  # older releases, such as Debian 12's, have no namespace
+  add_library(ONNX::onnx_proto ALIAS onnx_proto)
+  add_library(ONNX::onnx ALIAS onnx)
+endif()

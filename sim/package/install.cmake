@@ -3,10 +3,6 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 install(TARGETS esesim)
-add_custom_command(OUTPUT esesim.1 esesim.bash DEPENDS esesim
-  COMMAND esesim --man > esesim.1
-  COMMAND esesim --completion > esesim.bash)
-add_custom_target(manuals ALL DEPENDS esesim.1 esesim.bash)
 install(FILES ${PROJECT_BINARY_DIR}/esesim.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_BINARY_DIR}/esesim.bash RENAME esesim
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -1,6 +1,6 @@
 #include "report/workload_text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/table.hpp"
 #include "report/text_lines.hpp"

@@ -27,6 +27,16 @@ TEST_CASE("the .deb holds the program and its manuals, and another project can b
   CHECK(contains(outcome.out, "cycles; the outputs are the reference's"));
 }
 
+TEST_CASE("a build of the program alone can be installed") {
+  const Outcome outcome = Sandbox().shell(fmt::format(R"(set -e
+    cmake --install {} --prefix "$PWD/root" >&2
+    root/bin/esesim --man | cmp - root/share/man/man1/esesim.1
+    root/bin/esesim --completion | cmp - root/share/bash-completion/completions/esesim)",
+                                                      shell_word(program_path().parent_path())));
+  INFO(outcome.out << outcome.err);
+  CHECK(outcome.status == 0);
+}
+
 TEST_CASE("the shell completes commands, options, presets and keys") {
   const auto [words, expected] =
       GENERATE(table<std::string, std::string>({{"sw", "sweep"},
