@@ -3,7 +3,6 @@
 #include "config/source.hpp"
 #include "report/workload_text.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
 #include "workload/checkpoint/checkpoint_inspection.hpp"
 #include "workload/onnx/onnx_workload.hpp"
 #include "workload/workload_summary.hpp"
@@ -13,22 +12,21 @@ namespace {
 
 constexpr int inspection_schema_version = 1;
 
-void add_workload_layers(const std::string& source, const Outputs& files, Inspection& inspection) {
+void add_workload_layers(const std::string& source, Inspection& inspection) {
   const Workload workload = load_workload(source, 1);
-  files.protect(workload.files);
+  inspection.files = workload.files;
   const Json summary = summarise_workload(workload);
   inspection.text += workload_text(summary);
   inspection.json.update(summary);
 }
 
 /// The graph is worth seeing most when it cannot be imported.
-Inspection inspect_onnx_and_layers(const std::string& source, const Outputs& files) {
+Inspection inspect_onnx_and_layers(const std::string& source) {
   const Inspection graph = inspect_onnx(short_path(source));
-  Inspection inspection{graph.text + "\n", {{"graph", graph.json}}};
+  Inspection inspection{graph.text + "\n", {{"graph", graph.json}}, graph.files};
   try {
-    add_workload_layers(source, files, inspection);
+    add_workload_layers(source, inspection);
   } catch (const InputError& error) {
-    inspection.text += fmt::format("It does not import: {}\n", printable(error.what()));
     inspection.json["error"] = error.what();
   }
   return inspection;
@@ -45,17 +43,21 @@ ExitStatus inspect_workload(const Arguments& arguments) {
       inspection = inspect_checkpoint(short_path(source));
       break;
     case WorkloadFormat::onnx:
-      inspection = inspect_onnx_and_layers(source, files);
+      inspection = inspect_onnx_and_layers(source);
       break;
     default:
-      add_workload_layers(source, files, inspection);
+      add_workload_layers(source, inspection);
   }
+  files.protect(inspection.files);
   if (json_file != nullptr) {
     Json json = {{"schema_version", inspection_schema_version}};
     json.update(inspection.json);
     json_file->write(json_text(json));
   }
   files.commit(inspection.text);
+  if (inspection.json.contains("error")) {
+    refuse("the graph does not import: {}", inspection.json["error"].get<std::string>());
+  }
   return ExitStatus::ok;
 }
 

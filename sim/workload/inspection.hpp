@@ -1,7 +1,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
+#include "support/files.hpp"
 #include "support/json.hpp"
 
 namespace esesim {
@@ -10,6 +12,7 @@ namespace esesim {
 struct Inspection {
   std::string text;
   Json json = Json::object();
+  std::vector<Path> files = {};  ///< any others that it refers to
 };
 
 }  // namespace esesim

@@ -190,7 +190,7 @@ TEST_CASE("an unsupported graph is listed, and can be cut") {
       "(float[N,2] x) => (float y) {a = Sin(x) b = Gemm<transB=1>(a, W) y = ArgMax(b)}",
       {{"W", {{1, 2}, {1, 10}}}});
   graph.box.check_refused("run -w g.onnx", {"Sin node 'a'", "not supported"});
-  const Json nodes = graph.box.report("inspect g.onnx")["graph"]["nodes"];
+  const Json nodes = Json::parse(graph.box.esesim("inspect g.onnx --json -").out)["graph"]["nodes"];
   CHECK(nodes[0]["runs_on"] == "unsupported");
   CHECK(nodes[1]["runs_on"] == "accelerator");
   const std::string cut = "inputs: {a: [batch, 2]}\noutputs: [b]";

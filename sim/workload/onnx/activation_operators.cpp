@@ -34,7 +34,15 @@ const std::vector<NamedActivation>& named_activations() {
   return activations;
 }
 
+/// Floats would round large integers, and would not wrap the magnitude of the least.
+bool needs_integer_arithmetic(const Value& x) { return x.whole_numbers() && !x.computed(); }
+
 Values activation_node(Call& call) {
+  if (const Value& x = call.input(0); needs_integer_arithmetic(x)) {  // Abs or Relu
+    const Value factor = Value::of({}, Integers{{call.node.type == "Abs" ? -1 : 0}});
+    const Value floor = combined(call, Arithmetic::multiply, x, factor);
+    return {combined(call, Arithmetic::maximum, x, floor)};
+  }
   const auto function = activation_named(
       call.node.type,
       [&](const std::string& name, float otherwise) { return call.attribute(name, otherwise); });
@@ -58,6 +66,10 @@ Values swish_node(Call& call) {
 }
 
 Values clip_node(Call& call) {
+  if (Value x = call.input(0); needs_integer_arithmetic(x)) {
+    x = call.has_input(1) ? combined(call, Arithmetic::maximum, x, call.input(1)) : x;
+    return {call.has_input(2) ? combined(call, Arithmetic::minimum, x, call.input(2)) : x};
+  }
   Function clip;
   clip.beta = call.has_input(2) ? call.scalar(2, "max") : call.attribute("max", clip.beta);
   clip.alpha = call.has_input(1) ? call.scalar(1, "min") : call.attribute("min", clip.alpha);

@@ -59,6 +59,8 @@ void bind_constant(const Yaml& entry, const Path& folder, Model& model) {
     check_layout(layout);
     return Value::of(layout, std::move(array.values));
   });
+  ElementType type =
+      model.constants.contains(entry.key) ? model.constants.at(entry.key).type : value.type;
   const auto input = std::ranges::find(model.inputs, entry.key, &Declaration::name);
   if (input != model.inputs.end()) {
     const auto fits = [](const DeclaredAxis& axis, std::size_t extent) {
@@ -68,11 +70,13 @@ void bind_constant(const Yaml& entry, const Path& folder, Model& model) {
       entry.fail(fmt::format("{} is {}, but the graph's input '{}' is {}", path.string(),
                              shape_text(value.layout.shape), entry.key, input->shape_text()));
     }
-    if (input->whole_numbers) {
-      value = Value::of(value.layout, at_place(entry.where, [&] { return value.integers(); }));
-    }
+    type = input->type;
     model.inputs.erase(input);
   }
+  if (type >= ElementType::int8) {
+    value = Value::of(value.layout, at_place(entry.where, [&] { return value.integers(); }));
+  }
+  value.type = type;
   value.initializer = entry.key;
   model.constants[entry.key] = value;
 }

@@ -78,10 +78,9 @@ Values cast_node(Call& call) {
   if (is_real_type(to)) {
     // A free count stays as it is: exporters take shapes through floats and back.
     const bool free = value.integral() && std::ranges::any_of(value.integers(), &Integer::free);
-    value.whole_numbers = false;
     return {value.integral() && !free ? Value::of(value.layout, *value.reals()) : value};
   }
-  if (value.computed() && value.whole_numbers && (to == int32 || to == int64)) {
+  if (value.computed() && value.whole_numbers() && (to == int32 || to == int64)) {
     return {value};
   }
   if (value.computed() || (to != int32 && to != int64 && to != boolean)) {
@@ -97,7 +96,6 @@ Values cast_node(Call& call) {
   }
   Integers integers = value.integers();
   for (Integer& integer : integers) {
-    integer.value = to == int32 ? static_cast<std::int32_t>(integer.value) : integer.value;
     integer = to == boolean ? Integer{integer.value != 0 ? 1 : 0} : integer;
   }
   return {Value::of(value.layout, std::move(integers))};

@@ -83,6 +83,20 @@ Integer calculated(Arithmetic arithmetic, const Integer& a, const Integer& b) {
   return result.value == 0 ? Integer() : result;
 }
 
+/// Whether two constants can be worked on as `Integers`. Floats that came from a shape can, unless
+/// a quotient is a fraction.
+bool stays_whole(Arithmetic arithmetic, const Value& a, const Value& b) {
+  if (a.whole_numbers()) {
+    return true;
+  }
+  const auto divisible = [](const Integer& x, const Integer& y) {
+    return y.value > 0 && x.value % y.value == 0;
+  };
+  return a.integral() && b.integral() &&
+         (arithmetic != Arithmetic::divide ||
+          std::ranges::equal(a.integers(), b.integers(), divisible));
+}
+
 Value folded(Call& call, Arithmetic arithmetic, const Value& a, const Value& b) {
   const auto fold = [&](auto first, const auto& second) {
     call.trace.work.spend(first.size(), sizeof(first[0]));
@@ -91,8 +105,10 @@ Value folded(Call& call, Arithmetic arithmetic, const Value& a, const Value& b) 
     });
     return Value::of(a.layout, std::move(first));
   };
-  return a.integral() && b.integral() ? fold(a.integers(), b.integers())
-                                      : fold(*a.reals(), *b.reals());
+  Value result = stays_whole(arithmetic, a, b) ? fold(a.integers(), b.integers())
+                                               : fold(*a.reals(), *b.reals());
+  result.type = a.type;
+  return result;
 }
 
 /// The one function that x times a gate of x is, if there is one.
@@ -159,11 +175,11 @@ Value combined(Call& call, Arithmetic arithmetic, const Value& a, const Value& b
     refuse("only division by a constant is supported");
   }
   const bool compares = arithmetic == Arithmetic::maximum || arithmetic == Arithmetic::minimum;
-  if (!compares && (a.whole_numbers || b.whole_numbers)) {
-    refuse("integer arithmetic, which wraps and rounds down, is supported on constants only");
-  }
   const Value& first = a.computed() ? a : b;
   const Value& other = a.computed() ? b : a;
+  if (!compares && first.whole_numbers()) {
+    refuse("integer arithmetic, which wraps and rounds down, is supported on constants only");
+  }
   Value result;
   if (compares) {
     result = extreme(call, arithmetic == Arithmetic::maximum, first, other, layout);
@@ -178,7 +194,7 @@ Value combined(Call& call, Arithmetic arithmetic, const Value& a, const Value& b
                              .inputs = {operands.runs(other)},
                              .negated = arithmetic == Arithmetic::subtract ? 0b10U : 0U});
   }
-  result.whole_numbers = first.whole_numbers;
+  result.type = first.type;
   return result;
 }
 

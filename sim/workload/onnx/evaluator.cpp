@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "workload/onnx/number_types.hpp"
 #include "workload/onnx/operators.hpp"
 #include "workload/onnx/rearrange.hpp"
 
@@ -57,7 +58,7 @@ void Evaluator::add_inputs(const InputAxes& axes) {
                                  .size = layout.size(),
                                  .timed = layout.find(step_role) != nullptr}));
     });
-    value.whole_numbers = input.whole_numbers;
+    value.type = input.type;
     values_[input.name] = value;
     if (!state) {
       flow.feeds.push_back({flow.operations.size() - 1, flow.inputs.size()});
@@ -89,7 +90,12 @@ Values Evaluator::evaluate(const GraphNode& node) {
       call.inputs.emplace_back(
           takes == Operator::Takes::padding ? value : without_pending_zeros(call, value));
     }
-    return known.evaluate(call);
+    check_input_types(call, known);
+    Values outputs = known.evaluate(call);
+    for (Value& output : outputs) {
+      give_result_type(call, output);
+    }
+    return outputs;
   });
 }
 

@@ -61,7 +61,8 @@ std::string tensor_list(std::vector<std::string> names, const std::set<std::stri
 Inspection inspect_onnx(const Path& path) {
   const importer::Model model = importer::read_model(path);
   Inspection inspection{fmt::format("ONNX graph, operator set {}\n", model.opset),
-                        {{"opset", model.opset}}};
+                        {{"opset", model.opset}},
+                        model.files};
   list_ports("inputs", "input", model.inputs, inspection);
   list_ports("outputs", "output", model.outputs, inspection);
   std::set<std::string> constants;

@@ -78,7 +78,7 @@ std::vector<InputAxes> with_input(InputAxes reading, const Declaration& input,
   // Features usually come last, and the first input usually has every role that there is.
   std::ranges::stable_sort(readings, {}, [&](const InputAxes& candidate) {
     const Layout& layout = candidate.layouts.back();
-    const bool marks_features = !axes.empty() && axes.back().extent && !input.whole_numbers &&
+    const bool marks_features = !axes.empty() && axes.back().extent && !input.whole_numbers() &&
                                 !layout.marks_on(axes.size() - 1).empty();
     return std::tuple(marks_features, reading.layouts.size() > 1 && candidate.used != reading.used,
                       -std::ssize(layout.marks));

@@ -96,7 +96,8 @@ GraphNode read_node(onnx::NodeProto& proto, TensorReader& tensors) {
 
 Declaration read_declaration(const onnx::ValueInfoProto& proto) {
   const auto& tensor = proto.type().tensor_type();
-  Declaration declaration{proto.name(), std::nullopt, is_integer_type(tensor.elem_type())};
+  Declaration declaration{proto.name(), std::nullopt,
+                          stored_type(tensor.elem_type()).value_or(ElementType::float32)};
   if (tensor.has_shape()) {
     auto& axes = declaration.axes.emplace();
     for (const auto& axis : tensor.shape().dim()) {

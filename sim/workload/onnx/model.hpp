@@ -32,8 +32,9 @@ struct DeclaredAxis {
 struct Declaration {
   std::string name;
   std::optional<std::vector<DeclaredAxis>> axes = std::nullopt;
-  bool whole_numbers = false;
+  ElementType type = ElementType::float32;
 
+  [[nodiscard]] bool whole_numbers() const { return type >= ElementType::int8; }
   [[nodiscard]] std::string shape_text() const;
 };
 

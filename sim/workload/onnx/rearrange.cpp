@@ -20,7 +20,7 @@ void append_elements(Runs& to, const Runs& from, std::size_t first, std::size_t 
 class BlockCopier {
  public:
   BlockCopier(Call& call, const Value& like, Layout layout)
-      : work_(call.trace.work), layout_(std::move(layout)), whole_numbers_(like.whole_numbers) {
+      : work_(call.trace.work), layout_(std::move(layout)), type_(like.type) {
     check_layout(layout_);
     if (like.computed()) {
       elements_ = Runs();
@@ -47,14 +47,14 @@ class BlockCopier {
 
   Value finish() {
     Value value = Value::of(std::move(layout_), std::move(elements_));
-    value.whole_numbers = whole_numbers_;
+    value.type = type_;
     return value;
   }
 
  private:
   Allowance& work_;
   Layout layout_;
-  bool whole_numbers_;
+  ElementType type_;
   Elements elements_;
 };
 

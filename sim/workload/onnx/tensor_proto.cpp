@@ -12,19 +12,6 @@ namespace {
 
 using onnx::TensorProto;
 
-std::optional<ElementType> stored_type(std::int64_t type) {
-  using enum ElementType;
-  static const std::map<std::int64_t, ElementType> types = {
-      {TensorProto::FLOAT, float32},   {TensorProto::DOUBLE, float64},
-      {TensorProto::FLOAT16, float16}, {TensorProto::BFLOAT16, bfloat16},
-      {TensorProto::INT8, int8},       {TensorProto::INT16, int16},
-      {TensorProto::INT32, int32},     {TensorProto::INT64, int64},
-      {TensorProto::UINT8, uint8},     {TensorProto::UINT16, uint16},
-      {TensorProto::UINT32, uint32},   {TensorProto::UINT64, uint64},
-      {TensorProto::BOOL, uint8}};
-  return types.contains(type) ? std::optional(types.at(type)) : std::nullopt;
-}
-
 template <class Dims>
 Layout declared_layout(const Dims& dims) {
   Integers extents;
@@ -68,6 +55,19 @@ Integers integers_in(std::string_view bytes, ElementType type) {
 
 }  // namespace
 
+std::optional<ElementType> stored_type(std::int64_t type) {
+  using enum ElementType;
+  static const std::map<std::int64_t, ElementType> types = {
+      {TensorProto::FLOAT, float32},   {TensorProto::DOUBLE, float64},
+      {TensorProto::FLOAT16, float16}, {TensorProto::BFLOAT16, bfloat16},
+      {TensorProto::INT8, int8},       {TensorProto::INT16, int16},
+      {TensorProto::INT32, int32},     {TensorProto::INT64, int64},
+      {TensorProto::UINT8, uint8},     {TensorProto::UINT16, uint16},
+      {TensorProto::UINT32, uint32},   {TensorProto::UINT64, uint64},
+      {TensorProto::BOOL, uint8}};
+  return types.contains(type) ? std::optional(types.at(type)) : std::nullopt;
+}
+
 bool is_real_type(std::int64_t type) {
   return stored_type(type).value_or(ElementType::int8) < ElementType::int8;
 }
@@ -98,7 +98,9 @@ Value TensorReader::read(TensorProto& proto) {
            bytes.size());
   }
   if (is_integer_type(proto.data_type())) {
-    return Value::of(layout, integers_in(bytes, *type));
+    Value value = Value::of(layout, integers_in(bytes, *type));
+    value.type = *type;
+    return value;
   }
   Reals reals(layout.size());
   convert_elements(bytes, *type, false, reals);
@@ -107,7 +109,8 @@ Value TensorReader::read(TensorProto& proto) {
 
 Value TensorReader::read(onnx::SparseTensorProto& proto) {
   const Layout layout = declared_layout(proto.dims());
-  const auto values = read(*proto.mutable_values()).reals();
+  const Value stored = read(*proto.mutable_values());
+  const auto values = stored.reals();
   const Value listed = read(*proto.mutable_indices());
   const std::vector<std::int64_t> indices = listed.numbers();
   // Indices are flat, or else a row of coordinates for each value.
@@ -131,7 +134,9 @@ Value TensorReader::read(onnx::SparseTensorProto& proto) {
     }
     dense[place] = value;
   }
-  return Value::of(layout, std::move(dense));
+  Value value = Value::of(layout, std::move(dense));
+  value.type = stored.type;
+  return value;
 }
 
 }  // namespace esesim::importer

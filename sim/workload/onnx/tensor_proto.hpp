@@ -10,6 +10,8 @@ class TensorProto;
 
 namespace esesim::importer {
 
+/// How an element type of ONNX's is stored, if it can be read. A boolean is a byte.
+std::optional<ElementType> stored_type(std::int64_t type);
 /// Whether an element type of ONNX's holds floats or integers that can be read.
 bool is_real_type(std::int64_t type);
 bool is_integer_type(std::int64_t type);

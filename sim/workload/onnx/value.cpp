@@ -20,7 +20,9 @@ std::int64_t known_number(const Integer& integer) {
 }  // namespace
 
 Value Value::of(Layout layout, Elements elements) {
-  return {std::move(layout), std::make_shared<const Elements>(std::move(elements))};
+  Value value{std::move(layout), std::make_shared<const Elements>(std::move(elements))};
+  value.type = value.integral() ? ElementType::int64 : ElementType::float32;
+  return value;
 }
 
 std::shared_ptr<const Reals> Value::reals() const {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <variant>
 
+#include "support/element_type.hpp"
 #include "workload/onnx/layout.hpp"
 #include "workload/onnx/runs.hpp"
 
@@ -27,7 +28,9 @@ struct Value {
   Layout layout;
   std::shared_ptr<const Elements> elements;
   std::string initializer = {};  ///< its name, while the elements are in the file's order
-  bool whole_numbers = false;    ///< of a computed tensor
+  /// The type that the graph gives it, which decides its arithmetic. How the elements are held does
+  /// not: a shape that was cast to floats is still held as `Integers`.
+  ElementType type = ElementType::float32;
   std::shared_ptr<const HostSoftmax> softmax = nullptr;
   /// Zeros still to be put around it, as ONNX lists them. A convolution takes them as its padding.
   std::vector<std::size_t> padding = {};
@@ -36,6 +39,7 @@ struct Value {
 
   [[nodiscard]] bool computed() const { return std::holds_alternative<Runs>(*elements); }
   [[nodiscard]] bool integral() const { return std::holds_alternative<Integers>(*elements); }
+  [[nodiscard]] bool whole_numbers() const { return type >= ElementType::int8; }
   [[nodiscard]] const Runs& runs() const { return std::get<Runs>(*elements); }
   /// A constant's numbers. These refuse a computed tensor, and numbers of the wrong kind.
   [[nodiscard]] std::shared_ptr<const Reals> reals() const;

@@ -56,7 +56,18 @@ std::size_t fit_window(const Call& call, WindowAxis& axis, std::size_t extent) {
   if (mode == "SAME_LOWER") {
     std::swap(axis.pad_before, axis.pad_after);
   }
-  return count_windows(axis, extent, call.integer("ceil_mode", 0) != 0 && !same && mode != "VALID");
+  const bool rounds_up = call.integer("ceil_mode", 0) != 0;
+  if (mode == "VALID" && rounds_up) {
+    WindowAxis overhanging = axis;
+    const std::size_t more = count_windows(overhanging, extent, true);
+    if (const std::size_t fewer = count_windows(axis, extent, false); fewer != more) {
+      refuse(
+          "with auto_pad VALID and ceil_mode 1, runtimes disagree on whether there are {} windows "
+          "or {}; remove one of the two attributes",
+          fewer, more);
+    }
+  }
+  return count_windows(axis, extent, rounds_up && !same && mode != "VALID");
 }
 
 bool meets_input(const WindowAxis& axis, std::size_t extent, std::size_t outputs) {
