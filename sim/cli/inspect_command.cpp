@@ -5,6 +5,7 @@
 #include "support/error.hpp"
 #include "workload/checkpoint/checkpoint_inspection.hpp"
 #include "workload/onnx/onnx_workload.hpp"
+#include "workload/workload_format.hpp"
 #include "workload/workload_summary.hpp"
 
 namespace esesim {

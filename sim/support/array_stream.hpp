@@ -8,6 +8,10 @@
 
 namespace esesim {
 
+/// Deflate packs a constant 1,030 to 1, and weights that are 99.9% zeros about 300 to 1.
+inline constexpr std::uint64_t most_zip_ratio = 500;
+/// Small arrays may pack as tightly as they like.
+inline constexpr std::uint64_t zip_allowance_bytes = 64U << 20U;
 inline constexpr std::string_view zip_bomb_advice =
     "as a zip bomb does; if the data is real, save it uncompressed";
 

@@ -1,6 +1,6 @@
 #include "support/npy.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>
@@ -94,11 +94,13 @@ ArrayHeader read_npy_header(const ByteReader& read, std::optional<std::uint64_t>
   return header;
 }
 
-Array read_npy(const Path& path) {
+Array read_npy(const Path& path) { return open_npy(path).read_all(); }
+
+ArrayStream open_npy(const Path& path) {
   const ByteReader read = byte_reader(std::make_shared<std::ifstream>(open_input(path)));
   const auto size = is_regular_file(path) ? std::optional(file_size(path)) : std::nullopt;
   const ArrayHeader header = at_place(path.string(), [&] { return read_npy_header(read, size); });
-  return ArrayStream(path.string(), header, read).read_all();
+  return {path.string(), header, read};
 }
 
 std::string npy_header(const Shape& shape, std::string_view descriptor) {

@@ -12,6 +12,8 @@ namespace esesim {
 ArrayHeader read_npy_header(const ByteReader& read, std::optional<std::uint64_t> file_bytes);
 /// Refuses values that are not finite.
 Array read_npy(const Path& path);
+/// The same, a piece at a time.
+ArrayStream open_npy(const Path& path);
 
 /// What precedes the data of a row-major array; `descriptor` is NumPy's, such as "<f4".
 std::string npy_header(const Shape& shape, std::string_view descriptor = "<f4");

@@ -8,11 +8,6 @@
 namespace esesim {
 namespace {
 
-/// Deflate packs a constant 1,030 to 1, and weights that are 99.9% zeros about 300 to 1.
-constexpr std::uint64_t most_zip_ratio = 500;
-/// Small arrays may pack as tightly as they like.
-constexpr std::uint64_t zip_allowance_bytes = 64U << 20U;
-
 /// Real values that are worth keeping in memory take half a bit each, at the least.
 std::size_t most_values_held(std::uint64_t packed_bytes) {
   return zip_allowance_bytes / sizeof(float) + 16 * packed_bytes;

@@ -22,6 +22,8 @@ class NpzFile final : public ArrayFile {
   [[nodiscard]] bool holds_pickle() const { return holds_pickle_; }
   [[nodiscard]] ArrayHeader header(const std::string& name) const override;
   [[nodiscard]] ArrayStream open(const std::string& name) const override;
+  /// The header, and a reader of the bytes after it, for arrays that floats cannot hold.
+  [[nodiscard]] std::pair<ArrayHeader, ByteReader> start(const std::string& name) const;
 
  private:
   struct Member {
@@ -31,8 +33,6 @@ class NpzFile final : public ArrayFile {
   };
 
   void list_members();
-  /// The header, and a reader of the data after it.
-  [[nodiscard]] std::pair<ArrayHeader, ByteReader> start(const std::string& name) const;
   [[nodiscard]] std::string place(const std::string& name) const;
 
   Path path_;

@@ -18,7 +18,7 @@ Array take_input(Arrays& arrays, const Sequence& sequence, bool alone) {
   Array array = std::move(found->second);
   arrays.erase(found);
   const Shape& shape = array.shape;
-  if (shape.size() < 2 || shape.size() > 3 || shape.back() != sequence.features ||
+  if (shape.empty() || shape.size() > 3 || shape.back() != sequence.features ||
       array.values.empty()) {
     refuse("the shape is {0}, but the workload takes [steps, {1}] or [streams, steps, {1}]",
            shape_text(shape), sequence.features);
@@ -56,7 +56,9 @@ Stimulus StreamInterface::accept(const Network& network, Arrays arrays,
       continue;
     }
     const Array array = take_input(arrays, sequence, alone);
-    const Shape outer(array.shape.begin(), array.shape.end() - 1);
+    stimulus.has_step_axis = array.shape.size() > 1;
+    const Shape outer =
+        stimulus.has_step_axis ? Shape(array.shape.begin(), array.shape.end() - 1) : Shape{1};
     if (std::exchange(leading, outer).value_or(outer) != outer) {
       refuse("'{}' differs from the other inputs in its streams or steps", sequence.name);
     }
@@ -118,6 +120,8 @@ Arrays StreamInterface::present(const Network& network, const Stimulus& stimulus
       Shape shape = {sequence.steps.value_or(stimulus.steps), sequence.features};
       if (stimulus.has_stream_axis) {
         shape.insert(shape.begin(), stimulus.streams);
+      } else if (!stimulus.has_step_axis) {
+        shape.erase(shape.begin());
       }
       arrays[sequence.name] = {
           shape, transposed(std::exchange(outputs[index], {}), sequence.elements(stimulus.steps),

@@ -19,6 +19,7 @@ struct Stimulus {
   SequenceValues<float> inputs;
   bool has_stream_axis = true;  ///< outputs mirror the input's shape
   Shape image_axes = {};        ///< likewise, for a CNN
+  bool has_step_axis = true;    ///< false for a lone vector
 };
 
 /// Turns users' arrays into a network's input sequences, and its output sequences back into arrays.
@@ -37,7 +38,7 @@ class Interface {
                                        SequenceValues<float> outputs) const = 0;
 };
 
-/// Arrays are `[steps, features]` or `[streams, steps, features]`.
+/// Arrays are `[features]`, `[steps, features]` or `[streams, steps, features]`.
 class StreamInterface : public Interface {
  public:
   /// `density` is the share of each synthetic step that is not zero.

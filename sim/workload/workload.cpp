@@ -1,9 +1,9 @@
 #include "workload/workload.hpp"
 
-#include <map>
-
 #include "config/source.hpp"
 #include "support/error.hpp"
+#include "support/line_reader.hpp"
+#include "support/packed_file.hpp"
 #include "support/text.hpp"
 #include "workload/checkpoint/checkpoint.hpp"
 #include "workload/cnn/cnn_list.hpp"
@@ -12,6 +12,7 @@
 #include "workload/matrix/matrix_files.hpp"
 #include "workload/network_builder.hpp"
 #include "workload/onnx/onnx_workload.hpp"
+#include "workload/workload_format.hpp"
 
 namespace esesim {
 namespace {
@@ -33,10 +34,29 @@ Workload matrix_workload(SparseMatrix weights, bool seeded) {
   return workload;
 }
 
+[[noreturn]] void refuse_without_layers(const Yaml& file) {
+  std::vector<std::string> keys;
+  for (const Yaml& entry : file.map()) {
+    keys.push_back(entry.key);
+  }
+  file.fail(
+      fmt::format("a workload file needs 'layers', or else 'onnx'{}",
+                  keys.empty() ? "" : "; this one has '" + excerpt(join(keys, "', '")) + "'"));
+}
+
+Workload archived_matrix_workload(const Path& path, unsigned seed) {
+  const std::string member = find_matrix_member(path);
+  return workload_format(member) == WorkloadFormat::smtx
+             ? matrix_workload(read_smtx(path, seed, member), true)
+             : matrix_workload(read_matrix_market(path, member), false);
+}
+
 Workload read_yaml_workload(const Yaml& file, const Path& folder, unsigned seed) {
   Workload workload;
   if (file.find("onnx") != nullptr) {
     workload = read_onnx_workload(file, folder);
+  } else if (file.find("layers") == nullptr) {
+    refuse_without_layers(file);
   } else if (is_cnn_list(file)) {
     workload = read_cnn_list(file, folder, seed);
   } else {
@@ -56,6 +76,12 @@ Workload read_by_format(const std::string& source, const Path& path, unsigned se
       return matrix_workload(read_matrix_market(path), false);
     case WorkloadFormat::smtx:
       return matrix_workload(read_smtx(path, seed), true);
+    case WorkloadFormat::matrix_archive:
+      return archived_matrix_workload(path, seed);
+    case WorkloadFormat::scipy_matrix:
+      return matrix_workload(read_scipy_matrix(path), false);
+    case WorkloadFormat::dense_matrix:
+      return matrix_workload(read_dense_matrix(path), false);
     case WorkloadFormat::topology:
       return read_topology(path);
     case WorkloadFormat::checkpoint:
@@ -64,29 +90,18 @@ Workload read_by_format(const std::string& source, const Path& path, unsigned se
           "{0} holds weights but no layers; `esesim inspect {0}` suggests a workload file for it",
           Checkpoint(path).path().string());
     default:
+      refuse_foreign_format(path);
       return read_yaml_workload(read_source(workloads, source), path.parent_path(), seed);
   }
 }
 
 }  // namespace
 
-WorkloadFormat workload_format(const std::string& source) {
-  using enum WorkloadFormat;
-  const std::map<std::string, WorkloadFormat> formats = {
-      {".onnx", onnx},      {".mtx", matrix_market},      {".mm", matrix_market},
-      {".smtx", smtx},      {".csv", topology},           {".tsv", topology},
-      {".npz", checkpoint}, {".safetensors", checkpoint}, {".pt", checkpoint},
-      {".pth", checkpoint}, {".ckpt", checkpoint},
-  };
-  const auto found = formats.find(lower_case(Path(source).extension().string()));
-  return found != formats.end() ? found->second : yaml;
-}
-
 Workload load_workload(const std::string& source, unsigned seed) {
   const Path path = is_preset(source) ? Path() : short_path(source);
   Workload workload = read_by_format(source, path, seed);
   if (workload.name.empty()) {
-    workload.name = Path(source).stem().string();
+    workload.name = without_compression(source).stem().string();
   }
   if (!path.empty()) {
     std::erase(workload.files, path);

@@ -20,11 +20,6 @@ struct Workload {
   std::vector<std::string> host_notes;  ///< work that the host does, outside every cycle count
 };
 
-enum class WorkloadFormat : std::uint8_t { yaml, onnx, checkpoint, matrix_market, smtx, topology };
-
-/// By the extension, in any letter case. Presets and all other files are YAML.
-WorkloadFormat workload_format(const std::string& source);
-
 /// `source` is a preset's name or an absolute path, as `resolve_source` gives them. `seed` is for
 /// synthetic biases; synthetic matrices are made when the network is compiled.
 Workload load_workload(const std::string& source, unsigned seed);

@@ -3,6 +3,7 @@
 #include "support/error.hpp"
 #include "support/npz.hpp"
 #include "support/safetensors.hpp"
+#include "workload/workload_format.hpp"
 
 namespace esesim {
 namespace {
@@ -38,6 +39,7 @@ std::shared_ptr<const ArrayFile> open_checkpoint_file(const Path& path) {
     return std::make_shared<SafetensorsFile>(path);
   }
   if (start.starts_with("PK")) {
+    refuse_foreign_format(path);  // Keras writes zip files too
     const auto archive = std::make_shared<NpzFile>(path);
     if (archive->holds_pickle()) {
       refuse_pickle(path);
@@ -47,6 +49,7 @@ std::shared_ptr<const ArrayFile> open_checkpoint_file(const Path& path) {
   if (start[0] == '\x80' && start[1] >= 2 && start[1] <= 5 && start[7] != 0) {
     refuse_pickle(path);
   }
+  refuse_foreign_format(path);
   refuse("{} is not a .safetensors or .npz file{}", path.string(),
          start == "version h" ? ", but a Git LFS pointer; run git lfs pull" : ", or is truncated");
 }

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "common/types.hpp"
+#include "support/line_reader.hpp"
 #include "support/text.hpp"
 #include "workload/cnn/topology_columns.hpp"
-#include "workload/line_reader.hpp"
 
 namespace esesim {
 namespace {
@@ -156,7 +156,7 @@ std::string whole_topology_row(std::string_view first, LineReader& lines) {
   for (bool quoted = toggles(first); quoted;) {
     const auto line = lines.next();
     if (!line) {
-      refuse("a quotation mark in '{}' is never closed", excerpt(first));
+      refuse("a quotation mark in '{}' is never closed", excerpt(row));
     }
     row.append(" ").append(*line);
     quoted = !toggles(*line);
@@ -191,7 +191,7 @@ Cnn parse_topology(LineReader& lines) {
 
 Workload read_topology(const Path& path) {
   constexpr std::uint64_t most_bytes = std::uint64_t{4} << 20U;
-  LineReader lines(path, most_bytes);
+  LineReader lines(path, {.file_bytes = most_bytes});
   Workload workload;
   workload.cnn = lines.with_place([&] { return parse_topology(lines); });
   return workload;

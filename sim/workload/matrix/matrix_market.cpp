@@ -1,11 +1,9 @@
 #include <algorithm>
 #include <charconv>
-#include <cmath>
-#include <limits>
-#include <numeric>
 
+#include "support/line_reader.hpp"
 #include "support/text.hpp"
-#include "workload/line_reader.hpp"
+#include "workload/matrix/matrix_entries.hpp"
 #include "workload/matrix/matrix_files.hpp"
 
 namespace esesim {
@@ -18,18 +16,6 @@ struct MarketHeader {
   std::size_t rows = 0;
   std::size_t columns = 0;
   std::size_t entries = 0;
-};
-
-struct MarketEntry {
-  std::uint32_t row;
-  std::uint32_t column;
-  float value;
-};
-
-struct MarketBody {
-  std::vector<MarketEntry> entries;
-  bool above = false;  ///< whether the file lists any on this side of the diagonal
-  bool below = false;
 };
 
 void expect_line_end(std::string_view line, std::string_view expected) {
@@ -96,29 +82,18 @@ std::optional<double> market_number(std::string_view word) {
   return error == std::errc() && used == word.size() ? std::optional(value) : std::nullopt;
 }
 
-/// A value too small for a float keeps its place in the pattern.
-float market_float(double value, std::size_t row, std::size_t column) {
-  if (!(std::abs(value) <= std::numeric_limits<float>::max())) {
-    refuse("entry ({}, {}) is {}, which is not finite{}", row + 1, column + 1, value,
-           std::isfinite(value) ? " as a 32-bit float" : "");
-  }
-  constexpr double least = std::numeric_limits<float>::min();
-  return static_cast<float>(value == 0 ? 0
-                                       : std::copysign(std::max(std::abs(value), least), value));
-}
-
 float take_market_value(std::string_view& line, std::size_t row, std::size_t column) {
   const std::string_view word = take_word(line);
   const std::optional<double> value = market_number(word);
   if (!value) {
     refuse("entry ({}, {}) needs a number, not '{}'", row + 1, column + 1, excerpt(word));
   }
-  return market_float(*value, row, column);
+  return entry_value(*value, row, column);
 }
 
-MarketBody read_market_body(LineReader& lines, const MarketHeader& header) {
-  MarketBody body;
-  body.entries.reserve(std::min(header.entries, lines.bytes_left() / 4));
+MatrixEntries read_market_body(LineReader& lines, const MarketHeader& header) {
+  MatrixEntries body{header.rows, header.columns, header.mirror};
+  body.entries.reserve(std::min<std::uint64_t>(header.entries, lines.stored_bytes() / 4));
   const auto top_of = [&](std::size_t column) {  // an array runs down its columns
     return header.mirror == 0 ? 0 : column + (header.mirror < 0 ? 1 : 0);
   };
@@ -145,8 +120,6 @@ MarketBody read_market_body(LineReader& lines, const MarketHeader& header) {
     if (header.mirror < 0 && row == column) {
       refuse("entry ({0}, {0}) is not zero, but the matrix is skew-symmetric", row + 1);
     }
-    body.above |= row < column;
-    body.below |= row > column;
     body.entries.push_back(
         {static_cast<std::uint32_t>(row), static_cast<std::uint32_t>(column), value});
   }
@@ -156,75 +129,12 @@ MarketBody read_market_body(LineReader& lines, const MarketHeader& header) {
   return body;
 }
 
-using PlacedValue = std::pair<std::uint32_t, float>;
-
-/// A counting sort, with mirror images added. Row r ends at `ends[r]`.
-std::vector<PlacedValue> sorted_by_row(const std::vector<MarketEntry>& entries, int mirror,
-                                       std::vector<std::uint32_t>& ends) {
-  const auto each = [&](const auto& visit) {
-    for (const auto& [row, column, value] : entries) {
-      visit(row, PlacedValue(column, value));
-      if (mirror != 0 && row != column) {
-        visit(column, PlacedValue(row, static_cast<float>(mirror) * value));
-      }
-    }
-  };
-  each([&](std::uint32_t row, const PlacedValue&) { ++ends[row + 1]; });
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  std::vector<PlacedValue> sorted(ends.back());
-  each([&](std::uint32_t row, const PlacedValue& placed) { sorted[ends[row]++] = placed; });
-  return sorted;
-}
-
-SparseMatrix assemble_market(const MarketHeader& header, MarketBody body) {
-  std::vector<std::uint32_t> ends(header.rows + 1);
-  std::vector<PlacedValue> sorted =
-      sorted_by_row(std::exchange(body.entries, {}), header.mirror, ends);
-  SparseMatrix matrix(header.columns);
-  matrix.reserve(sorted.size());
-  std::vector<std::uint32_t> columns;
-  std::vector<float> values;
-  auto next = sorted.begin();
-  for (std::size_t row = 0; row < header.rows; ++row) {
-    const auto end = sorted.begin() + ends[row];
-    if (!std::is_sorted(next, end)) {
-      std::sort(next, end);
-    }
-    columns.clear();
-    values.clear();
-    while (next != end) {
-      const std::uint32_t column = next->first;
-      double sum = (next++)->second;
-      for (; next != end && next->first == column; ++next) {
-        if (header.mirror != 0 && body.above && body.below && column != row) {
-          refuse("entry ({}, {}) is listed twice; a file with both triangles must say 'general'",
-                 row + 1, column + 1);
-        }
-        sum += next->second;
-      }
-      if (sum != 0) {
-        columns.push_back(column);
-        values.push_back(market_float(sum, row, column));
-      }
-    }
-    matrix.add_row(columns, values);
-  }
-  return matrix;
-}
-
 }  // namespace
 
-SparseMatrix read_matrix_market(const Path& path) {
-  MarketHeader header;
-  MarketBody body;
-  {
-    LineReader lines(path, most_matrix_file_bytes);
-    lines.with_place([&] {
-      header = read_market_header(lines);
-      body = read_market_body(lines, header);
-    });
-  }
-  return at_place(path.string(), [&] { return assemble_market(header, std::move(body)); });
+SparseMatrix read_matrix_market(const Path& path, const std::string& member) {
+  LineReader lines(path, {.file_bytes = most_matrix_file_bytes}, member);
+  return lines.with_place(
+      [&] { return assemble_matrix(read_market_body(lines, read_market_header(lines))); });
 }
 
 }  // namespace esesim

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/line_reader.hpp"
 #include "support/text.hpp"
-#include "workload/line_reader.hpp"
 #include "workload/matrix/matrix_files.hpp"
 #include "workload/random.hpp"
 
@@ -73,8 +73,8 @@ SparseMatrix parse_smtx(LineReader& lines, unsigned seed) {
 
 }  // namespace
 
-SparseMatrix read_smtx(const Path& path, unsigned seed) {
-  LineReader lines(path, most_matrix_file_bytes);
+SparseMatrix read_smtx(const Path& path, unsigned seed, const std::string& member) {
+  LineReader lines(path, {.file_bytes = most_matrix_file_bytes}, member);
   return lines.with_place([&] { return parse_smtx(lines, seed); });
 }
 

@@ -5,38 +5,61 @@
 #include <string_view>
 
 #include "support/error.hpp"
-#include "support/files.hpp"
+#include "support/packed_file.hpp"
 
 namespace esesim {
 
-/// A text file, line by line, for readers whose refusals give the file and line. Lines end in LF,
-/// CRLF or CR, and a byte-order mark is dropped.
+struct LineLimits {
+  std::uint64_t file_bytes = UINT64_MAX;  ///< once unpacked
+  std::uint64_t line_bytes = UINT64_MAX;
+};
+
+/// Streams a text file line by line, for readers whose refusals give the file and line. Lines end
+/// in LF, CRLF or CR, and a byte-order mark is dropped. The file may be compressed.
 class LineReader {
  public:
-  LineReader(const Path& path, std::uint64_t most_bytes);
+  /// An archive must hold one file, unless `member` says which to read.
+  LineReader(const Path& path, LineLimits limits, const std::string& member = "");
 
-  /// Nothing at the end of the file.
+  /// Nothing at the end of the file. A line is valid until the next call.
   std::optional<std::string_view> next();
   /// The same, past blank lines and those that start with one of `comment_marks`.
   std::optional<std::string_view> next_filled(std::string_view comment_marks);
-  [[nodiscard]] std::size_t bytes_left() const { return text_.size() - position_; }
 
-  /// Runs `read`, and puts the file and the last line given in front of any refusal.
+  /// The size of the file as it is stored; 0 for a pipe.
+  [[nodiscard]] std::uint64_t stored_bytes() const { return stored_bytes_; }
+  [[nodiscard]] std::uint64_t stored_bytes_read() const { return file_.packed_bytes_read(); }
+
+  /// Runs `read`, and puts the file and the last line given in front of any refusal of its own.
   template <class Read>
   auto with_place(const Read& read) {
     try {
       return read();
     } catch (const InputError& error) {
+      if (refilling_) {
+        throw;
+      }
       refuse("{}{}: {}", name_, ended_ ? "" : fmt::format(":{}", line_), error.what());
     }
   }
 
  private:
+  void refill();
+  /// Where `letter` next stands in the buffer, or its size. `found` holds the last answer.
+  std::size_t find_next(char letter, std::size_t& found) const;
+
   std::string name_;
-  std::string text_;
-  std::size_t position_ = 0;
-  std::size_t line_ = 0;
+  PackedFile file_;
+  std::uint64_t most_line_bytes_;
+  std::uint64_t stored_bytes_ = 0;
+  bool must_be_alone_;  ///< in its archive
+  std::string buffer_;
+  std::size_t position_ = 0;  ///< where the next line starts in `buffer_`
   std::size_t next_feed_ = 0;
+  std::size_t next_return_ = 0;
+  std::uint64_t line_ = 0;
+  bool refilling_ = false;  ///< stays set after a refusal that is about the file, not a line
+  bool all_buffered_ = false;
   bool ended_ = false;
 };
 
