@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 namespace esesim {
@@ -37,32 +38,15 @@ struct Histogram {
   std::vector<std::int64_t> sums_before = {0};
 };
 
-/// Up to `count` centres that are free to move: the non-zero weights themselves, if they are so
-/// few.
-std::vector<std::int32_t> starting_centres(const Histogram& histogram, std::size_t count) {
-  std::vector<std::int32_t> centres = histogram.values;
-  std::erase(centres, 0);
-  if (centres.size() > count) {
-    const std::int32_t low = centres.front();
-    const std::int32_t span = centres.back() - low;
-    centres.resize(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      centres[i] = low + span * static_cast<std::int32_t>(i) / static_cast<std::int32_t>(count - 1);
-    }
-  }
-  return centres;
-}
-
-/// The centres in ascending order. Among them is zero, which never moves.
-std::vector<std::int32_t> cluster(const Histogram& histogram, std::size_t free_centres) {
-  std::vector<std::int32_t> centres = starting_centres(histogram, free_centres);
-  const auto inserted = centres.insert(std::ranges::lower_bound(centres, 0), 0);
-  const auto zero = static_cast<std::size_t>(inserted - centres.begin());
+/// Moves each centre, but for the one at index `pinned`, to the mean of the weights nearest to it,
+/// until none moves.
+void settle(const Histogram& histogram, std::vector<std::int32_t>& centres,
+            std::optional<std::size_t> pinned = std::nullopt) {
   for (int pass = 0; pass < 200; ++pass) {
     std::vector<std::int32_t> moved = centres;
     for (std::size_t i = 0, first = 0; i < centres.size(); ++i) {
       const std::size_t end = histogram.end_of(centres, i);
-      if (end > first && i != zero) {
+      if (end > first && i != pinned) {
         const auto sum =
             static_cast<double>(histogram.sums_before[end] - histogram.sums_before[first]);
         const auto members =
@@ -75,6 +59,24 @@ std::vector<std::int32_t> cluster(const Histogram& histogram, std::size_t free_c
       break;
     }
   }
+}
+
+/// Zero and up to `count` other centres, in ascending order. Zero joins once the others have
+/// settled, or it would take the weights of a centre that starts beside it, and strand that one.
+std::vector<std::int32_t> cluster(const Histogram& histogram, std::size_t count) {
+  std::vector<std::int32_t> centres = histogram.values;
+  std::erase(centres, 0);
+  if (centres.size() > count) {
+    const std::int32_t low = histogram.values.front();
+    const std::int32_t span = histogram.values.back() - low;
+    centres.resize(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      centres[i] = low + span * static_cast<std::int32_t>(i) / static_cast<std::int32_t>(count - 1);
+    }
+    settle(histogram, centres);
+  }
+  const auto zero = centres.insert(std::ranges::lower_bound(centres, 0), 0);
+  settle(histogram, centres, static_cast<std::size_t>(zero - centres.begin()));
   return centres;
 }
 

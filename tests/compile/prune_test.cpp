@@ -52,9 +52,9 @@ TEST_CASE("every PE count prunes the same synthetic source weights") {
 }
 
 TEST_CASE("a codebook holds zero and the means of the clusters") {
-  std::vector<Value> weights = {-100, -98, 40, 44, 42, 200, 204};
-  CHECK(share_weights(weights, 2) == std::vector<std::int32_t>{0, -99, 42, 202});
-  CHECK(weights == std::vector<Value>{-99, -99, 42, 42, 42, 202, 202});
+  std::vector<Value> weights = {-100, -98, 10, 14, 12, 200, 204};
+  CHECK(share_weights(weights, 2) == std::vector<std::int32_t>{0, -99, 12, 202});
+  CHECK(weights == std::vector<Value>{-99, -99, 12, 12, 12, 202, 202});
   std::vector<Value> few = {5, -3, 5};
   CHECK(share_weights(few, 2) == std::vector<std::int32_t>{0, -3, 5, 5});
   CHECK(few == std::vector<Value>{5, -3, 5});

@@ -39,6 +39,11 @@ TEST_CASE("every weight takes the nearest value of its codebook, zero included")
   }
 }
 
+TEST_CASE("zero does not strand the centre that starts beside it") {
+  std::vector<Value> weights = {-102, -100, 19, 21, 98, 100};  // the middle start is -1
+  CHECK(share_weights(weights, 2) == std::vector<std::int32_t>{0, -101, 20, 99});
+}
+
 TEST_CASE("weights that round to zero move no cycle") {
   Random random(1, "small weights");
   for (int trial = 0; trial < 12; ++trial) {
