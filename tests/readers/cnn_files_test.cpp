@@ -108,8 +108,8 @@ TEST_CASE("a topology reads the same however it was saved") {
       "\xEF\xBB\xBFMy network\r\n\r\n" + topology_header +
           "\r\n,,,\r\nBlock 1,\r\nConv 1 ,\xC2\xA0"
           "9, 8,3,2,4,5,1,#dw\r\n",
-      "name;a;b;c;d;e;f;g\nConv 1;9;8;3;2;4;5;1\nTotal;9;8;3;2;4;5;1\n",
-      "name\ta\tb\tc\td\te\tf\tg,\rConv 1\t9\t8\t3\t2\t4\t5\t1,\r",
+      "name;H;W;R;S;C;K;stride\nConv 1;9;8;3;2;4;5;1\nTotal;9;8;3;2;4;5;1\n",
+      "name\tih\tiw\tkh\tkw\tic\toc\tstride,\rConv 1\t9\t8\t3\t2\t4\t5\t1,\r",
       topology_header + ",,Eh\n\"Conv\n1\",\"9\",8.0,3,2,4,5,1,,,7\n",
       std::string("STRIDES,NUM FILTER,CHANNELS,FILTER WIDTH,FILTER HEIGHT,") +
           "IFMAP WIDTH,IFMAP HEIGHT,LAYER\n1,5,4,2,3,8,9,Conv 1"};

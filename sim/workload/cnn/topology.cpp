@@ -1,10 +1,12 @@
 #include "workload/cnn/topology.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "common/types.hpp"
 #include "support/line_reader.hpp"
 #include "support/text.hpp"
+#include "workload/cnn/cnn_windows.hpp"
 #include "workload/cnn/topology_columns.hpp"
 
 namespace esesim {
@@ -12,13 +14,21 @@ namespace {
 
 class TopologyRow {
  public:
-  TopologyRow(const TopologyColumns& columns, const std::vector<std::string>& cells)
-      : columns_(columns), cells_(cells) {}
+  TopologyRow(TopologyColumns columns, const std::vector<std::string>& cells)
+      : columns_(std::move(columns)), cells_(cells) {}
 
   /// Empty if the file has no such column.
   [[nodiscard]] std::string text(const std::string& column) const {
     const auto found = columns_.find(column);
-    return found != columns_.end() && found->second < cells_.size() ? cells_[found->second] : "";
+    const bool present = found != columns_.end() && found->second < cells_.size();
+    return present && !cells_[found->second].starts_with('#') ? cells_[found->second] : "";
+  }
+  [[nodiscard]] bool has_column(const std::string& column) const {
+    return columns_.contains(column);
+  }
+  /// A setting along a row of the map, which is that along a column unless it has its own cell.
+  [[nodiscard]] std::string across(const std::string& column) const {
+    return text("column " + column).empty() ? column : "column " + column;
   }
 
   /// The cell is required if `otherwise` is 0.
@@ -40,7 +50,7 @@ class TopologyRow {
   /// A row with no sizes is a title, and a spreadsheet's total is no layer.
   [[nodiscard]] bool is_layer() const {
     const std::string name = text("name");
-    if (cells_.size() == 1 && !is_topology_header(split(name, ' '))) {
+    if (cells_.size() == 1 && !is_topology_text(split(name, ' '))) {
       refuse("the cells of '{}' must lie between commas", excerpt(name));
     }
     return lower_case(name) != "total" && std::ranges::any_of(columns_, [&](const auto& column) {
@@ -50,7 +60,7 @@ class TopologyRow {
   }
 
  private:
-  const TopologyColumns& columns_;
+  TopologyColumns columns_;
   const std::vector<std::string>& cells_;
 };
 
@@ -66,14 +76,41 @@ TopologyLayer topology_product(std::size_t m, std::size_t n, std::size_t k) {
   return {{}, {k, 1, m}, {n, 1, m}};
 }
 
-/// The last window may hang over the edge. Returns the number of windows.
-std::size_t slide_topology_window(WindowAxis& window, std::size_t size, std::size_t kernel,
-                                  std::size_t stride) {
-  if (kernel > size) {
-    refuse("a filter of {} does not fit an input of {}", kernel, size);
+/// The first column that makes a row more than a plain sliding window, if there is one.
+std::optional<std::string> first_refinement(const TopologyRow& row) {
+  for (const std::string column : {"groups", "dilation", "column dilation", "column stride"}) {
+    if (row.size(column, 1) != 1) {
+      return column;
+    }
   }
-  const std::size_t strides = ceil_div(size - kernel, stride);
-  window = {.kernel = kernel, .stride = stride, .pad_after = strides * stride + kernel - size};
+  for (const std::string column : {"padding", "column padding"}) {
+    const std::string cell = lower_case(row.text(column));
+    if (!cell.empty() && cell != "0" && cell != "valid") {
+      return column;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Sets a window's padding, and returns the number of windows. With no padding given the last may
+/// hang over the edge, as in SCALE-Sim; with any, they are counted as the frameworks count them.
+std::size_t slide_topology_window(WindowAxis& window, std::size_t size,
+                                  const std::string& padding) {
+  if (lower_case(padding) == "same") {
+    pad_to_same(window, size);
+  } else if (!padding.empty() && lower_case(padding) != "valid") {
+    window.pad_before = static_cast<std::size_t>(parse_integer(
+        "padding, unless it is same or valid,", excerpt(padding), 0, most_matrix_side));
+    window.pad_after = window.pad_before;
+  }
+  if (!padding.empty()) {
+    return count_windows(window, size, false);
+  }
+  if (window.span() > size) {
+    refuse("a filter of {} does not fit an input of {}", window.span(), size);
+  }
+  const std::size_t strides = ceil_div(size - window.span(), window.stride);
+  window.pad_after = strides * window.stride + window.span() - size;
   return strides + 1;
 }
 
@@ -82,21 +119,45 @@ TopologyLayer topology_convolution(const TopologyRow& row, std::size_t batch) {
   CnnLayer& layer = read.layer;
   read.input.height = row.size("input height");
   read.input.width = row.size("input width");
-  const std::size_t filter_height = row.size("filter height");
-  const std::size_t filter_width = row.size("filter width");
+  layer.rows.kernel = row.size("filter height");
+  layer.columns.kernel = row.size("filter width");
   read.input.channels = row.size("number of channels");
-  const std::size_t filters = row.size("number of filters");
-  const std::size_t stride = row.size("stride");
-  if (read.input.channels == 1 && filter_height == 1 && filter_width == read.input.width &&
-      stride == 1) {  // SCALE-Sim's own way to write M, N, K as a convolution
-    return topology_product(read.input.height * batch, filters, filter_width);
+  std::size_t filters = row.size("number of filters");
+  layer.rows.stride = row.has_column("stride") ? row.size("stride") : 1;
+  layer.columns.stride = row.size("column stride", layer.rows.stride);
+  layer.rows.dilation = row.size("dilation", 1);
+  layer.columns.dilation = row.size(row.across("dilation"), 1);
+  // This is SCALE-Sim's own way to write M, N, K as a convolution.
+  if (read.input.channels == 1 && layer.rows.kernel == 1 && layer.rows.stride == 1 &&
+      layer.columns.kernel == read.input.width && !first_refinement(row)) {
+    return topology_product(read.input.height * batch, filters, layer.columns.kernel);
   }
-  layer.groups = row.text("name").find("DP") != std::string::npos ? read.input.channels : 1;
-  read.output = {filters * layer.groups,
-                 slide_topology_window(layer.rows, read.input.height, filter_height, stride),
-                 slide_topology_window(layer.columns, read.input.width, filter_width,
-                                       row.size("column stride", stride))};
+  layer.groups = row.size("groups", 1);
+  if (row.text("groups").empty() && row.text("name").find("DP") != std::string::npos) {
+    layer.groups = read.input.channels;
+    filters *= layer.groups;
+  }
+  if (read.input.channels % layer.groups != 0 || filters % layer.groups != 0) {
+    refuse("the {} groups of {} must divide its {} channels and its {} filters", layer.groups,
+           excerpt(row.text("name")), read.input.channels, filters);
+  }
+  read.output = {
+      filters, slide_topology_window(layer.rows, read.input.height, row.text("padding")),
+      slide_topology_window(layer.columns, read.input.width, row.text(row.across("padding")))};
   return read;
+}
+
+/// A share such as 0.25, or 0,25, or 25%.
+double read_topology_density(std::string cell) {
+  std::ranges::replace(cell, ',', '.');
+  const double density =
+      cell.ends_with('%')
+          ? parse_real("density in percent", cell.substr(0, cell.size() - 1), 0, 100) / 100
+          : parse_real("density", cell, 0, 1);
+  if (density == 0) {
+    refuse("density must be above 0");
+  }
+  return density;
 }
 
 void read_topology_sparsity(const std::string& ratio, CnnLayer& layer) {
@@ -111,11 +172,13 @@ void read_topology_sparsity(const std::string& ratio, CnnLayer& layer) {
   }
 }
 
-void add_topology_row(const TopologyRow& row, bool product, std::set<std::string>& names,
-                      Cnn& cnn) {
+void add_topology_row(const TopologyRow& row, std::set<std::string>& names, Cnn& cnn) {
   const std::size_t batch = row.size("batch size", 1);
   TopologyLayer read;
-  if (product) {
+  if (row.has_column("M")) {
+    if (const std::optional<std::string> column = first_refinement(row)) {
+      refuse("{} is a matrix product, which has no {}", excerpt(row.text("name")), *column);
+    }
     const std::size_t m = row.size("M");
     const std::size_t n = row.size("N");
     read = topology_product(m * batch, n, row.size("K"));
@@ -130,6 +193,13 @@ void add_topology_row(const TopologyRow& row, bool product, std::set<std::string
   const bool spare_ratio = spare.find(':') != std::string::npos;
   if (const std::string ratio = spare_ratio ? spare : row.text("sparsity"); !ratio.empty()) {
     read_topology_sparsity(ratio, read.layer);
+  }
+  if (const std::string density = row.text("density"); !density.empty()) {
+    const double share = read_topology_density(excerpt(density));
+    if (share < 1 && read.layer.n_of_m) {
+      refuse("{} has both a sparsity and a density", excerpt(row.text("name")));
+    }
+    read.layer.density = read.layer.n_of_m ? std::nullopt : std::optional(share);
   }
   const std::string stem = row.text("name").empty() ? "layer" : row.text("name");
   std::size_t suffix = 1;
@@ -164,19 +234,48 @@ std::string whole_topology_row(std::string_view first, LineReader& lines) {
   return row;
 }
 
+/// The header of a file, once its first layer is reached. `above` is the last line that may be one
+/// although it does not look so: one with unknown headings, or one that is written as a comment.
+std::vector<std::string> late_topology_header(const std::vector<std::string>& above,
+                                              const std::vector<std::string>& first_row) {
+  if (filled_cells(above) >= filled_cells(first_row)) {
+    return above;
+  }
+  const std::string& name = first_row[0];
+  if (starts_as_number(name) && name.find_first_not_of("0123456789+-.,eE") == std::string::npos) {
+    refuse(
+        "a table of numbers alone may be a matrix or a list of layers; save a matrix as .npy or "
+        ".mtx, or give the layers a header such as 'Layer, M, N, K'");
+  }
+  return {};
+}
+
 Cnn parse_topology(LineReader& lines) {
   Cnn cnn;
   std::set<std::string> names;
   TopologyColumns columns;
   std::vector<std::string> header;
-  while (const auto line = lines.next_filled("#")) {
-    const std::vector<std::string> cells = topology_cells(whole_topology_row(*line, lines));
-    if (columns.empty()) {
-      columns = topology_columns(cells);
-      header = is_topology_header(cells) ? cells : header;
+  std::vector<std::string> above;
+  while (const auto line = lines.next_filled("")) {
+    const bool at_top = header.empty() && cnn.layers.empty();
+    if (const std::string_view text = trimmed(*line); text.starts_with('#')) {
+      if (at_top && is_topology_header(topology_cells(text.substr(1)))) {
+        above = topology_cells(text.substr(1));
+      }
+      continue;
     }
-    if (const TopologyRow row(columns, cells); cells != header && row.is_layer()) {
-      add_topology_row(row, columns.contains("M"), names, cnn);
+    const std::vector<std::string> cells = topology_cells(whole_topology_row(*line, lines));
+    if (at_top && is_topology_text(cells) && !is_topology_header(cells)) {
+      above = filled_cells(cells) > 0 ? cells : above;
+      continue;
+    }
+    if (at_top) {
+      header = is_topology_header(cells) ? cells : late_topology_header(above, cells);
+      columns = header.empty() ? TopologyColumns() : headed_columns(header);
+    }
+    if (const TopologyRow row(row_columns(columns, cells), cells);
+        cells != header && row.is_layer()) {
+      add_topology_row(row, names, cnn);
     }
   }
   if (cnn.layers.empty()) {

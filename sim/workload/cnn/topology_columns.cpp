@@ -1,47 +1,82 @@
 #include "workload/cnn/topology_columns.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <span>
 
 #include "support/error.hpp"
+#include "support/line_reader.hpp"
 #include "support/text.hpp"
+#include "workload/cnn/topology_headings.hpp"
 
 namespace esesim {
 namespace {
 
 constexpr std::ptrdiff_t fewest_topology_sizes = 3;
 
-bool starts_with_digit(const std::string& cell) {
-  return !cell.empty() && std::isdigit(static_cast<unsigned char>(cell[0])) != 0;
+using ColumnNames = std::span<const std::string_view>;
+
+/// Both are in SCALE-Sim's order, which starts after the name.
+constexpr auto product_sizes = std::to_array<std::string_view>({"M", "N", "K"});
+constexpr auto convolution_sizes =
+    std::to_array<std::string_view>({"input height", "input width", "filter height", "filter width",
+                                     "number of channels", "number of filters", "stride"});
+
+bool is_filled_cell(const std::string& cell) { return !cell.empty() && cell[0] != '#'; }
+
+bool has_any_column(const TopologyColumns& columns, ColumnNames names) {
+  return std::ranges::any_of(names, [&](auto name) { return columns.contains(std::string(name)); });
 }
 
-/// Empty for a spare column.
-std::string column_for_heading(const std::string& cell) {
-  const std::string heading = lower_case(cell);
-  const auto says = [&](std::string_view word) { return heading.find(word) != std::string::npos; };
-  if (heading == "m" || heading == "n" || heading == "k") {
-    return {static_cast<char>(std::toupper(heading[0]))};
+bool has_all_columns(const TopologyColumns& columns, ColumnNames names) {
+  return std::ranges::all_of(names, [&](auto name) { return columns.contains(std::string(name)); });
+}
+
+TopologyColumns without_columns(TopologyColumns columns, ColumnNames names) {
+  for (const std::string_view name : names) {
+    columns.erase(std::string(name));
   }
-  if (says("spars")) {
-    return "sparsity";
+  return columns;
+}
+
+TopologyColumns in_order(TopologyColumns columns, ColumnNames sizes) {
+  for (std::size_t index = 0; index < sizes.size(); ++index) {
+    columns[std::string(sizes[index])] = index + 1;
   }
-  if (says("batch")) {
-    return "batch size";
+  columns.emplace("name", 0);
+  columns["unheaded"] = sizes.size() + 1;
+  return columns;
+}
+
+/// Fills in the sizes of a convolution that other headings stand for, and refuses if one is
+/// missing.
+void complete_convolution(TopologyColumns& columns, const std::vector<std::string>& header) {
+  const auto stand_in = [&](const std::string& given, const std::string& meant) {
+    if (columns.contains(given)) {
+      columns.emplace(meant, columns.at(given));
+    }
+  };
+  stand_in("input size", "input height");
+  stand_in("input size", "input width");
+  stand_in("filter size", "filter height");
+  stand_in("filter size", "filter width");
+  stand_in("output channels", "number of filters");
+  if (!has_all_columns(columns, product_sizes)) {
+    for (const auto& [letter, meant] : std::map<std::string, std::string>{
+             {"K", "number of filters"}, {"M", "number of filters"}, {"N", "batch size"}}) {
+      if (columns.contains(letter) && !columns.emplace(meant, columns.at(letter)).second) {
+        refuse("the headings '{}' and '{}' both give the {}", excerpt(header[columns.at(meant)]),
+               letter, meant);
+      }
+      columns.erase(letter);
+    }
   }
-  if (says("stride")) {
-    return says("width") || says("col") || heading.ends_with('w') ? "column stride" : "stride";
+  for (const std::string_view size : convolution_sizes) {
+    if (size != "stride" && !columns.contains(std::string(size))) {
+      refuse("no heading gives the {}", size);
+    }
   }
-  if (says("ofmap") || says("output")) {
-    return "";
-  }
-  const bool filter = says("filter") || says("kernel");
-  if (says("height") || says("width")) {
-    return fmt::format("{} {}", filter ? "filter" : "input", says("height") ? "height" : "width");
-  }
-  if (filter || says("channel")) {
-    return filter ? "number of filters" : "number of channels";
-  }
-  return says("layer") || says("name") ? "name" : "";
 }
 
 }  // namespace
@@ -73,59 +108,88 @@ std::vector<std::string> topology_cells(std::string_view line) {
     cells.back().pop_back();
   }
   for (std::string& cell : cells) {
-    cell = cell.starts_with('#') ? "" : std::string(trimmed(cell));
+    cell = std::string(trimmed(cell));
   }
   return cells;
 }
 
-bool is_topology_header(const std::vector<std::string>& cells) {
-  return std::ranges::count_if(cells, starts_with_digit) < fewest_topology_sizes;
+bool starts_as_number(const std::string& cell) {
+  const std::size_t first = cell.find_first_not_of("+-.");
+  return first != std::string::npos && std::isdigit(static_cast<unsigned char>(cell[first])) != 0;
 }
 
-TopologyColumns topology_columns(const std::vector<std::string>& cells) {
-  const std::vector<std::string> product = {"M", "N", "K"};
-  const std::vector<std::string> convolution = {
-      "input height",       "input width",       "filter height", "filter width",
-      "number of channels", "number of filters", "stride"};
-  const auto filled = cells.size() - static_cast<std::size_t>(std::ranges::count(cells, ""));
-  if (filled < product.size()) {
-    return {};
-  }
-  const bool header = is_topology_header(cells);
-  TopologyColumns columns;
-  for (std::size_t index = 0; header && index < cells.size(); ++index) {
-    columns.emplace(column_for_heading(cells[index]), index);
-  }
-  columns.erase("");
-  const auto headed = [&](const std::vector<std::string>& names) {
-    return std::ranges::all_of(names, [&](const auto& name) { return columns.contains(name); });
+bool is_topology_text(const std::vector<std::string>& cells) {
+  return std::ranges::count_if(cells, starts_as_number) < fewest_topology_sizes;
+}
+
+bool is_topology_header(const std::vector<std::string>& cells) {
+  const auto names_a_size = [](const std::string& cell) {
+    const std::string column = column_for_heading(cell).value_or("");
+    return !column.empty() && column != "name";
   };
-  const bool products = !headed(convolution) && filled <= convolution.size();
-  const bool by_heading =
-      headed(convolution) || (headed(product) && (products || columns.at("M") == 1));
-  if (header && products && !by_heading) {
-    return {};
-  }
-  const std::vector<std::string>& sizes =
-      !headed(convolution) && (products || by_heading) ? product : convolution;
-  for (const std::string& name : &sizes == &product ? convolution : product) {
-    columns.erase(name);
-  }
-  if (!by_heading) {
-    std::erase_if(columns, [&](const auto& column) { return column.second <= sizes.size(); });
-    for (std::size_t index = 0; index < sizes.size(); ++index) {
-      columns[sizes[index]] = index + 1;
+  return is_topology_text(cells) && std::ranges::count_if(cells, names_a_size) >= 2;
+}
+
+std::size_t filled_cells(const std::vector<std::string>& cells) {
+  return static_cast<std::size_t>(std::ranges::count_if(cells, is_filled_cell));
+}
+
+TopologyColumns headed_columns(const std::vector<std::string>& header) {
+  TopologyColumns columns;
+  for (std::size_t index = 0; index < header.size(); ++index) {
+    if (header[index].empty()) {
+      if (!columns.empty()) {
+        columns.emplace("unheaded", index);
+      }
+      continue;
+    }
+    const std::optional<std::string> column = column_for_heading(header[index]);
+    // The first column names the layers. Those beyond a gap are a spreadsheet's side table.
+    if (!column && index > 0 && !columns.contains("unheaded")) {
+      refuse("the heading '{}' is not known; put # in front of it to have its column passed over",
+             excerpt(header[index]));
+    }
+    if (column && !column->empty() && !columns.emplace(*column, index).second) {
+      refuse("the headings '{}' and '{}' both give the {}", excerpt(header[columns.at(*column)]),
+             excerpt(header[index]), *column);
     }
   }
+  columns.emplace("unheaded", header.size());
   if (std::ranges::none_of(columns, [](const auto& column) { return column.second == 0; })) {
     columns.emplace("name", 0);
   }
-  // SCALE-Sim's releases differ on what a cell after the sizes means, so it needs a heading.
-  const std::size_t next = columns.at(sizes.back()) + 1;
-  if (next >= cells.size() || cells[next].empty() || !header) {
-    columns.emplace("unheaded", next);
+  if (!has_all_columns(columns, product_sizes) || has_any_column(columns, convolution_sizes)) {
+    complete_convolution(columns, header);
   }
   return columns;
+}
+
+TopologyColumns row_columns(const TopologyColumns& headed, const std::vector<std::string>& cells) {
+  if (headed.empty()) {
+    return filled_cells(cells) > convolution_sizes.size() ? in_order({}, convolution_sizes)
+                                                          : in_order({}, product_sizes);
+  }
+  const auto has_size = [&](std::size_t index) {
+    return index < cells.size() && is_filled_cell(cells[index]) &&
+           cells[index].find(':') == std::string::npos;
+  };
+  const auto gives = [&](std::string_view size) {
+    const auto found = headed.find(std::string(size));
+    return found != headed.end() && has_size(found->second);
+  };
+  if (has_all_columns(headed, product_sizes)) {
+    const bool convolves = std::ranges::any_of(convolution_sizes, gives);
+    return convolves ? without_columns(headed, product_sizes)
+                     : without_columns(headed, convolution_sizes);
+  }
+  // Under SCALE-Sim's own header for convolutions, a row of three sizes is M, N and K.
+  bool short_row = true;
+  for (std::size_t index = 0; index < convolution_sizes.size(); ++index) {
+    const auto found = headed.find(std::string(convolution_sizes.at(index)));
+    short_row &= found != headed.end() && found->second == index + 1 &&
+                 has_size(index + 1) == (index < product_sizes.size());
+  }
+  return short_row ? in_order(without_columns(headed, convolution_sizes), product_sizes) : headed;
 }
 
 }  // namespace esesim
