@@ -13,6 +13,8 @@ struct TraceRequest {
 
   Address address = 0;
   bool write = false;
+  bool relative = false;      ///< whether `time_ps` counts from the previous request's acceptance
+  std::uint64_t time_ps = 0;  ///< it is not offered before this
 };
 
 /// Fills the start of a batch with a trace's next requests, and returns how many: 0 at the end.

@@ -25,24 +25,38 @@ bool TracePlayer::may_offer() const {
   return !ended_ && outstanding_ < most_outstanding_ && port.accepted_at() != UINT64_MAX;
 }
 
+std::uint64_t TracePlayer::due_at(const TraceRequest& request) const {
+  const std::uint64_t next_period = started_ ? port.accepted_at() + period_ : 0;
+  if (request.time_ps == 0) {
+    return next_period;
+  }
+  const sc_core::sc_time time(static_cast<double>(request.time_ps), sc_core::SC_PS);
+  return std::max<std::uint64_t>(next_period,
+                                 time.value() + (request.relative ? port.accepted_at() : 0));
+}
+
+bool TracePlayer::has_request() {
+  if (unsent_.empty()) {
+    unsent_ = std::span(batch_).first(source_(batch_));
+    ended_ = unsent_.empty();
+  }
+  return !ended_;
+}
+
 void TracePlayer::offer() {
   const std::uint64_t now = simcontext()->time_stamp().value();
-  if (!started_ || now >= port.accepted_at() + period_) {
+  if (may_offer() && has_request() && now >= due_at(unsent_.front())) {
+    const TraceRequest next = unsent_.front();
+    unsent_ = unsent_.subspan(1);
+    totals_.first_request = started_ ? totals_.first_request : now;
+    totals_.timed |= next.time_ps > 0;
     started_ = true;
-    if (unsent_.empty()) {
-      unsent_ = std::span(batch_).first(source_(batch_));
-      ended_ = unsent_.empty();
-    }
-    if (!ended_) {
-      const TraceRequest next = unsent_.front();
-      unsent_ = unsent_.subspan(1);
-      ++outstanding_;
-      port.send(port.allocate(), next.write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND,
-                next.address & ~(TraceRequest::bytes - 1), next.write ? write_data_ : read_data_);
-    }
+    ++outstanding_;
+    port.send(port.allocate(), next.write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND,
+              next.address & ~(TraceRequest::bytes - 1), next.write ? write_data_ : read_data_);
   }
-  if (may_offer()) {
-    wake_.notify(sc_core::sc_time::from_value(port.accepted_at() + period_ - now));
+  if (may_offer() && has_request()) {
+    wake_.notify(sc_core::sc_time::from_value(due_at(unsent_.front()) - now));
   }
 }
 

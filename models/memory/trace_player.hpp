@@ -8,8 +8,9 @@
 
 namespace esesim {
 
-/// Plays a trace into a TLM-2.0 target: in order, at most one request a period, and with at most
-/// `most_outstanding` unanswered. A response frees its place at once. Writes carry zeros.
+/// Plays a trace into a TLM-2.0 target: in order, none before its time, at most one request a
+/// period, and with at most `most_outstanding` unanswered. A response frees its place at once.
+/// Writes carry zeros.
 class TracePlayer : public sc_core::sc_module {
  public:
   /// Times are in the kernel's units.
@@ -17,7 +18,9 @@ class TracePlayer : public sc_core::sc_module {
     std::uint64_t reads = 0;
     std::uint64_t writes = 0;
     std::uint64_t read_latency = 0;  ///< from acceptance to response, summed
+    std::uint64_t first_request = 0;
     std::uint64_t last_response = 0;
+    bool timed = false;  ///< whether any request had a time
   };
 
   TracePlayer(const sc_core::sc_module_name& name, RequestSource source,
@@ -33,6 +36,10 @@ class TracePlayer : public sc_core::sc_module {
   void offer();
   void count(Initiator::Request& request);
   [[nodiscard]] bool may_offer() const;
+  /// Fetches the next batch if it is needed.
+  bool has_request();
+  /// The earliest time at which the next request may be offered, in the kernel's units.
+  [[nodiscard]] std::uint64_t due_at(const TraceRequest& request) const;
 
   RequestSource source_;
   std::uint64_t period_;

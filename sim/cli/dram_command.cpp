@@ -29,6 +29,14 @@ Design read_memory_design(const Arguments& arguments) {
   return design;
 }
 
+TraceOptions read_trace_options(const Arguments& arguments) {
+  TraceOptions options{.wrap = arguments.has("wrap")};
+  if (const std::optional<std::string> clock = arguments.text("trace-clock-mhz")) {
+    options.clock_mhz = parse_real("--trace-clock-mhz", *clock, 0.001, 1e6);
+  }
+  return options;
+}
+
 RequestSource open_requests(const Arguments& arguments, const Design& design,
                             ProgressBar& progress) {
   const std::map<std::string, SyntheticTrace> presets = {{"sequential", SyntheticTrace::sequential},
@@ -41,8 +49,11 @@ RequestSource open_requests(const Arguments& arguments, const Design& design,
     if (arguments.has("requests")) {
       refuse("--requests is for the built-in traces; {} is replayed whole", trace);
     }
-    return read_dram_trace(trace, design.ddr3.capacity_bytes(),
+    return read_dram_trace(trace, design.ddr3, read_trace_options(arguments),
                            [&progress](double share) { progress.show(share); });
+  }
+  if (arguments.has("wrap") || arguments.has("trace-clock-mhz")) {
+    refuse("--wrap and --trace-clock-mhz are for files; {} is a built-in trace", trace);
   }
   const std::size_t count = arguments.count("requests", 1, 1'000'000'000).value_or(200'000);
   return [&progress, count, sent = std::size_t{0},
@@ -65,7 +76,8 @@ ExitStatus replay_trace(const Arguments& arguments) {
   const DramReplay replay =
       replay_dram(design.ddr3, open_requests(arguments, design, progress), outstanding);
   progress.clear();
-  const Json report = dram_report(design, arguments.operands.at(0), outstanding, replay);
+  const Json report = dram_report(design, arguments.operands.at(0), read_trace_options(arguments),
+                                  outstanding, replay);
   if (json_file != nullptr) {
     json_file->write(json_text(report));
   }
@@ -76,13 +88,16 @@ ExitStatus replay_trace(const Arguments& arguments) {
 }  // namespace
 
 Command dram_command() {
-  return {"dram", "TRACE", "Replay a file, or sequential, random or mixed, on the DDR3 model",
-          design_options({
-              {"outstanding", "N", "the most unanswered requests (default: keep the queues full)"},
-              {"requests", "N", "the length of a built-in trace (default: 200,000)"},
-              {"json", "FILE", "write the whole report; - is standard output"},
-          }),
-          replay_trace};
+  return {
+      "dram", "TRACE", "Replay a file, or sequential, random or mixed, on the DDR3 model",
+      design_options({
+          {"outstanding", "N", "the most unanswered requests (default: keep the queues full)"},
+          {"requests", "N", "the length of a built-in trace (default: 200,000)"},
+          {"trace-clock-mhz", "MHZ", "the clock that a file's times count (default: the memory's)"},
+          {"wrap", "", "take a file's addresses modulo the memory's size"},
+          {"json", "FILE", "write the whole report; - is standard output"},
+      }),
+      replay_trace};
 }
 
 }  // namespace esesim

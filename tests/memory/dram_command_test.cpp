@@ -105,12 +105,11 @@ TEST_CASE("dram refuses bad input by its cause, and keeps earlier output") {
   };
   refused("0x0 R\r\n\r\n4096 R\r\n", {"bad.trace:3", "hexadecimal", "'4096'"});
   refused("ffc0 W\n0x0 R\n", {"bad.trace:1", "'ffc0'"});
-  refused("R 0x40\n", {"bad.trace:1", "hexadecimal"});
+  refused("R 0,1,2,3\n", {"bad.trace:1", "hexadecimal"});
   refused("0x4g R\n", {"bad.trace:1", "'0x4g'"});
   refused("0x R\n", {"bad.trace:1", "'0x'"});
   refused("0x0 R\n0x40", {"bad.trace:2", "R or W"});
   refused("0x0 R\nend\n", {"bad.trace:2", "'end'"});
-  refused("0x0 READ 30\n", {"bad.trace:1", "'30'", "no times"});
   refused("0x100000000 R\n", {"bad.trace:1", "4096 MiB", "memory.chip_gbit"});
   refused("0x10000000000000000 R\n", {"bad.trace:1", "beyond"});
   refused(std::string(100'000, 'x'), {"bad.trace:1", "longer"});

@@ -37,7 +37,9 @@ DramReplay replay_dram(const Ddr3Params& memory, RequestSource source, std::size
   const auto ticks_per_ns = static_cast<double>(sc_core::sc_time(1, sc_core::SC_NS).value());
   result.reads = totals.reads;
   result.writes = totals.writes;
-  result.elapsed_ns = static_cast<double>(totals.last_response) / ticks_per_ns;
+  result.timed = totals.timed;
+  result.elapsed_ns =
+      static_cast<double>(totals.last_response - totals.first_request) / ticks_per_ns;
   if (const std::uint64_t requests = totals.reads + totals.writes; requests > 0) {
     result.bandwidth_gbs = static_cast<double>(requests * TraceRequest::bytes) / result.elapsed_ns;
   }

@@ -21,6 +21,7 @@ RequestSource synthetic_trace(SyntheticTrace kind, std::uint64_t count,
 struct DramReplay {
   std::uint64_t reads = 0;
   std::uint64_t writes = 0;
+  bool timed = false;                     ///< whether any request had a time
   double elapsed_ns = 0;                  ///< from the first request to the last data
   double bandwidth_gbs = 0;               ///< 64 bytes a request, over that time
   std::optional<double> read_latency_ns;  ///< mean, from acceptance to the end of the data

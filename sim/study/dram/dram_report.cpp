@@ -25,9 +25,11 @@ bool shapes_replay(std::string_view key) {
   return std::ranges::find(keys, key) != keys.end();
 }
 
-Json dram_report(const Design& design, const std::string& trace, std::size_t outstanding,
-                 const DramReplay& replay) {
+Json dram_report(const Design& design, const std::string& trace, const TraceOptions& options,
+                 std::size_t outstanding, const DramReplay& replay) {
   Json config = {{"trace", trace},
+                 {"trace_clock_mhz", options.clock_mhz ? Json(*options.clock_mhz) : Json()},
+                 {"wrap", options.wrap},
                  {"outstanding", outstanding == saturated ? Json() : Json(outstanding)},
                  {"seed", design.seed}};
   const Json memory = design_json(design).at("memory");
@@ -43,6 +45,7 @@ Json dram_report(const Design& design, const std::string& trace, std::size_t out
           {"requests", requests},
           {"reads", replay.reads},
           {"writes", replay.writes},
+          {"timed", replay.timed},
           {"elapsed_ns", replay.elapsed_ns},
           {"bandwidth_gbs", replay.bandwidth_gbs},
           {"peak_gbs", Ddr3Timing(design.ddr3).peak_gbs()},
@@ -66,6 +69,7 @@ std::string dram_text(const Json& report) {
   const Json& outstanding = config.at("outstanding");
   const double bandwidth = report.at("bandwidth_gbs");
   const double peak = report.at("peak_gbs");
+  const std::string unlimited = report.at("timed") ? "at its own times" : "saturated";
   TextLines lines;
   lines.add("Memory", {"DDR3-" + memory.at("grade").get<std::string>(),
                        fmt::format("{} bits", memory.at("bus_bits").dump()),
@@ -75,7 +79,7 @@ std::string dram_text(const Json& report) {
   lines.add("Trace",
             {config.at("trace").get<std::string>(), plural(report.at("reads"), "read"),
              plural(report.at("writes"), "write"),
-             outstanding.is_null() ? "saturated" : count_text(outstanding) + " outstanding"});
+             outstanding.is_null() ? unlimited : count_text(outstanding) + " outstanding"});
   lines.add("Bandwidth",
             {fmt::format("{:.2f} GB/s", bandwidth),
              fmt::format("{:.1f}% of the peak {:.1f}", percent(bandwidth, peak), peak),

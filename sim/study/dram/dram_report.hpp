@@ -4,6 +4,7 @@
 
 #include "config/design.hpp"
 #include "study/dram/dram_replay.hpp"
+#include "study/dram/dram_trace.hpp"
 #include "support/json_fwd.hpp"
 
 namespace esesim {
@@ -12,8 +13,8 @@ namespace esesim {
 bool shapes_replay(std::string_view key);
 
 /// The report of `esesim dram`. docs/ddr3.md defines each key.
-Json dram_report(const Design& design, const std::string& trace, std::size_t outstanding,
-                 const DramReplay& replay);
+Json dram_report(const Design& design, const std::string& trace, const TraceOptions& options,
+                 std::size_t outstanding, const DramReplay& replay);
 std::string dram_text(const Json& report);
 
 }  // namespace esesim
