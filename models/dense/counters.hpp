@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/types.hpp"
+#include "common/intervals.hpp"
 
 namespace esesim::dense {
 
@@ -31,6 +31,7 @@ struct PassCounters {
   Cycle back_pressure = 0;       ///< the post unit had a tile, but the row buffer had no room
   std::uint64_t read_bytes = 0;  ///< off chip
   std::uint64_t written_bytes = 0;
+  Intervals image_ends;  ///< between the cycles in which the engine finished each image
 };
 
 /// Since reset.

@@ -28,6 +28,7 @@ Activity Engine::tick() {
     --start_left_;
   } else {
     enter(busy);
+    ++busy_cycles_;
     if (compute()) {
       end_step();
     }
@@ -86,6 +87,9 @@ void Engine::end_step() {
       take_sums(tile.sums);
     }
   }
+  if (half_->step.ends_image) {
+    counts_->image_ends.note(half_->step.image == 0, clock().cycle());
+  }
   has_steps_ = !half_->step.ends_order;
   half_ = nullptr;
   operands->pop();
@@ -113,7 +117,9 @@ std::string Engine::waiting_for() const {
 Probes Engine::probes() const {
   return {state_probe("state", {engine_state_names.begin(), engine_state_names.end()},
                       [this] { return state_; }),
-          unsigned_probe("macs", 32, [this] { return state_ == busy ? macs_ : 0; })};
+          unsigned_probe("macs", 32, [this] { return state_ == busy ? macs_ : 0; }),
+          unsigned_probe("busy_cycles", 48,
+                         [this] { return static_cast<std::int64_t>(busy_cycles_); })};
 }
 
 }  // namespace esesim::dense

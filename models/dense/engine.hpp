@@ -84,6 +84,7 @@ class Engine : public Unit {
   std::uint64_t macs_ = 0;
   EngineState state_ = idle;
   Cycle since_ = 0;
+  Cycle busy_cycles_ = 0;  ///< since reset
 };
 
 }  // namespace esesim::dense

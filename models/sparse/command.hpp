@@ -13,13 +13,14 @@ struct Command {
   const Phase* phase = nullptr;
   std::size_t phase_index = 0;
   std::uint64_t round = 0;
+  std::uint32_t loop = 0;
   std::uint32_t step = 0;
   std::size_t streams = 0;        ///< in this round, on the first channels
   std::uint64_t weights_at = 0;   ///< where the product starts in the weight stream
   std::uint64_t pointers_at = 0;  ///< and in the pointer stream
   const Value* constants = nullptr;
   bool starts_round = false;
-  bool timed = false;  ///< in the loop that steady-state figures describe
+  bool timed = false;  ///< in a loop that steady-state figures describe
 
   [[nodiscard]] const Product& product() const { return phase->product; }
   [[nodiscard]] const Block& block(std::uint32_t index) const {

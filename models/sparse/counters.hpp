@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/types.hpp"
+#include "common/intervals.hpp"
 
 namespace esesim::sparse {
 
@@ -33,8 +33,10 @@ struct ChannelCounters {
   std::array<std::uint64_t, pe_states> pe_cycles = {};
   /// The part of `wait_activation` in cycles in which another PE of the channel waits for weights.
   std::uint64_t starved_by_memory = 0;
+  /// Over all products, the cycles that the PE with the most to do would need if it never waited.
+  Cycle busiest_pe = 0;
   Work work;
-  Work steady_work;  ///< in the timed loop, after the first step of each round
+  Work steady_work;  ///< in the timed loops, after the first step of each round
   std::uint64_t broadcasts = 0;
   Cycle fifo_full = 0;
   std::uint64_t fifo_level_sum = 0;  ///< over PEs and the cycles of products
@@ -69,18 +71,17 @@ struct SchedulerCounters {
   Cycle matrix_only = 0;
   Cycle vector_only = 0;
   Cycle store = 0;
-};
+  /// The part of `fetch` and `store` that orders and barriers take with all data on hand.
+  Cycle handshakes = 0;
 
-/// Between the last writes of consecutive steps of a round.
-struct StepIntervals {
-  Cycle cycles = 0;
-  std::uint64_t count = 0;
+  Cycle first_launch = 0;            ///< the cycles before any work could start
+  std::vector<Intervals> step_ends;  ///< by loop: between the ends of its steps
 };
 
 struct Counters {
   ChannelCounters channels;
   SchedulerCounters scheduler;
-  StepIntervals steps;
+  std::vector<Intervals> step_writes;  ///< by loop: between the last writes of its steps
 };
 
 }  // namespace esesim::sparse

@@ -12,7 +12,8 @@ OutputBuffer::OutputBuffer(const sc_core::sc_module_name& name, const Clock& clo
       channel_count_(setup.params.channels),
       instant_(setup.vectors_resident()) {}
 
-bool OutputBuffer::begin(const Command& /*order*/) {
+bool OutputBuffer::begin(const Command& order) {
+  step_writes_.resize(order.program->loops.size());
   stored_ = 0;
   return true;
 }
@@ -40,18 +41,12 @@ Activity OutputBuffer::step(const Command& order) {
     return Activity::worked;
   }
   if (order.phase->ends_step != 0) {
-    write.on_complete = [this, step = order.step] { step_written(step); };
+    write.on_complete = [this, loop = order.loop, step = order.step] {
+      step_writes_[loop].note(step == 0, clock().cycle());
+    };
   }
   finished->arrive();
   return Activity::done;
-}
-
-void OutputBuffer::step_written(std::uint32_t step) {
-  const Cycle previous = std::exchange(last_written_, clock().cycle());
-  if (step > 0) {
-    intervals_.cycles += last_written_ - previous;
-    ++intervals_.count;
-  }
 }
 
 }  // namespace esesim::sparse

@@ -17,7 +17,7 @@ class OutputBuffer : public CommandedUnit {
   sc_core::sc_port<Fifo<Write>, memory_ports> writes{"writes"};
   Port<Barrier> finished{"finished"};
 
-  [[nodiscard]] const StepIntervals& intervals() const { return intervals_; }
+  [[nodiscard]] const std::vector<Intervals>& step_writes() const { return step_writes_; }
   [[nodiscard]] std::string waiting_for() const override {
     return busy() ? "the DMA to empty a half" : "";
   }
@@ -25,14 +25,12 @@ class OutputBuffer : public CommandedUnit {
  private:
   bool begin(const Command& order) override;
   Activity step(const Command& order) override;
-  void step_written(std::uint32_t step);
 
   std::size_t channel_count_;
   bool instant_;
   std::size_t stored_ = 0;
   std::vector<Value> staging_;
-  Cycle last_written_ = 0;
-  StepIntervals intervals_;
+  std::vector<Intervals> step_writes_;
 };
 
 }  // namespace esesim::sparse

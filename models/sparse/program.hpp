@@ -87,13 +87,13 @@ struct Phase {
   Product product;
   std::array<VectorOp, stages> vector = {};
   std::uint32_t state = 0;      ///< the state of the flow to which it belongs
-  std::uint32_t ends_step = 0;  ///< its stores are the last of a step of the timed loop
+  std::uint32_t ends_step = 0;  ///< its stores are the last of a step of a timed loop
 };
 
 struct Loop {
   Range phases;
   std::uint32_t steps = 1;
-  std::uint32_t timed = 0;  ///< its steps are the ones that steady-state figures describe
+  std::uint32_t timed = 0;  ///< it repeats for each of the run's steps
 };
 
 struct Header {

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace esesim::sparse {
 
 PtrRead::PtrRead(const sc_core::sc_module_name& name, const Clock& clock, const Params& params,
                  const Slice& slice)
-    : CommandedUnit(name, clock), params_(params), slice_(slice) {}
+    : CommandedUnit(name, clock), params_(params), slice_(slice), pe_work_(params.pes) {}
 
 bool PtrRead::begin(const Command& order) {
   half_end_ = params_.buffer_pointers;
@@ -18,6 +20,8 @@ Activity PtrRead::step(const Command& order) {
   const bool reads = now.looked < now.written && look_ahead(order);
   if (now.closed && now.looked + (reads ? 1 : 0) == now.written) {
     pointers->release(slice_.index, order.pointers_at + order.phase->pointers.bytes);
+    busiest_pe_ += std::ranges::max(pe_work_);
+    std::ranges::fill(pe_work_, 0);
     return Activity::done;
   }
   return reads ? Activity::worked : Activity::stalled;
@@ -47,13 +51,22 @@ bool PtrRead::look_ahead(const Command& order) {
   };
   unpack(first_bit, fifos->starts(number));
   unpack(first_bit + row_bits, fifos->ends(number));
+  count_work(fifos->starts(number), fifos->ends(number));
   ++next.looked;
   ++columns_;
   read_.fire(clock());
   return true;
 }
 
+/// A column costs a PE a cycle for each entry, and one if it has none.
+void PtrRead::count_work(const std::int32_t* starts, const std::int32_t* ends) {
+  for (std::size_t pe = 0; pe < pe_work_.size(); ++pe) {
+    pe_work_[pe] += static_cast<std::uint32_t>(std::max(ends[pe] - starts[pe], 1));
+  }
+}
+
 void PtrRead::add_counters(ChannelCounters& total) const {
+  total.busiest_pe += busiest_pe_ * slice_.width;
   total.pointer_reads += columns_ * params_.pes * slice_.width;
 }
 

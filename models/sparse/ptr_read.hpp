@@ -25,12 +25,15 @@ class PtrRead : public CommandedUnit {
   bool begin(const Command& order) override;
   Activity step(const Command& order) override;
   bool look_ahead(const Command& order);
+  void count_work(const std::int32_t* starts, const std::int32_t* ends);
 
   Params params_;
   Slice slice_;
   LaneKernels kernels_ = lane_kernels();
   std::uint32_t half_end_ = 0;  ///< the row at which the half in use ends
   std::uint64_t columns_ = 0;
+  std::vector<std::uint32_t> pe_work_;  ///< the cycles that each PE needs for the running product
+  Cycle busiest_pe_ = 0;
   Pulse read_;
 };
 

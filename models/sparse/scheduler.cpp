@@ -126,6 +126,7 @@ void Scheduler::read_code() {
   constants_at_ = phases_run_ = 0;
   counters_.phase_cycles.resize(program_.phases.size());
   counters_.last_times.resize(program_.phases.size());
+  counters_.step_ends.resize(program_.loops.size());
 
   weights->open(weight_plan(program_, setup_));
   pointers->open(pointer_plan(program_, setup_));
@@ -145,6 +146,7 @@ void Scheduler::begin_phase() {
   command_.phase = &phase;
   command_.phase_index = cursor_.phase_index();
   command_.round = cursor_.round;
+  command_.loop = cursor_.loop;
   command_.step = cursor_.step;
   command_.streams = std::min(channels, program_.header.streams - cursor_.round * channels);
   command_.starts_round = cursor_.loop == 0 && cursor_.starts_loop();
@@ -166,12 +168,16 @@ void Scheduler::take_constants() {
     return;
   }
   give(load);
+  counters_.handshakes += 2;  // the order, and the barrier
   transfer_finished->expect(1);
   wait_ = Wait::loads;
 }
 
 void Scheduler::launch_work() {
   counters_.fetch += lap();
+  if (phases_run_ == 0) {
+    counters_.first_launch = clock().cycle() - start_;
+  }
   times_.launch = times_.matrix_end = times_.vector_end = clock().cycle();
   const Phase& phase = *command_.phase;
   const auto operations = static_cast<std::size_t>(
@@ -210,6 +216,7 @@ void Scheduler::end_work() {
     ++writes_.at(transfer.port);
   }
   give(store);
+  counters_.handshakes += 1 + stores.size();  // the order, and a cycle for each vector
   transfer_finished->expect(1);
   wait_ = Wait::stores;
 }
@@ -226,6 +233,9 @@ void Scheduler::end_phase() {
   constants_at_ += command_.phase->constants.bytes;
   constants->release(0, constants_at_);
   cursor_.advance();
+  if (cursor_.offset == 0) {
+    counters_.step_ends[command_.loop].note(command_.step == 0, times_.end);
+  }
   if (cursor_.ended()) {
     wait_ = Wait::writes;
   } else {

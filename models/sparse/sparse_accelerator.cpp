@@ -75,8 +75,10 @@ void SparseAccelerator::add_channel(const Setup& setup, const Slice& slice) {
 }
 
 Counters SparseAccelerator::counters() const {
-  Counters counters{
-      .channels = {}, .scheduler = scheduler_.counters(), .steps = output_buffer_.intervals()};
+  Counters counters{.channels = {},
+                    .scheduler = scheduler_.counters(),
+                    .step_writes = output_buffer_.step_writes()};
+  counters.step_writes.resize(counters.scheduler.step_ends.size());
   counters.channels.fullest_fifo.resize(params_.fifo_depth + 1);
   counters.channels.products.resize(counters.scheduler.phase_cycles.size());
   counters.channels.phase_macs.resize(counters.scheduler.phase_cycles.size());

@@ -44,7 +44,6 @@ class Linker {
     for (std::size_t loop = 0; loop < network_.loops.size(); ++loop) {
       add_loop(loop);
     }
-    mark_timed_loop();
     const auto constant_bytes = std::as_bytes(std::span(constants_));
     const auto* first = reinterpret_cast<const std::uint8_t*>(constant_bytes.data());
     program_.header.constants = add_model("constants", sparse::vector_port,
@@ -144,6 +143,9 @@ class Linker {
       program_.phases.push_back(phase);
       out_.phases.push_back(std::move(label));
     }
+    if (!network_.loops[index].steps && steps > 1) {
+      mark_timed(program_.loops.back());
+    }
   }
 
   [[nodiscard]] Phase product_phase(const Node& node, std::uint32_t bank) const {
@@ -198,17 +200,14 @@ class Linker {
     return range;
   }
 
-  /// Steps have a steady state of their own only if they all happen in one loop that stores
-  /// results.
-  void mark_timed_loop() {
-    const auto repeats = [](const sparse::Loop& loop) { return loop.steps > 1; };
-    const auto loop = std::ranges::find_if(program_.loops, repeats);
-    if (std::ranges::count_if(program_.loops, repeats) != 1 || loop->steps != steps_) {
-      return;
-    }
-    for (std::size_t offset = loop->phases.count; offset-- > 0 && loop->timed == 0;) {
-      Phase& phase = program_.phases[loop->phases.first + offset];
-      loop->timed = phase.ends_step = phase.stores.count > 0 ? 1 : 0;
+  /// Has the hardware time this loop's steps, and the last write of each.
+  void mark_timed(sparse::Loop& loop) {
+    loop.timed = 1;
+    for (std::size_t offset = loop.phases.count; offset-- > 0;) {
+      if (Phase& phase = program_.phases[loop.phases.first + offset]; phase.stores.count > 0) {
+        phase.ends_step = 1;
+        return;
+      }
     }
   }
 

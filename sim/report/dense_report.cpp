@@ -1,5 +1,8 @@
 #include "report/dense_report.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "report/dense_bottleneck.hpp"
 #include "report/run_report.hpp"
 #include "support/json.hpp"
@@ -22,23 +25,38 @@ double roof_gbs(const Design& design, const dense::Setup& setup, const PassCount
   return std::min(ports, Ddr3Timing(design.ddr3).peak_gbs());
 }
 
-Json roofline_json(const Design& design, const dense::Plan& plan, std::size_t index,
-                   const PassCounters& counts, Cycle cycles) {
-  const double peak = gops(design, as_real(plan.engine_of(index).multipliers()), 1);
+/// The cycles in which the ports and DDR3 can move a layer's bytes, at best.
+double transfer_cycles(const Design& design, const dense::Setup& setup,
+                       const PassCounters& counts) {
   const double bytes = as_real(counts.read_bytes + counts.written_bytes);
-  Json point = {{"gops", gops(design, as_real(counts.macs), as_real(cycles))},
+  return bytes == 0 || setup.ideal_memory
+             ? 0
+             : bytes / roof_gbs(design, setup, counts) * design.clock_mhz / 1e3;
+}
+
+/// What a roofline shows of a layer, or of a whole network.
+struct RooflineWork {
+  double macs = 0;
+  double bytes = 0;
+  double cycles = 0;
+  double transfer_cycles = 0;  ///< the fewest in which the bytes can move; 0 with ideal memory
+  double multipliers = 0;
+};
+
+Json roofline_json(const Design& design, const RooflineWork& work) {
+  const double peak = gops(design, work.multipliers, 1);
+  Json point = {{"gops", gops(design, work.macs, work.cycles)},
                 {"peak_gops", peak},
                 {"ops_per_byte", nullptr},
                 {"bandwidth_gbs", nullptr},
                 {"roof_gops", peak},
                 {"bound", "compute"}};
-  if (bytes > 0) {
-    point["ops_per_byte"] = 2 * as_real(counts.macs) / bytes;
+  if (work.bytes > 0) {
+    point["ops_per_byte"] = 2 * work.macs / work.bytes;
   }
-  if (bytes > 0 && !plan.setup.ideal_memory) {
-    const double bandwidth = roof_gbs(design, plan.setup, counts);
-    const double slope = 2 * as_real(counts.macs) / bytes * bandwidth;
-    point.update({{"bandwidth_gbs", bandwidth},
+  if (work.transfer_cycles > 0) {
+    const double slope = gops(design, work.macs, work.transfer_cycles);
+    point.update({{"bandwidth_gbs", work.bytes / work.transfer_cycles * design.clock_mhz / 1e3},
                   {"roof_gops", std::min(peak, slope)},
                   {"bound", slope < peak ? "memory" : "compute"}});
   }
@@ -50,7 +68,13 @@ Json pass_json(const Design& design, const Cnn& cnn, const dense::Plan& plan, st
   const dense::Pass& pass = plan.passes[index];
   const dense::PassLayers& fused = plan.layers[index];
   const dense::EngineShape& engine = plan.engine_of(index);
-  const Cycle cycles = design.dense.pipelined() ? slowest_unit(counts).cycles : counts.cycles;
+  const double transfer = transfer_cycles(design, plan.setup, counts);
+  // A stage of a pipeline also waits for its neighbours, and that time is not its own.
+  const Cycle cycles = design.dense.pipelined() ? std::max(slowest_unit(counts).cycles,
+                                                           static_cast<Cycle>(std::ceil(transfer)))
+                                                : counts.cycles;
+  const RooflineWork work{as_real(counts.macs), as_real(counts.read_bytes + counts.written_bytes),
+                          as_real(cycles), transfer, as_real(engine.multipliers())};
   Json with = Json::array();
   for (const auto& layer : {fused.add, fused.pool}) {
     if (layer && *layer != fused.first) {
@@ -80,7 +104,7 @@ Json pass_json(const Design& design, const Cnn& cnn, const dense::Plan& plan, st
           {"read_bytes", counts.read_bytes},
           {"written_bytes", counts.written_bytes},
           {"output_on_chip", pass.output.on_chip},
-          {"roofline", roofline_json(design, plan, index, counts, cycles)}};
+          {"roofline", roofline_json(design, work)}};
 }
 
 void add_multiplier_cycles(Json& report, const dense::Plan& plan, const DenseResult& result) {
@@ -118,41 +142,51 @@ void add_multiplier_cycles(Json& report, const dense::Plan& plan, const DenseRes
 }
 
 void add_dense_rates(Json& report, const Design& design, const Cnn& cnn, const dense::Plan& plan,
-                     const DenseResult& result) {
-  const std::vector<Cycle>& ends = result.counters.image_ends;
-  const double per_image = ends.size() > 1
-                               ? as_real(ends.back() - ends.front()) / as_real(ends.size() - 1)
-                               : as_real(result.board.cycles);
-  add_latency(report, design, result.board.cycles, per_image);
-  double executed = 0;
+                     const DenseResult& result, const SteadyState& steady) {
+  add_latency(report, design, result.board.cycles, steady);
+  const double images = as_real(result.counters.image_ends.size());
+  RooflineWork whole{.cycles = steady.cycles * images,
+                     .transfer_cycles = least_transfer_cycles(design, plan, result.counters)};
   double declared = 0;
-  double multipliers = 0;
-  // A late first image shortens the intervals after it, but no pipeline keeps up more than its
-  // slowest engine does.
-  const double images = as_real(ends.size());
-  double sustained = per_image * images;
   for (std::size_t index = 0; index < plan.passes.size(); ++index) {
     const PassCounters& counts = result.counters.passes[index];
-    sustained =
-        std::max(sustained, as_real(counts.engine[dense::busy] + counts.engine[dense::start]));
-    executed += as_real(counts.macs);
-    declared += images * as_real(cnn.multiply_adds(cnn.layers[plan.layers[index].first]));
+    whole.macs += as_real(counts.macs);
+    whole.bytes += as_real(counts.read_bytes + counts.written_bytes);
+    declared += as_real(cnn.multiply_adds(cnn.layers[plan.layers[index].first]));
   }
   for (const dense::StageShape& stage : plan.setup.stages) {
-    multipliers += as_real(stage.engine.multipliers());
+    whole.multipliers += as_real(stage.engine.multipliers());
   }
-  report["gops"] = {{"useful", gops(design, executed / sustained, 1)},
-                    {"issued", gops(design, executed / sustained, 1)},
-                    {"dense_equivalent", gops(design, declared / sustained, 1)},
-                    {"peak", gops(design, multipliers, 1)}};
-  report["images_per_s"] = design.clock_mhz * 1e6 * images / sustained;
+  const Json roofline = roofline_json(design, whole);
+  report["gops"] = {{"useful", roofline["gops"]},
+                    {"issued", roofline["gops"]},
+                    {"dense_equivalent", gops(design, declared, steady.cycles)},
+                    {"peak", roofline["peak_gops"]}};
+  report["images_per_s"] = report["rate"]["steps_per_s"].get<double>();
+  report["roofline"] = roofline;
 }
 
 }  // namespace
 
+double least_transfer_cycles(const Design& design, const dense::Plan& plan,
+                             const dense::Counters& counters) {
+  if (plan.setup.ideal_memory) {
+    return 0;
+  }
+  double through_ports = 0;
+  double bytes = 0;
+  for (const PassCounters& counts : counters.passes) {
+    const double own = transfer_cycles(design, plan.setup, counts);
+    through_ports = design.dense.pipelined() ? std::max(through_ports, own) : through_ports + own;
+    bytes += as_real(counts.read_bytes + counts.written_bytes);
+  }
+  return std::max(through_ports,
+                  bytes / Ddr3Timing(design.ddr3).peak_gbs() * design.clock_mhz / 1e3);
+}
+
 void add_dense_report(Json& report, const Design& design, const Cnn& cnn, const dense::Plan& plan,
-                      const DenseResult& result) {
-  add_dense_rates(report, design, cnn, plan, result);
+                      const DenseResult& result, const SteadyState& steady) {
+  add_dense_rates(report, design, cnn, plan, result, steady);
   report["stalls"] = Json::object();
   report["pe_cycles"] = Json::object();
   report["time_percent"] = Json::object();

@@ -1,17 +1,21 @@
 #include "report/run_report.hpp"
 
+#include <algorithm>
+
 #include "support/json.hpp"
 
 namespace esesim {
 
-void add_latency(Json& report, const Design& design, Cycle total, double per_step) {
+void add_latency(Json& report, const Design& design, Cycle total, const SteadyState& steady) {
+  const double per_step = steady.cycles;
   report["cycles"] = {{"total", total}, {"per_step", per_step}};
   report["latency_us"] = {{"total", static_cast<double>(total) / design.clock_mhz},
                           {"per_step", per_step / design.clock_mhz}};
   const Json& workload = report.at("workload");
   const double side_by_side =
       workload.at("streams").get<double>() / workload.at("rounds").get<double>();
-  report["rate"] = {{"steps_per_s", side_by_side * design.clock_mhz * 1e6 / per_step}};
+  report["rate"] = {{"steps_per_s", side_by_side * design.clock_mhz * 1e6 / per_step},
+                    {"timed_steps", steady.steps}};
 }
 
 double gops(const Design& design, double macs, double cycles) {
@@ -20,7 +24,12 @@ double gops(const Design& design, double macs, double cycles) {
 
 void add_board(Json& report, const Design& design, const BoardResult& board) {
   const Ddr3Timing timing(design.ddr3);
-  const double total_ns = 1e3 * static_cast<double>(board.cycles) / design.clock_mhz;
+  double total_ns = 1e3 * static_cast<double>(board.cycles) / design.clock_mhz;
+  for (const Ddr3Counters& counts : board.memories) {
+    // Weights that no activation needed can still be on their way when the run ends.
+    const auto clocks = static_cast<double>(counts.open_clocks + counts.closed_clocks);
+    total_ns = std::max(total_ns, clocks * timing.tck_ps / 1e3);
+  }
   const auto summary = [&](std::uint64_t bursts, std::uint64_t hits, std::size_t memories) {
     return Json{
         {"bandwidth_gbs", static_cast<double>(bursts * timing.burst_bytes) / total_ns},
@@ -61,6 +70,9 @@ void make_paths_relative(Json& report, const Path& folder) {
   Json& config = report["config"];
   for (const char* key : {"workload", "input", "calibration"}) {
     rebase(config[key]);
+  }
+  if (config.contains("design_file")) {
+    rebase(config["design_file"]);
   }
   for (Json& file : config["files"]) {
     rebase(file["path"]);

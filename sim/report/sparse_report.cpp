@@ -16,37 +16,14 @@ namespace {
 
 double real(std::uint64_t count) { return static_cast<double>(count); }
 
-/// Over a whole run, the places in grouped convolutions' matrices that hold no weight even when
-/// dense.
-std::uint64_t places_between_groups(const Compiled& compiled) {
-  std::uint64_t places = 0;
-  for (const NodeLoop& loop : compiled.network.loops) {
-    for (const Node& node : loop.nodes) {
-      if (node.kind == Node::Kind::product) {
-        const Matrix& matrix = compiled.network.matrices[node.matrix];
-        places += loop.steps.value_or(compiled.steps) * matrix.rows *
-                  (matrix.columns - matrix.columns / matrix.blocks);
-      }
-    }
-  }
-  return places * compiled.streams;
-}
-
-void add_rates(Json& report, const Design& design, const Compiled& compiled,
-               const SparseResult& result) {
-  const sparse::StepIntervals& intervals = result.counters.steps;
-  const bool steady = intervals.count > 0;
-  const double cycles = real(steady ? intervals.cycles : result.board.cycles);
-  const std::uint64_t all_steps = compiled.steps * compiled.executable.layout.rounds();
-  add_latency(report, design, result.board.cycles,
-              cycles / real(steady ? intervals.count : all_steps));
-
-  const sparse::Work& work =
-      steady ? result.counters.channels.steady_work : result.counters.channels.work;
-  const std::uint64_t dense_macs = work.dense_macs - (steady ? 0 : places_between_groups(compiled));
-  report["gops"] = {{"useful", gops(design, real(work.macs), cycles)},
-                    {"issued", gops(design, real(work.macs + work.fillers), cycles)},
-                    {"dense_equivalent", gops(design, real(dense_macs), cycles)},
+void add_rates(Json& report, const Design& design, const SparseResult& result,
+               const SparseSteadyState& steady) {
+  add_latency(report, design, result.board.cycles, steady.time);
+  const double steps_per_s = report["rate"]["steps_per_s"];
+  const auto rate = [&](double macs) { return 2 * macs * steps_per_s / 1e9; };
+  report["gops"] = {{"useful", rate(steady.macs)},
+                    {"issued", rate(steady.macs + steady.fillers)},
+                    {"dense_equivalent", rate(steady.dense_macs)},
                     {"peak", gops(design, real(design.sparse.pes) * design.sparse.channels, 1)}};
 }
 
@@ -180,8 +157,8 @@ void add_schedule(Json& report, const Compiled& compiled, const SparseResult& re
 }  // namespace
 
 void add_sparse_report(Json& report, const Design& design, const Compiled& compiled,
-                       const SparseResult& result) {
-  add_rates(report, design, compiled, result);
+                       const SparseResult& result, const SparseSteadyState& steady) {
+  add_rates(report, design, result, steady);
   add_pes(report, design, result);
   add_ops(report, design, compiled, result);
   add_schedule(report, compiled, result);

@@ -8,6 +8,7 @@
 #include "report/dense_report.hpp"
 #include "run/dense_losses.hpp"
 #include "run/output_check.hpp"
+#include "run/steady_state.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 #include "support/npz.hpp"
@@ -99,7 +100,8 @@ double run_dense(const Job& job, Json& report, Arrays* outputs) {
 
   report["workload"]["rounds"] = 1;
   report["workload"]["synthetic_weights"] = has_synthetic_layer(cnn);
-  add_dense_report(report, request.design, cnn, compiled.plan, result);
+  add_dense_report(report, request.design, cnn, compiled.plan, result,
+                   dense_steady_state(job, cnn, compiled.plan, result));
   add_dense_cost(report, request.design, compiled, result.board);
   Images results{job.images.leading, {}};
   report["check"] =

@@ -2,6 +2,7 @@
 
 #include "config/design_file.hpp"
 #include "netlist/sparse_netlist.hpp"
+#include "report/peak_check.hpp"
 #include "report/run_report.hpp"
 #include "run/dense_run.hpp"
 #include "run/sparse_run.hpp"
@@ -87,6 +88,7 @@ Json run(const Job& job, Arrays* outputs) {
   const double simulate_s = job.request.design.engine == EngineKind::sparse
                                 ? run_sparse(job, report, outputs)
                                 : run_dense(job, report, outputs);
+  require_rates_within_peaks(report);
   report["host"] = {{"version", version()},
                     {"simulate_s", simulate_s},
                     {"total_s", process_seconds()},

@@ -6,6 +6,7 @@
 #include "report/sparse_report.hpp"
 #include "run/output_check.hpp"
 #include "run/sparse_losses.hpp"
+#include "run/steady_state.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 
@@ -89,7 +90,7 @@ double run_sparse(const Job& job, Json& report, Arrays* outputs) {
 
   report["workload"]["rounds"] = compiled.executable.layout.rounds();
   report["workload"]["synthetic_weights"] = has_synthetic_matrix(job);
-  add_sparse_report(report, design, compiled, result);
+  add_sparse_report(report, design, compiled, result, sparse_steady_state(job, compiled, result));
   if (request.timing_only) {
     report["check"] = check_json(std::nullopt);
     return result.board.simulate_s;
