@@ -105,6 +105,16 @@ std::size_t take_count(std::string_view& line, std::string_view what, std::size_
                                                 static_cast<std::int64_t>(high)));
 }
 
+std::uint64_t cell_count(std::string_view cell, std::string_view what, std::uint64_t low,
+                         std::uint64_t high) {
+  if (cell.ends_with(".000") && !cell.starts_with('0')) {
+    refuse("{} is '{}', where the point may mark thousands or decimals; write it with digits alone",
+           what, excerpt(cell));
+  }
+  return static_cast<std::uint64_t>(parse_integer(
+      what, excerpt(cell), static_cast<std::int64_t>(low), static_cast<std::int64_t>(high)));
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t most_letters = 60;
   return printable(text.substr(0, most_letters)) + (text.size() > most_letters ? "..." : "");

@@ -85,6 +85,10 @@ inline std::string_view take_word(std::string_view& line) {
 std::size_t take_count(std::string_view& line, std::string_view what, std::size_t low,
                        std::size_t high);
 
+/// The same for a cell that a spreadsheet may have written, where 2.000 could be two thousand.
+std::uint64_t cell_count(std::string_view cell, std::string_view what, std::uint64_t low,
+                         std::uint64_t high);
+
 /// Users' text, cut to a length that suits a message.
 std::string excerpt(std::string_view text);
 

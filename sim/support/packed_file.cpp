@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <clocale>
 #include <vector>
 
 #include "support/array_stream.hpp"
@@ -14,6 +15,21 @@ namespace {
 
 constexpr std::size_t packed_block_bytes = std::size_t{1} << 16U;
 constexpr std::size_t most_archive_members = 50'000;
+
+/// libarchive gives a member's name in the thread's locale, and no name if that cannot spell it.
+class Utf8Names {
+ public:
+  Utf8Names() {
+    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    earlier_ = uselocale(utf8);
+  }
+  Utf8Names(const Utf8Names&) = delete;
+  Utf8Names& operator=(const Utf8Names&) = delete;
+  ~Utf8Names() { uselocale(earlier_); }
+
+ private:
+  locale_t earlier_;
+};
 
 }  // namespace
 
@@ -37,7 +53,8 @@ PackedFile::PackedFile(Path path, std::uint64_t most_bytes)
 }
 
 std::optional<std::string> PackedFile::next_member() {
-  std::vector<char> skipped(members_ > 0 ? packed_block_bytes : 0);
+  const Utf8Names names;
+  std::vector<char> skipped(packed_block_bytes);
   for (;;) {
     // What is passed over has to be unpacked too, so it counts against the limits.
     while (members_ > 0 && read(skipped) > 0) {
@@ -60,7 +77,6 @@ std::optional<std::string> PackedFile::next_member() {
         name != nullptr && archive_entry_filetype(entry) == AE_IFREG) {
       return name;
     }
-    skipped.resize(packed_block_bytes);
   }
 }
 

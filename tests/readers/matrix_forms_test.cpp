@@ -51,12 +51,19 @@ TEST_CASE("a matrix may be compressed, archived or dense, and its input a lone v
   box.write("m/m_b.mtx", "%%MatrixMarket matrix array real general\n2 1\n1\n1\n");
   box.write("other/notes.txt", "notes");
   box.write("other/._w.mtx", "attributes");
-  box.write("other/w.mtx", small_market);
+  box.write("other/w\u00e9.mtx", small_market);
   REQUIRE(box.shell("gzip -c m/m.mtx > m.MTX.GZ && tar czf m.tar.gz m/m_b.mtx m/m.mtx && "
-                    "tar czf other.tgz other")
+                    "tar czf other.tgz --format=pax other")
               .status == 0);
+  // The writer of .npz files makes the zip; its member is then renamed, to as many bytes.
+  std::string zip = npz_bytes({{"\u00e9", std::string(small_market)}}, NpzStorage::compressed);
+  for (std::size_t at = 0; (at = zip.find(".npy")) != std::string::npos;) {
+    zip.replace(at, 4, ".mtx");
+  }
+  box.write("m.zip", zip);
   box.write_arrays("m.npy", {{"", {{2, 4}, {1, 0, 2, 0, 0, 3, 0, 4}}}});
-  for (const std::string name : {"m/m.mtx", "m.MTX.GZ", "m.tar.gz", "other.tgz", "m.npy"}) {
+  for (const std::string name :
+       {"m/m.mtx", "m.MTX.GZ", "m.tar.gz", "other.tgz", "m.zip", "m.npy"}) {
     check_small_matrix(box, name);
   }
   CHECK(box.report("inspect m.tar.gz")["name"] == "m");

@@ -63,6 +63,8 @@ TEST_CASE("a heading that cannot be honoured is refused by name") {
            {under_usual_header("C\nc,9,9,3,3,4,4,1,4"), "'Channels' and 'C' both"},
            {under_usual_header("Groups\nc,9,9,3,3,4,6,1,4"), "groups of c must divide"},
            {under_usual_header("Density\nc,9,9,3,3,4,6,1,25"), "density must be"},
+           {under_usual_header("Groups\nc,9,9,3,3,4,6,1,#REF!"), "'#REF!'"},
+           {"Layer;M;N;K\nfc;1;1.000;64", "may mark thousands"},
            {"Schicht,Zeilen,Spalten,Tiefe\nfc,4,5,6", "'Zeilen' is not known"},
            {"name,H,W,C,K\nc,9,9,4,4", "no heading gives the filter height"},
            {"Layer,M,N,K,Groups\nfc,4,4,4,2", "has no groups"},

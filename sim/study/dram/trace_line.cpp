@@ -82,11 +82,10 @@ std::uint64_t trace_address(std::string_view field, BareAddress bare) {
 }
 
 std::uint64_t trace_cycle(std::string_view field) {
-  const std::optional<std::uint64_t> cycle = trace_number(field, 10);
-  if (!cycle) {
-    refuse("a time is a whole number of cycles, not '{}'", excerpt(field));
+  if (const std::optional<std::uint64_t> cycle = trace_number(field, 10)) {
+    return *cycle;
   }
-  return *cycle;
+  return cell_count(field, "the cycle", 0, std::uint64_t{1} << 53U);
 }
 
 void expect_trace_line_end(std::string_view rest) {

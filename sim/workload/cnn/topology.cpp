@@ -21,7 +21,7 @@ class TopologyRow {
   [[nodiscard]] std::string text(const std::string& column) const {
     const auto found = columns_.find(column);
     const bool present = found != columns_.end() && found->second < cells_.size();
-    return present && !cells_[found->second].starts_with('#') ? cells_[found->second] : "";
+    return present && is_filled_cell(cells_[found->second]) ? cells_[found->second] : "";
   }
   [[nodiscard]] bool has_column(const std::string& column) const {
     return columns_.contains(column);
@@ -44,7 +44,7 @@ class TopologyRow {
       refuse("the {} of {} is '{}': sizes must be numbers, not letters", column,
              excerpt(text("name")), excerpt(cell));
     }
-    return static_cast<std::size_t>(parse_integer(column, excerpt(cell), 1, most_matrix_side));
+    return cell_count(cell, column, 1, most_matrix_side);
   }
 
   /// A row with no sizes is a title, and a spreadsheet's total is no layer.

@@ -23,8 +23,6 @@ constexpr auto convolution_sizes =
     std::to_array<std::string_view>({"input height", "input width", "filter height", "filter width",
                                      "number of channels", "number of filters", "stride"});
 
-bool is_filled_cell(const std::string& cell) { return !cell.empty() && cell[0] != '#'; }
-
 bool has_any_column(const TopologyColumns& columns, ColumnNames names) {
   return std::ranges::any_of(names, [&](auto name) { return columns.contains(std::string(name)); });
 }
@@ -116,6 +114,13 @@ std::vector<std::string> topology_cells(std::string_view line) {
 bool starts_as_number(const std::string& cell) {
   const std::size_t first = cell.find_first_not_of("+-.");
   return first != std::string::npos && std::isdigit(static_cast<unsigned char>(cell[first])) != 0;
+}
+
+bool is_filled_cell(const std::string& cell) {
+  // A spreadsheet's errors, such as #DIV/0! and #NAME?, look like comments but stand for values.
+  const bool error = cell == "#N/A" || (cell.find(' ') == std::string::npos &&
+                                        (cell.ends_with('!') || cell.ends_with('?')));
+  return !cell.empty() && (cell[0] != '#' || error);
 }
 
 bool is_topology_text(const std::vector<std::string>& cells) {

@@ -19,7 +19,8 @@ bool starts_as_number(const std::string& cell);
 bool is_topology_text(const std::vector<std::string>& cells);
 /// Whether such a line has at least two known headings of sizes.
 bool is_topology_header(const std::vector<std::string>& cells);
-/// The cells that are neither empty nor a comment.
+/// Whether a cell is neither empty nor a comment.
+bool is_filled_cell(const std::string& cell);
 std::size_t filled_cells(const std::vector<std::string>& cells);
 
 /// Refuses a heading that is not known or is there twice, and a header that lacks a size.
