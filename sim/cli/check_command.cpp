@@ -5,7 +5,6 @@
 #include "cli/jobs_option.hpp"
 #include "cli/outputs.hpp"
 #include "config/keys.hpp"
-#include "report/report_fields.hpp"
 #include "report/run_report.hpp"
 #include "report/text_lines.hpp"
 #include "study/check/check.hpp"
@@ -14,18 +13,31 @@
 namespace esesim {
 namespace {
 
+std::optional<double> read_percent(const Arguments& arguments, const std::string& option) {
+  std::optional<std::string> text = arguments.text(option);
+  if (!text) {
+    return std::nullopt;
+  }
+  if (text->ends_with('%')) {
+    text->pop_back();
+  }
+  return parse_real("--" + option, *text, 0, 1e6);
+}
+
 CheckOptions read_check_options(const Arguments& arguments) {
   for (const std::string& setting : arguments.all("set")) {
     at_place("--set " + setting, [&] { find_key(split(setting, '=')[0]); });
   }
-  if (arguments.has("update") && arguments.has("tolerance")) {
-    refuse("--update rewrites whatever has changed, so --tolerance would have no effect");
+  for (const char* limit : {"tolerance", "max-slowdown"}) {
+    if (arguments.has("update") && arguments.has(limit)) {
+      refuse("--update rewrites whatever has changed, so --{} would have no effect", limit);
+    }
   }
-  std::string tolerance = arguments.text("tolerance").value_or("0");
-  if (tolerance.ends_with('%')) {
-    tolerance.pop_back();
+  if (arguments.has("tolerance") && arguments.has("max-slowdown")) {
+    refuse("--tolerance limits moves either way and --max-slowdown only slow-downs; give one");
   }
-  return {arguments.all("set"), parse_real("--tolerance", tolerance, 0, 1e6),
+  return {arguments.all("set"), read_percent(arguments, "tolerance").value_or(0),
+          read_percent(arguments, "max-slowdown"),
           read_jobs(arguments).value_or(available_cores())};
 }
 
@@ -38,7 +50,7 @@ bool update_baseline(const BaselineCheck& check, Outputs& files) {
   if (before == report) {
     return false;
   }
-  files.open_path(check.path).write(json_text(report));
+  files.open_for_update(check.path).write(json_text(report));
   return true;
 }
 
@@ -62,11 +74,7 @@ ExitStatus check_all(const Arguments& arguments) {
   Outputs files(arguments);
   OutputFile* junit_file = files.open("junit");
   const auto checks = check_baselines(arguments.operands, read_check_options(arguments));
-  std::vector<Path> inputs;
-  for (const BaselineCheck& check : checks) {
-    std::ranges::move(report_files(check.report), std::back_inserter(inputs));
-  }
-  files.protect(inputs);
+  files.protect();
   const ExitStatus trouble = complain_of_baselines(checks);
   const bool update = arguments.has("update") && trouble == ExitStatus::ok;
 
@@ -103,9 +111,10 @@ ExitStatus check_all(const Arguments& arguments) {
 Command check_command() {
   return {"check",
           "BASELINE.json...",
-          "Repeat saved runs, and fail if a count or an output has changed",
+          "Repeat saved runs, and fail if a time, a count or an output has changed",
           {{"set", "KEY=VALUE", "try this change of the design against the baselines", true},
            {"tolerance", "PERCENT", "let the latency move this far either way (default: exact)"},
+           {"max-slowdown", "PERCENT", "let it be this much slower, and any amount faster"},
            {"update", "", "rewrite the baselines that have changed"},
            {"junit", "FILE", "write the verdicts as JUnit XML"},
            jobs_option()},

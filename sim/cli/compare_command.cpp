@@ -4,7 +4,6 @@
 #include "cli/design_options.hpp"
 #include "cli/jobs_option.hpp"
 #include "cli/outputs.hpp"
-#include "report/report_fields.hpp"
 #include "study/compare.hpp"
 #include "study/stored_run.hpp"
 #include "support/error.hpp"
@@ -31,7 +30,13 @@ std::vector<ComparedDesign> read_compared(const Arguments& arguments) {
     request.design = design;
     request.design.workload = workload;
     const bool unique = std::ranges::count(loaded, design.name, &Design::name) == 1;
-    compared.push_back({unique ? design.name : arguments.operands[compared.size()], request});
+    const std::string& source = arguments.operands[compared.size()];
+    DesignOrigin origin = DesignOrigin::of_source(source);
+    origin.add_overrides(arguments.all("set"));
+    if (arguments.has("workload") || design.workload != workload) {
+      origin.overrides.insert("workload");
+    }
+    compared.push_back({unique ? design.name : source, request, origin});
   }
   return compared;
 }
@@ -51,7 +56,6 @@ ExitStatus compare_designs(const Arguments& arguments) {
     if (reasons.empty() || design.outcome.text != compared[0].outcome.text) {
       reasons.push_back(design.name + ": " + design.outcome.text);
     }
-    files.protect(report_files(design.report));
   }
   if (refusals == compared.size()) {
     throw InputError(reasons.size() == 1 ? compared[0].outcome.text : join(reasons, "; "));

@@ -3,6 +3,13 @@
 #include "config/design_file.hpp"
 
 namespace esesim {
+namespace {
+
+std::string design_operand(const Arguments& arguments) {
+  return arguments.operands.empty() ? "ese" : arguments.operands[0];
+}
+
+}  // namespace
 
 std::vector<Option> design_options(const std::vector<Option>& more) {
   std::vector<Option> options = {
@@ -12,12 +19,20 @@ std::vector<Option> design_options(const std::vector<Option>& more) {
 }
 
 Design read_design(const Arguments& arguments) {
-  Design design =
-      load_design(arguments.operands.empty() ? "ese" : arguments.operands[0], arguments.all("set"));
+  Design design = load_design(design_operand(arguments), arguments.all("set"));
   if (const auto workload = arguments.text("workload")) {
     set_key(design, "workload", *workload);
   }
   return design;
+}
+
+DesignOrigin read_origin(const Arguments& arguments) {
+  DesignOrigin origin = DesignOrigin::of_source(design_operand(arguments));
+  origin.add_overrides(arguments.all("set"));
+  if (arguments.has("workload")) {
+    origin.overrides.insert("workload");
+  }
+  return origin;
 }
 
 std::vector<Option> job_options(const std::vector<Option>& more) {

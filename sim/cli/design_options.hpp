@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "run/run.hpp"
+#include "study/design_origin.hpp"
 
 /// The options that several commands share.
 namespace esesim {
@@ -10,6 +11,8 @@ namespace esesim {
 std::vector<Option> design_options(const std::vector<Option>& more = {});
 /// The design that the operand names, or `ese`, with `--set` and `--workload` applied.
 Design read_design(const Arguments& arguments);
+/// Where that design came from.
+DesignOrigin read_origin(const Arguments& arguments);
 
 /// The design's options, the workload and its inputs, then `more`.
 std::vector<Option> job_options(const std::vector<Option>& more = {});

@@ -35,11 +35,7 @@ ExitStatus export_files(const Arguments& arguments) {
   }
   const Job job = prepare(std::move(request));
   const Compiled compiled = compile_job(job);
-  std::vector<Path> inputs = job.workload.files;
-  for (const auto& path : {job.request.input, job.request.calibration}) {
-    inputs.push_back(path.value_or(Path()));
-  }
-  ExportFolder folder(out, inputs);
+  ExportFolder folder(out);
   const Json manifest = export_job(folder, job, compiled);
   print(export_summary(manifest, folder.commit(manifest), out));
   return ExitStatus::ok;

@@ -32,11 +32,12 @@ ExitStatus run_once(const Arguments& arguments) {
   ProgressBar progress("simulating");
   request.observers.on_progress = [&](double share) { progress.show(share); };
   const Job job = prepare(std::move(request));
-  files.protect(job.workload.files);
+  files.protect();
   Arrays outputs;
   Json report = run(job, output_file != nullptr ? &outputs : nullptr);
   progress.clear();
   require_bit_exact(report);
+  read_origin(arguments).write_into(report);
 
   if (output_file != nullptr) {
     write_arrays(*output_file, outputs);

@@ -37,7 +37,9 @@ ExitStatus sweep_designs(const Arguments& arguments) {
     refuse("--vary is needed, as in --vary pes=8,16,32");
   }
   const SweepGrid grid(read_request(arguments), arguments.all("vary"));
-  SweepFolder folder(arguments.required("out"));
+  DesignOrigin origin = read_origin(arguments);
+  origin.add_overrides(arguments.all("vary"));
+  SweepFolder folder(arguments.required("out"), origin);
   SweepResult sweep{
       grid, arguments.all("set"), run_sweep(grid, folder, read_sweep_options(arguments)), {}};
   sweep.findings = find_in_sweep(grid, sweep.points);

@@ -3,6 +3,7 @@
 #include "report/request_trace.hpp"
 #include "report/text_lines.hpp"
 #include "support/error.hpp"
+#include "support/files_read.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 
@@ -73,6 +74,7 @@ void Traces::open_waveform(const Arguments& arguments, Outputs& files, RunReques
   dump_ = files.open("vcd");
   if (!is_stream(*dump_)) {
     const GtkwaveFiles names(dump_->path());
+    const ReadingOwnOutput own;
     layout_ = is_users_layout(names.layout) ? nullptr : &files.open_path(names.layout);
     filter_ = &files.open_path(names.filter);
   }
@@ -90,7 +92,7 @@ void Traces::open_request_traces(const Arguments& arguments, Outputs& files, Run
     request.observers.makers.emplace_back([this, memory = requests_.size()](Board& board) {
       return trace_requests(board, memory, *requests_[memory].file, requests_[memory].lines);
     });
-    requests_.push_back({&files.open_path(path)});
+    requests_.push_back({&files.open_named("dram-trace", path)});
   }
 }
 

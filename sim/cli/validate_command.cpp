@@ -47,7 +47,6 @@ ExitStatus validate_sources(const Arguments& arguments) {
   Outputs files(arguments);
   OutputFile* json_file = files.open("json");
   const std::vector<OutputFile*> plots = open_plots(files, arguments.text("plots"), groups);
-  files.protect({sources.begin(), sources.end()});
 
   ProgressBar progress("validating");
   const Validation validation =

@@ -7,6 +7,8 @@
 #include <cctype>
 
 #include "support/error.hpp"
+#include "support/file_lock.hpp"
+#include "support/files_read.hpp"
 #include "support/json.hpp"
 #include "support/output_file.hpp"
 
@@ -32,16 +34,15 @@ void stop_if_interrupted() {
 
 }  // namespace
 
-ExportFolder::ExportFolder(Path folder, std::vector<Path> inputs)
-    : folder_(std::move(folder)),
-      staging_(folder_ / fmt::format(".esesim-{}", getpid())),
-      inputs_(std::move(inputs)) {
+ExportFolder::ExportFolder(Path folder)
+    : folder_(std::move(folder)), staging_(folder_ / fmt::format(".esesim-{}", getpid())) {
   if (folder_.empty() || folder_ == "-") {
     refuse("--out must name a folder");
   }
   read_earlier_manifest();
   check_replaceable(export_manifest);
   made_folder_ = std::filesystem::create_directories(folder_);
+  remove_abandoned_files(folder_);
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : deferred_signals) {
@@ -64,6 +65,7 @@ void ExportFolder::read_earlier_manifest() {
   if (!std::filesystem::is_regular_file(path)) {
     return;
   }
+  const ReadingOwnOutput own;
   const auto manifest = nlohmann::json::parse(read_file(path, 256U << 20U), nullptr, false);
   if (!manifest.contains("export_version") || !manifest.contains("files")) {
     return;
@@ -85,11 +87,7 @@ void ExportFolder::check_replaceable(const std::string& name) const {
   if (!earlier_.contains(name) || is_directory(status)) {
     refuse("{} is not from an earlier export, and would be overwritten", target.string());
   }
-  for (const Path& input : inputs_) {
-    if (std::error_code absent; std::filesystem::equivalent(target, input, absent)) {
-      refuse("{} is one of this export's inputs, and would be overwritten", target.string());
-    }
-  }
+  refuse_to_replace_input(target);
 }
 
 Path ExportFolder::add(const std::string& name) {
@@ -107,6 +105,7 @@ void ExportFolder::write(const std::string& name, std::string_view bytes) {
 
 std::size_t ExportFolder::commit(Json manifest) {
   const Path manifest_path = add(export_manifest);
+  std::erase_if(earlier_, [&](const std::string& name) { return was_read(folder_ / name); });
   manifest["files"] = names_;
   write_file(manifest_path, json_text(manifest));
   for (const std::string& name : names_) {

@@ -11,11 +11,11 @@
 namespace esesim {
 
 /// The folder of an export. Files are written aside and take their places only when all are whole.
-/// An earlier export's manifest says which files may be replaced or removed; no other is touched.
+/// An earlier export's manifest says which files may be replaced or removed; no other is touched,
+/// and nor is one that this export has read.
 class ExportFolder {
  public:
-  /// `inputs` are files that must not be replaced, even if an export wrote them.
-  ExportFolder(Path folder, std::vector<Path> inputs);
+  explicit ExportFolder(Path folder);
   ExportFolder(const ExportFolder&) = delete;
   ExportFolder& operator=(const ExportFolder&) = delete;
   ~ExportFolder();
@@ -32,7 +32,6 @@ class ExportFolder {
 
   Path folder_;
   Path staging_;
-  std::vector<Path> inputs_;
   std::set<std::string> earlier_;
   std::vector<std::string> names_;
   bool made_folder_ = false;

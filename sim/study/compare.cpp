@@ -120,6 +120,7 @@ void run_compared(std::vector<ComparedDesign>& compared, std::size_t parallel) {
       [&](std::size_t index, JobResult result) {
         if (result.status == JobResult::Status::ok) {
           compared[index].report = Json::parse(std::exchange(result.text, "ok"));
+          compared[index].origin.write_into(compared[index].report);
         }
         compared[index].outcome = std::move(result);
         progress.show(++finished / static_cast<double>(compared.size()));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "run/run.hpp"
+#include "study/design_origin.hpp"
 #include "support/json.hpp"
 #include "support/process_pool.hpp"
 
@@ -10,6 +11,7 @@ namespace esesim {
 struct ComparedDesign {
   std::string name;
   RunRequest request;
+  DesignOrigin origin;
   JobResult outcome = {};  ///< with the reason, if there is no report
   Json report = {};
 };

@@ -50,6 +50,9 @@ RunRequest request_from_json(const Json& stored) {
   }
   each_scalar(config, [&](const std::string& name, const Json& value) {
     const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+    if (name == "design_file") {
+      return;
+    }
     if (name == "input" || name == "calibration") {
       (name == "input" ? request.input : request.calibration) =
           value.is_null() ? std::nullopt : std::optional<Path>(text);
@@ -61,6 +64,26 @@ RunRequest request_from_json(const Json& stored) {
   });
   check_design(request.design);
   return request;
+}
+
+void each_path(Json& config, const std::function<void(Json& path)>& visit) {
+  for (const std::string key : {"design_file", "workload", "input", "calibration"}) {
+    if (!config.contains(key) || !config[key].is_string()) {
+      continue;
+    }
+    const bool is_preset =
+        key == "workload" && !Path(config[key].get<std::string>()).has_parent_path();
+    if (!is_preset) {
+      visit(config[key]);
+    }
+  }
+  if (config.contains("files")) {
+    for (Json& file : config["files"]) {
+      if (report_field(file, "path").is_string()) {
+        visit(file["path"]);
+      }
+    }
+  }
 }
 
 void require_rereadable(const Path& file) {

@@ -13,6 +13,9 @@ Json request_json(const RunRequest& request);
 /// The reverse, for a report too. Its paths are absolute. Keys that it lacks take their defaults.
 RunRequest request_from_json(const Json& stored);
 
+/// Calls `visit` on each value in a report's `config` that is the path of a file.
+void each_path(Json& config, const std::function<void(Json& path)>& visit);
+
 /// Refuses a file that is missing, or a pipe, which only the first of several runs could read.
 void require_rereadable(const Path& file);
 

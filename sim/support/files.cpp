@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "support/error.hpp"
+#include "support/files_read.hpp"
 
 namespace esesim {
 namespace {
@@ -38,6 +39,7 @@ std::ifstream open_input(const Path& path) {
   if (!file || std::filesystem::is_directory(path)) {
     refuse("cannot read {}: {}", path.string(), std::strerror(file ? EISDIR : errno));
   }
+  note_file_read(path);
   return file;
 }
 

@@ -10,6 +10,7 @@
 #include <random>
 
 #include "support/error.hpp"
+#include "support/file_lock.hpp"
 
 namespace esesim {
 namespace {
@@ -67,6 +68,7 @@ OutputFile::OutputFile(Path path) : path_(std::move(path)) {
     replace_temporary(temporary_.c_str(), nullptr);
     check(false);
   }
+  try_lock(fileno(file_));  // so that a command on another host does not take it for abandoned
   if (fs::exists(status)) {
     fs::permissions(temporary_, status.permissions(), ignored);
   }

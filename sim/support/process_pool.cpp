@@ -15,6 +15,7 @@
 
 #include "common/types.hpp"
 #include "support/error.hpp"
+#include "support/files_read.hpp"
 
 namespace esesim {
 namespace {
@@ -124,6 +125,7 @@ const std::string& JobResult::value() const {
 void run_jobs(std::size_t count, std::size_t parallel,
               const std::function<std::string(std::size_t)>& job,
               const std::function<void(std::size_t, JobResult)>& on_result) {
+  share_files_read();
   std::list<Child> children;
   for (std::size_t next = 0; next < count || !children.empty();) {
     for (; next < count && children.size() < std::max<std::size_t>(parallel, 1); ++next) {

@@ -100,6 +100,49 @@ TEST_CASE("a result is reused only for the same design, files, options and progr
   CHECK(contains(rebuilt.out, "2 points\n"));
 }
 
+TEST_CASE("a point that anything else has rewritten is run again") {
+  const StudyBox box;
+  printed(box, short_sweep, 0);
+  const std::vector<CsvRow> rows = sweep_rows(box, "s");
+  for (const char* rewrite : {"esesim check s/points/*.json --set fifo_depth=1 --update",
+                              R"(sed -i 's/"per_step": /&1/' s/points/*.json)",
+                              "set -- s/points/*; mv $1 swap; mv $2 $1; mv swap $2"}) {
+    INFO(rewrite);
+    REQUIRE(box.shell(rewrite).status == 0);
+    CHECK(!contains(printed(box, short_sweep, 0), "reused"));
+    CHECK(sweep_rows(box, "s") == rows);
+  }
+}
+
+TEST_CASE("a sweep's points move with their folder, design and workload") {
+  const Sandbox box;
+  box.write("a/w.yaml", tiny_lstm);
+  box.write("a/d.yaml", "base: ese\nworkload: w.yaml\npes: 8\n");
+  const auto sweep_in = [](const std::string& folder) {
+    return fmt::format("sweep {0}/d.yaml --vary pes=2,4 --out {0}/s", folder);
+  };
+  printed(box, sweep_in("a"), 0);
+  box.shell("mkdir deep; cp -r a deep/b; echo 'fifo_depth: 1' >>a/d.yaml");
+  CHECK(contains(printed(box, "check a/s/points/*.json", 1), "fifo_depth from 8 to 1"));
+  printed(box, "check deep/b/s/points/*.json", 0);
+  std::filesystem::remove_all(box.path("a"));
+  CHECK(contains(printed(box, sweep_in("deep/b"), 0), "2 reused"));
+  CHECK(sweep_rows(box, "deep/b/s")[0].at("config.workload").ends_with("deep/b/w.yaml"));
+}
+
+TEST_CASE("a second sweep into a busy folder is refused") {
+  const StudyBox box;
+  const Outcome outcome = box.shell(R"(
+    mkfifo slow.yaml
+    esesim sweep --vary workload=slow.yaml --out s >/dev/null & first=$!
+    exec 3>slow.yaml
+    esesim sweep -w w.yaml --vary pes=2 --out s; echo $?
+    cat w.yaml >&3; exec 3>&-; wait $first; echo $?)");
+  CHECK(outcome.out == "2\n0\n");
+  CHECK(contains(outcome.err, "another sweep is running in s"));
+  printed(box, short_sweep, 0);
+}
+
 TEST_CASE("a point whose file changes during the sweep fails") {
   const StudyBox box;
   box.write_arrays("x.npy", {{"x", {{2, 24}, std::vector(48, 1.0F)}}});

@@ -69,6 +69,25 @@ TEST_CASE("option --slurm gives the same results, explains lost tasks, and leave
   CHECK(contains(box.read("lost.txt"), "left no result (CANCELLED)"));
 }
 
+TEST_CASE("the user's filters for squeue and scancel do not hide a sweep's array") {
+  if (!all_tests()) {
+    return;
+  }
+  const StudyBox box;
+  const Outcome outcome = with_private_slurm(box, R"sh(
+    filters="SQUEUE_PARTITION=other SQUEUE_NAMES=other SCANCEL_NAME=other SCANCEL_STATE=suspended"
+    env $filters esesim sweep -w w.yaml --vary pes=2,4 --out s --slurm --sbatch '-b now+2' >s.txt
+    echo $?
+
+    env $filters esesim sweep -w w.yaml --vary pes=2 --out held --slurm --sbatch '-H -J held' &
+    for _ in $(seq 600); do [ -n "$(squeue --noheader --name=held)" ] && break; sleep 0.1; done
+    kill -TERM $!; wait $!
+    squeue --noheader --states=all --name=held --format=%T)sh");
+  INFO(outcome.err);
+  CHECK(outcome.out == "0\nCANCELLED\n");
+  CHECK(column_of(sweep_rows(box, "s"), "status") == std::vector<std::string>{"ok", "ok"});
+}
+
 TEST_CASE("option --slurm without Slurm says so") {
   const StudyBox box;
   const Outcome outcome =

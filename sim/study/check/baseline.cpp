@@ -1,9 +1,12 @@
 #include "study/check/baseline.hpp"
 
+#include <algorithm>
+
 #include "report/report_fields.hpp"
 #include "report/run_report.hpp"
 #include "study/stored_run.hpp"
 #include "support/error.hpp"
+#include "support/files_read.hpp"
 
 namespace esesim {
 namespace {
@@ -30,37 +33,68 @@ void check_is_report(const Json& report) {
   }
 }
 
-/// Makes a path of the report absolute.
-void locate_file(Json& value, const Path& folder, Baseline& baseline) {
-  const Path given = value.get<std::string>();
-  const Path beside = (folder / given).lexically_normal();
-  value = beside.string();
-  const Json& origin = report_field(baseline.report, "host.folder");
-  if (std::error_code ignored; origin.is_string() && !std::filesystem::exists(beside, ignored)) {
-    const Path original = (origin.get<std::string>() / given).lexically_normal();
-    if (std::filesystem::exists(original, ignored)) {
-      value = original.string();
-      baseline.left_behind.push_back(original);
+/// The points of a 0.1.0 sweep name their files by absolute paths. If they have moved together,
+/// some end of such a path leads to the file from a folder above the baseline. The hash tells it
+/// from a namesake.
+std::optional<Path> find_moved_file(const Path& given, const Path& folder, const Json& report) {
+  Json hash;
+  for (const Json& file : report_field(report, "config.files")) {
+    if (report_field(file, "path") == given.string()) {
+      hash = report_field(file, "hash");
     }
   }
+  for (Path above = folder; above.has_relative_path(); above = above.parent_path()) {
+    for (Path start = given; start.has_relative_path();) {
+      start = start.parent_path();
+      const Path moved = above / given.lexically_relative(start);
+      if (std::error_code absent;
+          std::filesystem::is_regular_file(moved, absent) && hash == hash_file(moved)) {
+        return moved;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// The absolute path of a file that the report names.
+Path locate_file(const Path& given, const Path& folder, Baseline& baseline) {
+  Path beside = (folder / given).lexically_normal();
+  std::error_code ignored;
+  if (std::filesystem::exists(beside, ignored)) {
+    return beside;
+  }
+  if (given.is_absolute()) {
+    return find_moved_file(given, folder, baseline.report).value_or(beside);
+  }
+  if (const Json& written_in = report_field(baseline.report, "host.folder");
+      written_in.is_string()) {
+    Path original = (written_in.get<std::string>() / given).lexically_normal();
+    if (std::filesystem::exists(original, ignored)) {
+      if (std::ranges::count(baseline.left_behind, original) == 0) {
+        baseline.left_behind.push_back(original);
+      }
+      return original;
+    }
+  }
+  return beside;
 }
 
 }  // namespace
 
 Baseline read_baseline(const Path& path) {
-  Baseline baseline{read_json_file(path), {}, {}};
+  Baseline baseline{read_json_file(path), {}, {}, {}};
   at_place(path.string(), [&] {
     check_is_report(baseline.report);
-    Json config = baseline.report["config"];
-    for (const std::string key : {"workload", "input", "calibration"}) {
-      Json& value = config[key];
-      if (value.is_string() &&
-          (key != "workload" || Path(value.get<std::string>()).has_parent_path())) {
-        locate_file(value, absolute_path(path).parent_path(), baseline);
-      }
-    }
-    baseline.request = request_from_json(
-        {{"design", report_field(baseline.report, "design")}, {"config", config}});
+    Json stored = {{"design", report_field(baseline.report, "design")},
+                   {"config", baseline.report["config"]}};
+    each_path(stored["config"], [&](Json& value) {
+      const Path file =
+          locate_file(value.get<std::string>(), absolute_path(path).parent_path(), baseline);
+      note_file_read(file);  // it is an input even if this baseline turns out not to run
+      value = file.string();
+    });
+    baseline.origin = DesignOrigin::of_report(stored);
+    baseline.request = request_from_json(stored);
     baseline.request.timing_only = report_field(baseline.report, "check.output_hash").is_null();
   });
   return baseline;

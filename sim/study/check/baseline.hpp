@@ -1,6 +1,7 @@
 #pragma once
 
 #include "run/run.hpp"
+#include "study/design_origin.hpp"
 #include "support/json.hpp"
 
 namespace esesim {
@@ -8,7 +9,8 @@ namespace esesim {
 /// A run's JSON report, read back so that the run can be repeated.
 struct Baseline {
   Json report;
-  RunRequest request;
+  RunRequest request;  ///< with the design as it was stored
+  DesignOrigin origin;
   /// Files that were not where the report's own folder has them, but where it was written.
   std::vector<Path> left_behind;
 };

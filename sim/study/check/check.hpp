@@ -7,10 +7,13 @@
 
 namespace esesim {
 
+/// With either limit, counts that it does not cover may move freely.
 struct CheckOptions {
   std::vector<std::string> settings;  ///< "key=value", tried on every baseline
-  /// How far the latency may move. Above zero, the other counts may move freely.
+  /// How far the latency may move either way, in cycles and in time. Zero is no limit, but exact.
   double tolerance_percent = 0;
+  /// How much slower the run may become; it may become any amount faster.
+  std::optional<double> max_slowdown_percent;
   std::size_t parallel = 1;
 };
 
@@ -19,6 +22,9 @@ struct BaselineCheck {
   Path path;
   JobResult outcome;  ///< with the reason, unless the run was made and compared
   Baseline baseline;
+  /// What the design file now sets otherwise than the baseline has it: "pes from 16 to 8".
+  std::vector<std::string> design_changes;
+  bool design_file_missing = false;
   Json report;
   ReportDiff diff;
   std::vector<Path> changed_files;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "report/report_fields.hpp"
 #include "report/table.hpp"
@@ -12,7 +13,7 @@ namespace esesim {
 namespace {
 
 void diff_counts(const std::string& name, const Json& before, const Json& now,
-                 std::vector<CountChange>& changes) {
+                 std::vector<FigureChange>& changes) {
   static const Json gone;
   const bool counted = now.is_number_integer() || name == "cycles.per_step";
   const bool same_kind = counted ? before.is_number() : before.type() == now.type();
@@ -40,15 +41,70 @@ void diff_counts(const std::string& name, const Json& before, const Json& now,
   }
 }
 
+/// Other tools may save a report's fractions with fewer digits.
+bool same_time(double before, double now) { return std::abs(now - before) <= 1e-9 * before; }
+
+std::vector<FigureChange> diff_times(const Json& baseline, const Json& now) {
+  std::vector<FigureChange> changes;
+  for (const std::string section : {"latency_us", "link"}) {
+    each_scalar(report_field(now, section), [&](const std::string& key, const Json& value) {
+      const std::string name = section + "." + key;
+      const Json& before = report_field(baseline, name);
+      if (before.is_null() || !value.is_number()) {
+        return;
+      }
+      if (!before.is_number()) {
+        refuse("'{}' is damaged", name);
+      }
+      if (!same_time(before, value)) {
+        changes.push_back({name, before, value});
+      }
+    });
+  }
+  return changes;
+}
+
+/// A baseline from before `rate` was reported has its whole run's rate compared.
+double stream_time_change(const Json& baseline, const Json& now) {
+  const bool has_rate = report_field(baseline, "rate.steps_per_s").is_number();
+  const auto stream_time = [&](const Json& report) {
+    const Json& total = report_field(report, "latency_us.total");
+    const Json& streams = report_field(report, "workload.streams");
+    if (has_rate) {
+      return stream_step_us(report);
+    }
+    return total.is_number() && streams.is_number() ? total.get<double>() / streams.get<double>()
+                                                    : 0;
+  };
+  const double before = stream_time(baseline);
+  const double after = stream_time(now);
+  return before == 0 || same_time(before, after) ? 0 : 100 * (after - before) / before;
+}
+
+/// The moves of the figures whose names start with `section`, in percent.
+std::vector<double> moves_in(const std::vector<FigureChange>& changes, std::string_view section) {
+  std::vector<double> moves = {0};
+  for (const FigureChange& change : changes) {
+    if (change.name.starts_with(section)) {
+      moves.push_back(change.percent());
+    }
+  }
+  return moves;
+}
+
+double furthest_move(const std::vector<double>& moves) {
+  return std::ranges::max(moves, {}, [](double move) { return std::abs(move); });
+}
+
 std::string exact_count_text(double count) {
-  const double size = std::abs(count);
+  const double size = std::round(std::abs(count) * 1000) / 1000;
   const std::string whole = with_commas(static_cast<std::uint64_t>(std::min(size, 1e19)));
-  const double fraction = std::min(size - std::floor(size), 0.999);
+  const double fraction = size - std::floor(size);
   return (count < 0 ? "-" : "") + whole +
          (fraction > 0 ? fmt::format("{:.3f}", fraction).substr(1) : "");
 }
 
-std::vector<std::string> change_cells(const CountChange& change) {
+std::vector<std::string> change_cells(const FigureChange& change) {
   if (change.now.is_null()) {
     return {change.name, exact_count_text(change.before), "gone", "", ""};
   }
@@ -60,25 +116,24 @@ std::vector<std::string> change_cells(const CountChange& change) {
 
 }  // namespace
 
-double CountChange::percent() const {
+double FigureChange::percent() const {
   return 100 * ((now.is_null() ? 0 : now.get<double>()) - before.get<double>()) /
          before.get<double>();
 }
 
-double ReportDiff::latency_percent() const {
-  double furthest = 0;
-  for (const CountChange& change : counts) {
-    if ((change.name == "cycles.total" || change.name == "cycles.per_step") &&
-        std::abs(change.percent()) > std::abs(furthest)) {
-      furthest = change.percent();
-    }
-  }
-  return furthest;
+double ReportDiff::cycles_percent() const { return furthest_move(moves_in(counts, "cycles.")); }
+
+double ReportDiff::time_percent() const {
+  return furthest_move({furthest_move(moves_in(times, "latency_us.")), stream_time_percent});
 }
 
-const CountChange* ReportDiff::first_moved() const {
+double ReportDiff::slowdown_percent() const {
+  return std::max(std::ranges::max(moves_in(times, "latency_us.")), stream_time_percent);
+}
+
+const FigureChange* ReportDiff::first_moved() const {
   for (const char* list : {"states[", "layers["}) {
-    for (const CountChange& change : counts) {
+    for (const FigureChange& change : counts) {
       if (change.name.starts_with(list) && change.name.ends_with("].cycles")) {
         return &change;
       }
@@ -88,34 +143,44 @@ const CountChange* ReportDiff::first_moved() const {
 }
 
 ReportDiff diff_reports(const Json& baseline, const Json& now) {
+  // These say how a run was asked for, measured or explained, and are not its result.
+  const std::set<std::string> not_results = {"schema_version", "config", "host", "steady_state",
+                                             "advice"};
   ReportDiff diff;
   for (const auto& item : baseline.items()) {
     const std::string& name = item.key();
-    if (name != "config" && name != "host" && name != "schema_version") {
+    if (!not_results.contains(name)) {
       diff_counts(name, item.value(), report_field(now, name), diff.counts);
     }
   }
-  std::ranges::stable_sort(diff.counts, {}, [](const CountChange& change) {
+  std::ranges::stable_sort(diff.counts, {}, [](const FigureChange& change) {
     return std::pair(!change.name.starts_with("cycles."),
                      change.name.find('[') != std::string::npos);
   });
+  diff.times = diff_times(baseline, now);
+  diff.stream_time_percent = stream_time_change(baseline, now);
+  diff.no_longer_fits = report_field(now, "cost.fits") == false && baseline.contains("cost") &&
+                        report_field(baseline, "cost.fits") != false;
   diff.outputs_changed =
       report_field(baseline, "check.output_hash") != report_field(now, "check.output_hash");
   return diff;
 }
 
 std::string diff_text(const ReportDiff& diff, std::size_t most_rows) {
-  if (diff.counts.empty()) {
+  if (diff.counts.empty() && diff.times.empty()) {
     return {};
   }
-  Table table({{"count", Align::left}, {"old", Align::right}, {"new"}, {"difference"}, {""}});
+  Table table({{"figure", Align::left}, {"old", Align::right}, {"new"}, {"difference"}, {""}});
+  for (const FigureChange& change : diff.times) {
+    table.add(change_cells(change));
+  }
   for (std::size_t row = 0; row < std::min(most_rows, diff.counts.size()); ++row) {
     table.add(change_cells(diff.counts[row]));
   }
   if (diff.counts.size() > most_rows) {
     table.add({fmt::format("and {} more", diff.counts.size() - most_rows)});
   }
-  if (const CountChange* first = diff.first_moved()) {
+  if (const FigureChange* first = diff.first_moved()) {
     const std::vector<std::string> cells = change_cells(*first);
     const std::string& name = first->name;
     const std::size_t start = name.find('[') + 1;

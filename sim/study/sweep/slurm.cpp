@@ -9,6 +9,7 @@
 #include "study/sweep/slurm_array.hpp"
 #include "study/sweep/subprocess.hpp"
 #include "support/error.hpp"
+#include "support/files_read.hpp"
 #include "support/json.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
@@ -24,6 +25,11 @@ constexpr std::size_t default_slurm_tasks = 1000;
 /// Paths reach the script as arguments, so no shell ever parses them.
 constexpr std::string_view slurm_script =
     "#!/bin/sh\nexec \"$1\" sweep --slurm-task \"$2/$SLURM_ARRAY_TASK_ID.json\"\n";
+
+std::string read_scratch_file(const Path& file) {
+  const ReadingOwnOutput own;
+  return read_file(file, UINT32_MAX);
+}
 
 /// The submitting side of the scratch folder.
 class SlurmExchange {
@@ -78,7 +84,7 @@ class SlurmExchange {
         const auto last = static_cast<std::int64_t>(jobs_.count - 1);
         answer(parse_integer(file.string(), file.stem().string(), 0, last),
                {file.extension() == ".ok" ? JobResult::Status::ok : JobResult::Status::refused,
-                read_file(file, UINT32_MAX)});
+                read_scratch_file(file)});
         fs::remove(file);
       }
     }
@@ -93,7 +99,7 @@ class SlurmExchange {
       }
       const std::size_t task = job % tasks_;
       const Path log = path_ / fmt::format("{}.log", task);
-      const std::string said = fs::exists(log) ? read_file(log, UINT32_MAX) : "";
+      const std::string said = fs::exists(log) ? read_scratch_file(log) : "";
       answer(job, {JobResult::Status::faulty,
                    fmt::format("Slurm task {}_{} left no result ({}){}", array.id(), task,
                                array.end_state(task).value_or("its state is unknown"),
@@ -154,7 +160,8 @@ void run_slurm_task(const Path& task_file) {
     const JobResult result = run_isolated([&] {
       const RunRequest request = request_from_json(job.at("request"));
       std::string report = checked_report_text(prepare(request));
-      folder.store(request, report);  // so it counts even if the submitter has been killed
+      Json stored = Json::parse(report);
+      folder.store(request, stored);  // so it counts even if the submitter has been killed
       return report;
     });
     write_file(

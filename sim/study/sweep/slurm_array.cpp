@@ -11,6 +11,11 @@
 namespace esesim {
 namespace {
 
+// Users keep filters in their environment, such as SQUEUE_PARTITION and SCANCEL_STATE. One that hid
+// the array would make it seem to have ended, or to have been cancelled.
+constexpr std::string_view squeue_filters = "SQUEUE_";
+constexpr std::string_view scancel_filters = "SCANCEL_";
+
 std::string slurm_words(const ProgramResult& result) {
   return join(split(trimmed(result.output), '\n'), "; ");
 }
@@ -43,7 +48,7 @@ SlurmArray::SlurmArray(const std::vector<std::string>& arguments) {
 SlurmArray::~SlurmArray() {
   bool cancelled = false;
   try {
-    cancelled = ended_ || run_program(at_cluster({"scancel", id_})).succeeded;
+    cancelled = ended_ || run_program(at_cluster({"scancel", id_}), scancel_filters).succeeded;
   } catch (const std::exception&) {
     cancelled = false;
   }
@@ -54,8 +59,10 @@ SlurmArray::~SlurmArray() {
 
 void SlurmArray::poll() {
   constexpr std::size_t most_unanswered = 30;
-  const ProgramResult result = run_program(at_cluster(
-      {"squeue", "--noheader", "--array", "--states=all", "--jobs=" + id_, "--format=%K|%T|%r"}));
+  const ProgramResult result =
+      run_program(at_cluster({"squeue", "--noheader", "--all", "--array", "--states=all",
+                              "--jobs=" + id_, "--format=%K|%T|%r"}),
+                  squeue_filters);
   // Slurm forgets a job some minutes after its end.
   if (!result.succeeded && result.output.find("Invalid job id") == std::string::npos) {
     activity_ = "squeue does not answer";

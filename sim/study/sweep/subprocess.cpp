@@ -23,13 +23,20 @@ void defer_signal(int number) { deferred_signal = number; }
 
 }  // namespace
 
-ProgramResult run_program(std::vector<std::string> words) {
+ProgramResult run_program(std::vector<std::string> words, std::string_view hidden_prefix) {
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
   for (std::string& word : words) {
     arguments.push_back(word.data());
   }
   arguments.push_back(nullptr);
+  std::vector<char*> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (hidden_prefix.empty() || !std::string_view(*variable).starts_with(hidden_prefix)) {
+      variables.push_back(*variable);
+    }
+  }
+  variables.push_back(nullptr);
 
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) {
@@ -42,7 +49,7 @@ ProgramResult run_program(std::vector<std::string> words) {
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   pid_t child = 0;
   const int error =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), variables.data());
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
 

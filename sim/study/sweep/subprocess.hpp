@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace esesim {
@@ -11,7 +12,9 @@ struct ProgramResult {
 };
 
 /// Runs a program from the path to its end, with no shell between. Refuses if it cannot start.
-ProgramResult run_program(std::vector<std::string> words);
+/// It does not see the environment variables whose names start with `hidden_prefix`, if one is
+/// given.
+ProgramResult run_program(std::vector<std::string> words, std::string_view hidden_prefix = {});
 
 /// While this lives, Ctrl-C, SIGTERM, SIGHUP and a closed pipe are only noted, so that the caller
 /// can clean up. Then they take their usual course.

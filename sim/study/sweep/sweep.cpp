@@ -64,7 +64,7 @@ class PointCollector {
       fail(point, result.text);
       return;
     }
-    const Json report = Json::parse(result.text);
+    Json report = Json::parse(result.text);
     for (const Json& file : report.at("config").at("files")) {
       const std::string path = file.at("path");
       const std::string& hash = folder_.first_hash(path);
@@ -73,7 +73,7 @@ class PointCollector {
         return;
       }
     }
-    folder_.store(request(job), result.text);
+    folder_.store(request(job), report);
     reports_[pending_[job]] = without_arrays(report).dump();
   }
 

@@ -201,6 +201,9 @@ class SweepJudge {
   }
 
   void mark_fronts(const Ranking& ranking) {
+    if (at(ranking[0]).label.empty()) {  // only the seed is varied, so there is nothing to choose
+      return;
+    }
     const bool error_counts = at(ranking[0]).is_trained() && differ_in(ranking, {error_figure});
     std::map<std::vector<std::string>, Ranking> by_figures;
     for (const std::size_t index : ranking) {

@@ -1,72 +1,149 @@
 #include "study/sweep/sweep_folder.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 
 #include "report/report_fields.hpp"
+#include "report/run_report.hpp"
 #include "study/stored_run.hpp"
 #include "support/error.hpp"
+#include "support/file_lock.hpp"
+#include "support/files_read.hpp"
 #include "support/json.hpp"
 #include "support/output_file.hpp"
 
 namespace esesim {
+namespace {
 
-SweepFolder::SweepFolder(Path path)
-    : path_(std::move(path)), program_hash_(hash_file(own_executable)) {}
+constexpr int sweep_format_version = 1;
+constexpr const char* sweep_format_key = "esesim_sweep_version";
+constexpr const char* sweep_mark_name = "esesim-sweep.json";
 
-void SweepFolder::claim() const {
+std::string hash_text(const std::string& text) {
+  return hash_bytes(std::as_bytes(std::span(text)));
+}
+
+/// It leaves out `host`, where it is kept. `check --update` writes a new `host`, without a seal.
+std::string seal_of_point(const std::string& name, Json report) {
+  report.erase("host");
+  return hash_text(name + report.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+/// Refuses a folder in which a sweep would replace files that are not its own. An empty mark is
+/// one that a sweep is just writing, or was killed before it could.
+void require_free_for_sweep(const Path& folder) {
   namespace fs = std::filesystem;
-  constexpr int format_version = 1;
-  constexpr const char* format_key = "esesim_sweep_version";
-  if (path_.empty() || path_ == "-" || (fs::exists(path_) && !fs::is_directory(path_))) {
-    refuse("--out needs a folder, and '{}' is not one", path_.string());
+  if (folder.empty() || folder == "-" || (fs::exists(folder) && !fs::is_directory(folder))) {
+    refuse("--out needs a folder, and '{}' is not one", folder.string());
   }
-  const Path mark = path_ / "esesim-sweep.json";
-  if (fs::exists(mark)) {
-    const Json found = report_field(read_json_file(mark), format_key);
-    if (!found.is_number_unsigned() || found > format_version) {
+  const Path mark = folder / sweep_mark_name;
+  if (fs::exists(mark) && !fs::is_empty(mark)) {
+    const Json found = report_field(read_json_file(mark), sweep_format_key);
+    if (!found.is_number_unsigned() || found > sweep_format_version) {
       refuse("{} is damaged, or from a later esesim; choose another --out", mark.string());
     }
   }
-  for (const char* name : {csv_name, html_name}) {
-    if (!fs::exists(mark) && fs::exists(fs::symlink_status(path_ / name))) {
+  for (const char* name : {SweepFolder::csv_name, SweepFolder::html_name}) {
+    if (!fs::exists(mark) && fs::exists(fs::symlink_status(folder / name))) {
       refuse("{} is not from a sweep and would be overwritten; choose another --out",
-             (path_ / name).string());
+             (folder / name).string());
     }
+    refuse_to_replace_input(folder / name);
   }
-  fs::create_directories(path_);
-  write_file(mark, json_text({{format_key, format_version}}));
-  fs::create_directory(path_ / "points");
+}
+
+}  // namespace
+
+SweepFolder::SweepFolder(Path path, DesignOrigin origin)
+    : path_(std::move(path)),
+      origin_(std::move(origin)),
+      program_hash_(hash_file(own_executable)) {}
+
+SweepFolder::~SweepFolder() {
+  if (locked_mark_ >= 0) {
+    close(locked_mark_);
+  }
+}
+
+void SweepFolder::claim() {
+  require_free_for_sweep(path_);
+  std::filesystem::create_directories(path_);
+  // The mark is also the lock, so it is written in place and never opened a second time.
+  const Path mark = path_ / sweep_mark_name;
+  locked_mark_ = open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (locked_mark_ >= 0 && !try_lock(locked_mark_)) {
+    refuse("another sweep is running in {}; wait for it, or choose another --out", path_.string());
+  }
+  const std::string text = json_text({{sweep_format_key, sweep_format_version}});
+  if (locked_mark_ < 0 || (lseek(locked_mark_, 0, SEEK_END) == 0 &&
+                           write(locked_mark_, text.data(), text.size()) != std::ssize(text))) {
+    refuse("cannot write {}: {}", mark.string(), std::strerror(errno));
+  }
+  std::filesystem::create_directory(path_ / "points");
+  remove_abandoned_files(path_);
+  remove_abandoned_files(path_ / "points");
 }
 
 std::string SweepFolder::report_name(const RunRequest& request) const {
-  const std::string identity = program_hash_ + json_text(request_json(request));
-  return fmt::format("points/{}.json", hash_bytes(std::as_bytes(std::span(identity))));
+  // Paths are relative, so that a sweep resumes after it has moved with its files.
+  Json identity = request_json(request);
+  make_paths_relative(identity, path_ / "points");
+  identity["host"].erase("folder");
+  return fmt::format("points/{}.json", hash_text(program_hash_ + json_text(identity)));
 }
 
-void SweepFolder::store(const RunRequest& request, const std::string& report) const {
-  write_file(path_ / report_name(request), report);
+void SweepFolder::store(const RunRequest& request, Json& report) const {
+  const std::string name = report_name(request);
+  refuse_to_replace_input(path_ / name);
+  origin_.write_into(report);
+  Json stored = report;
+  make_paths_relative(stored, path_ / "points");
+  stored["host"]["seal"] = seal_of_point(name, stored);
+  write_file(path_ / name, json_text(stored));
+}
+
+std::optional<Json> SweepFolder::read_sealed(const std::string& name) const {
+  if (!std::filesystem::is_regular_file(path_ / name)) {
+    return std::nullopt;
+  }
+  const ReadingOwnOutput own;
+  Json report;
+  try {
+    report = read_json_file(path_ / name);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  if (!report.is_object() || report_field(report, "host.seal") != seal_of_point(name, report)) {
+    return std::nullopt;
+  }
+  report["host"].erase("seal");
+  report["host"].erase("folder");
+  const Path folder = absolute_path(path_ / name).parent_path();
+  each_path(report["config"], [&](Json& path) {
+    path = (folder / path.get<std::string>()).lexically_normal().string();
+  });
+  return report;
 }
 
 std::optional<Json> SweepFolder::find(const RunRequest& request) {
-  const Path file = path_ / report_name(request);
-  if (!std::filesystem::is_regular_file(file)) {
+  std::optional<Json> report = read_sealed(report_name(request));
+  const auto unchanged = [&](const Json& input) {
+    return input.at("hash") == first_hash(input.at("path").get<std::string>());
+  };
+  if (!report || !std::ranges::all_of(report->at("config").at("files"), unchanged)) {
     return std::nullopt;
   }
-  try {
-    Json report = read_json_file(file);
-    const auto unchanged = [&](const Json& input) {
-      return input.at("hash") == first_hash(input.at("path").get<std::string>());
-    };
-    if (stream_step_us(report) > 0 &&
-        std::ranges::all_of(report.at("config").at("files"), unchanged)) {
-      return report;
-    }
-    return std::nullopt;
-  } catch (const InputError&) {
-    return std::nullopt;
-  } catch (const Json::exception&) {
-    return std::nullopt;
+  // The same design can be reached from another file, or with other keys on the command line.
+  const Json stored_config = report->at("config");
+  origin_.write_into(*report);
+  if (report->at("config") != stored_config) {
+    store(request, *report);
   }
+  return report;
 }
 
 const std::string& SweepFolder::first_hash(const Path& file) {

@@ -3,21 +3,28 @@
 #include <map>
 
 #include "run/run.hpp"
+#include "study/design_origin.hpp"
 
 namespace esesim {
 
 /// A sweep's `--out` folder, which keeps each finished point's report in points/. A report's name
-/// is a hash of its request and of the program, and it lists the hashes of the files that it read,
-/// so it is found again only by a run that would give the same result.
+/// is a hash of its request and of the program, it lists the hashes of the files that it read, and
+/// it is sealed with a hash of its own name and contents. So it is found again only by a run that
+/// would give the same result, and only if nothing else has rewritten it.
 class SweepFolder {
  public:
   static constexpr const char* csv_name = "results.csv";
   static constexpr const char* html_name = "report.html";
 
-  explicit SweepFolder(Path path);
+  /// `origin` goes into every report, as it does into a single run's.
+  explicit SweepFolder(Path path, DesignOrigin origin = {});
+  SweepFolder(const SweepFolder&) = delete;
+  SweepFolder& operator=(const SweepFolder&) = delete;
+  ~SweepFolder();
 
-  /// Makes the folder and marks it as a sweep's. Refuses if that would replace other files.
-  void claim() const;
+  /// Makes the folder, marks it as a sweep's, and keeps other sweeps out while this object lives.
+  /// Refuses if another sweep is there, or if other files would be replaced.
+  void claim();
 
   [[nodiscard]] const Path& path() const { return path_; }
   /// Of this executable, so every build has its own.
@@ -25,17 +32,24 @@ class SweepFolder {
 
   /// Where a request's report goes, relative to the folder.
   [[nodiscard]] std::string report_name(const RunRequest& request) const;
-  void store(const RunRequest& request, const std::string& report) const;
-  /// The stored report, unless it is absent, damaged or made from other files.
+  /// Adds the design's origin to `report`, and writes it with paths relative to the folder.
+  void store(const RunRequest& request, Json& report) const;
+  /// The stored report with absolute paths, unless it is absent, damaged, rewritten or made from
+  /// other files.
   [[nodiscard]] std::optional<Json> find(const RunRequest& request);
 
   /// A file's hash when it was first asked for; empty if it could not be read.
   const std::string& first_hash(const Path& file);
 
  private:
+  /// The report under `name`, with absolute paths, if its seal is whole.
+  [[nodiscard]] std::optional<Json> read_sealed(const std::string& name) const;
+
   Path path_;
+  DesignOrigin origin_;
   std::string program_hash_;
   std::map<Path, std::string> hashes_;
+  int locked_mark_ = -1;  ///< a descriptor
 };
 
 /// The running executable, even if its file has been replaced since.
