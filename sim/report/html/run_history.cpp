@@ -34,20 +34,15 @@ class HistoryRecorder : public sc_core::sc_module, public Observer {
   }
 
  private:
-  struct BusyState {
-    Probe state;
-    std::int64_t busy = 0;
-  };
   static constexpr std::size_t most_layer_starts = 500;
 
   void find_probes() {
     for (const Probed* unit : find_objects<Probed>()) {
       for (const Probe& probe : unit->probes()) {
-        const auto busy = std::ranges::find(probe.labels, "busy");
         if (probe.name == "layer" && !probe.labels.empty()) {
           layer_ = probe;
-        } else if (probe.name == "state" && busy != probe.labels.end()) {
-          engines_.push_back({probe, busy - probe.labels.begin()});
+        } else if (probe.name == "busy_cycles") {
+          engines_.push_back(probe);
         }
       }
     }
@@ -74,8 +69,7 @@ class HistoryRecorder : public sc_core::sc_module, public Observer {
       counts_[2 * (port % history_.ports) + 1] += accelerator_.port_counters(port).written_words;
     }
     for (std::size_t index = 0; index < engines_.size(); ++index) {
-      const bool busy = engines_[index].state.read() == engines_[index].busy;
-      counts_[2 * history_.ports + index] += busy ? cycles_done_ - since : 0;
+      counts_[2 * history_.ports + index] = engines_[index].read();
     }
     history_.counts.note(cycles_done_, counts_);
 
@@ -89,7 +83,7 @@ class HistoryRecorder : public sc_core::sc_module, public Observer {
 
   const Accelerator& accelerator_;
   RunHistory& history_;
-  std::vector<BusyState> engines_;
+  Probes engines_;  ///< each one's count of busy cycles
   std::optional<Probe> layer_;
   std::int64_t last_layer_ = -1;
   CountHistory::Counts counts_;

@@ -17,11 +17,12 @@ struct RunHistory {
   /// Words read and words written for each of `ports`, then busy cycles for each of `engines`.
   CountHistory counts;
   std::size_t ports = 0;          ///< more than two are summed into one
-  std::size_t engines = 0;        ///< units that have a state named `busy`
+  std::size_t engines = 0;        ///< units that have a probe named `busy_cycles`
   std::deque<LayerStart> layers;  ///< the latest, if a unit has a state probe named `layer`
 };
 
-/// Looks at any engine once in every `CountHistory::interval` cycles.
+/// Reads any engine's running counts once in every `CountHistory::interval` cycles. Sampling a
+/// state instead would show stalls that are not there, when the work has a period of its own.
 std::unique_ptr<Observer> record_history(Board& board, RunHistory& history);
 
 }  // namespace esesim
