@@ -20,7 +20,8 @@ std::string html_page(const Json& data, const std::vector<std::string>& scripts)
   // Within a script element, only a `<` can start markup.
   const std::string json =
       join(split(data.dump(-1, ' ', false, Json::error_handler_t::replace), '<'), "\\u003c");
-  std::string code = fmt::format("{}\n{}", web_file("page.js"), web_file("charts.js"));
+  std::string code =
+      fmt::format("{}\n{}\n{}", web_file("page.js"), web_file("charts.js"), web_file("print.js"));
   for (const std::string& script : scripts) {
     code += fmt::format("\n{}", web_file(script));
   }

@@ -62,7 +62,8 @@ std::string run_html(const Json& report, const RunHistory& history) {
   }
   data["report"].erase("host");  // so that the same run gives the same file
   data["report"]["config"].erase("files");
-  return html_page(data, {"lanes.js", "timeline.js", "dense.js", "run.js"});
+  return html_page(
+      data, {"lanes.js", "short_labels.js", "timeline.js", "dense.js", "run_tiles.js", "run.js"});
 }
 
 }  // namespace esesim

@@ -12,12 +12,13 @@ Json drawn_parts(const Json& report) {
     return nullptr;
   }
   Json parts = Json::object();
-  for (const char* key : {"cycles", "latency_us", "gops", "utilisation", "stalls", "time_percent",
+  for (const char* key : {"latency_us", "rate", "gops", "utilisation", "stalls", "time_percent",
                           "bottleneck", "cost", "check"}) {
     if (report.contains(key)) {
       parts[key] = report[key];
     }
   }
+  parts["workload"]["synthetic_weights"] = report.at("workload").at("synthetic_weights");
   return parts;
 }
 
@@ -25,17 +26,19 @@ Json drawn_parts(const Json& report) {
 
 std::string sweep_html(const Json& sweep) {
   Json data = {{"points", Json::array()}};
-  for (const char* key : {"design", "workload", "notes", "axes"}) {
+  for (const char* key : {"design", "workload", "notes", "axes", "settings", "input", "calibration",
+                          "timing_only", "time_figure", "seed_axis", "fronts"}) {
     data[key] = sweep.at(key);
   }
   for (const Json& point : sweep.at("points")) {
-    data["points"].push_back({{"values", point.at("values")},
-                              {"status", point.at("status")},
-                              {"pareto", point.value("pareto", false)},
-                              {"report", drawn_parts(point.at("report"))}});
+    Json& drawn = data["points"].emplace_back();
+    for (const char* key : {"values", "status", "best", "pareto", "ranked", "seeds"}) {
+      drawn[key] = point.at(key);
+    }
+    drawn["report"] = drawn_parts(point.at("report"));
   }
-  return html_page(data,
-                   {"sweep_grid.js", "sweep_charts.js", "heat_map.js", "pareto.js", "sweep.js"});
+  return html_page(data, {"sweep_grid.js", "point_marks.js", "sweep_charts.js", "heat_map.js",
+                          "pareto.js", "sweep.js"});
 }
 
 }  // namespace esesim

@@ -25,10 +25,12 @@ const CAUSES = new Map([
   ['mac', ['multiply-adds', BLUE]],
   ['filler', ['fillers', '#7fb0dd']],
   ['empty_column', ['empty columns', '#c3dbf0']],
+  ['no_stream', ['channels without a stream', '#8460b5']],
   ['queue', ['starved of activations', ORANGE]],
   ['imbalance', ['load imbalance', '#f2c879']],
   ['vector', ['vector chain', GREEN]],
   ['memory', ['waiting for memory', RED]],
+  ['control', ['scheduler and pipeline fill', '#8c6239']],
   ['start_and_end', ['start and end', GREY]],
   ['busy', ['busy', BLUE]],
   ['unused', ['unused multipliers', '#7fb0dd']],
@@ -119,7 +121,7 @@ function causeStyle(key) {
  * Stacked bars of where the time goes.
  * @param {Element} box
  * @param {string} title of the labels' axis
- * @param {string[]} labels
+ * @param {string[][]} labels each in lines
  * @param {Array<?Object<string, number>>} shares a `time_percent` for each label
  */
 function plotShares(box, title, labels, shares) {

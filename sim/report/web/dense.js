@@ -1,15 +1,18 @@
-/* global card, figure, plot, scale, logScale, causeStyle, BLUE, RED, GREY */
+/* global card, figure, plot, scale, logScale, causeStyle, BLUE, ORANGE, RED, GREY */
 /* exported showRoofline, showLayerCycles */
 
 /**
  * @param {Element} parent
- * @param {Object[]} layers each with its `roofline`
+ * @param {Object} report each of whose layers has its `roofline`
  */
-function showRoofline(parent, layers) {
+function showRoofline(parent, report) {
+  const { layers } = report;
   const working = layers.filter(({ macs }) => macs > 0);
   const placed = working.filter(({ roofline }) => roofline.ops_per_byte !== null);
   if (placed.length === 0) return;
-  const all = (key) => placed.map(({ roofline }) => roofline[key]);
+  // A pipeline's engines work at once, so the design's roof is above that of any one layer.
+  const whole = { name: 'the whole network', roofline: report.roofline };
+  const all = (key) => [...placed, whole].map(({ roofline }) => roofline[key]);
   const peak = Math.max(...all('peak_gops'));
   const bandwidth = Math.max(...all('bandwidth_gbs'));
   const corners = bandwidth > 0 ? [peak / bandwidth] : [];
@@ -35,6 +38,13 @@ function showRoofline(parent, layers) {
     },
     { label: 'memory-bound', data: dots('gops', 'memory'), radius: 5, backgroundColor: `${RED}cc` },
     {
+      label: whole.name,
+      data: [{ x: whole.roofline.ops_per_byte, y: whole.roofline.gops, name: whole.name }],
+      pointStyle: 'rectRot',
+      radius: 8,
+      backgroundColor: ORANGE,
+    },
+    {
       label: "a layer's own roof",
       data: dots('roof_gops'),
       pointStyle: 'line',
@@ -43,7 +53,7 @@ function showRoofline(parent, layers) {
       borderColor: '#1c2430',
     },
     {
-      label: 'the highest roof',
+      label: "the design's roof",
       data: roof,
       showLine: true,
       pointStyle: 'line',
@@ -77,28 +87,42 @@ function showRoofline(parent, layers) {
 }
 
 /**
+ * The stages of a pipeline all run for the whole time, and the quickest wait longest. So a stage's
+ * height is the time of its slowest unit, without the waits for its neighbours.
  * @param {Element} parent
- * @param {Object[]} layers
+ * @param {Object} report
  */
-function showLayerCycles(parent, layers) {
-  const datasets = ['busy', 'start', 'wait_input', 'wait_output'].map((state) => {
-    const [label, backgroundColor] = causeStyle(state);
-    return {
-      label,
-      backgroundColor,
-      maxBarThickness: 48,
-      data: layers.map((layer) => layer[`${state}_cycles`]),
-    };
+function showLayerCycles(parent, { layers, config }) {
+  const pipelined = config.composition === 'pipeline';
+  const part = (/** @type {string[]} */ [label, backgroundColor], cycles) => ({
+    label,
+    backgroundColor,
+    maxBarThickness: 48,
+    data: layers.map(cycles),
   });
-  plot(card(parent, 'Cycles of each layer', 'By what its engine was doing, over the whole run.'), {
-    type: 'bar',
-    data: { labels: layers.map(({ name }) => name), datasets },
-    options: {
-      interaction: { mode: 'index' },
-      scales: {
-        x: { stacked: true, grid: { display: false } },
-        y: scale('cycles', { stacked: true }),
+  const state = (name) => part(causeStyle(name), (layer) => layer[`${name}_cycles`]);
+  const beyondEngine = (layer) => layer.cycles - layer.busy_cycles - layer.start_cycles;
+  const datasets = pipelined
+    ? [state('busy'), state('start'), part(['loading or storing', RED], beyondEngine)]
+    : ['busy', 'start', 'wait_input', 'wait_output'].map(state);
+  const caption = pipelined
+    ? 'Its own work over the whole run, without waits for other layers. The tallest sets the pace.'
+    : 'By what its engine was doing, over the whole run.';
+  const many = layers.length > 12;
+  const ticks = many ? { autoSkip: layers.length > 80, maxRotation: 90, font: { size: 10 } } : {};
+  plot(
+    card(parent, 'Cycles of each layer', caption, many ? '.wide' : ''),
+    {
+      type: 'bar',
+      data: { labels: layers.map(({ name }) => name), datasets },
+      options: {
+        interaction: { mode: 'index' },
+        scales: {
+          x: { stacked: true, grid: { display: false }, ticks },
+          y: scale('cycles', { stacked: true }),
+        },
       },
     },
-  });
+    many ? 360 : undefined,
+  );
 }

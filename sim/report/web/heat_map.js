@@ -1,5 +1,5 @@
-/* global DATA, element, figure, chooser, rampColour, METRICS, measure, pointName, pointAt, moved,
-   picked, pick, heldText, metricCard, spansRatio */
+/* global AXES, element, figure, chooser, rampColour, TIME, measure, pointName, pointAt, moved,
+   picked, pick, heldText, metricCard, spansRatio, flaws, dotText */
 /* exported showHeatMap */
 
 /**
@@ -9,7 +9,7 @@
  * @param {Metric} metric
  */
 function fillHeatMap(grid, down, along, metric) {
-  const [rows, columns] = [DATA.axes[down], DATA.axes[along]];
+  const [rows, columns] = [AXES[down], AXES[along]];
   const cells = rows.values.map((row) =>
     columns.values.map((column) => pointAt(moved(moved(picked.values, down, row), along, column))),
   );
@@ -21,16 +21,21 @@ function fillHeatMap(grid, down, along, metric) {
   const [low, high] = [Math.min, Math.max].map((end) =>
     spread(numbers.reduce((a, b) => end(a, b), numbers[0])),
   );
-  const titles = element(grid, 'tr');
+  const titles = element(element(grid, 'thead'), 'tr');
+  const body = element(grid, 'tbody');
   for (const title of [`${rows.key} ↓ ${columns.key} →`, ...columns.values])
     element(titles, 'th', title);
   cells.forEach((points, row) => {
-    const line = element(grid, 'tr');
+    const line = element(body, 'tr');
     element(line, 'th', rows.values[row]);
     for (const point of points) {
       const number = measure(point, metric);
       const cell = element(line, 'td', point.status === 'ok' ? figure(number) : 'failed');
-      cell.title = `${pointName(point)}: ${point.status === 'ok' ? point.report.bottleneck : point.status}`;
+      for (const flaw of flaws(point)) element(cell, 'small', flaw);
+      cell.title =
+        point.status === 'ok'
+          ? [...dotText(point, metric), point.reports[0].bottleneck].join('\n')
+          : `${pointName(point)}: ${point.status}`;
       cell.classList.toggle('failed', point.status !== 'ok');
       cell.classList.toggle('picked', point === pointAt(picked.values));
       cell.addEventListener('click', () => pick(point.values));
@@ -52,7 +57,8 @@ function fillHeatMap(grid, down, along, metric) {
  */
 function showHeatMap(parent, axes) {
   const shown = axes.slice(0, 2);
-  const { box, redraw } = metricCard(parent, 'Heat map', '.half', METRICS[0], (target, metric) => {
+  const width = axes.slice(1).some((axis) => AXES[axis].values.length > 10) ? '.wide' : '.half';
+  const { box, redraw } = metricCard(parent, 'Heat map', width, TIME, (target, metric) => {
     const grid =
       target.querySelector('table') ||
       element(element(target, 'div.scroll'), 'table.heat.pickable');
@@ -67,7 +73,7 @@ function showHeatMap(parent, axes) {
     chooser(
       box.firstElementChild,
       'axes',
-      pairs.map((pair) => pair.map((axis) => DATA.axes[axis].key).join(' × ')),
+      pairs.map((pair) => pair.map((axis) => AXES[axis].key).join(' × ')),
       0,
       (index) => {
         shown.splice(0, 2, ...pairs[index]);

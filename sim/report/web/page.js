@@ -71,11 +71,11 @@ function showHeader(title, subtitle) {
   element(header, 'p.soft', subtitle);
 }
 
-/** @param {string[][]} tiles each a label, a headline and a remark */
+/** @param {string[][]} tiles each a label, a headline, a remark and, for a warning, '.bad' */
 function showTiles(tiles) {
   const row = section('div.tiles');
-  for (const [label, headline, remark] of tiles) {
-    const tile = element(row, 'div.tile');
+  for (const [label, headline, remark, classes = ''] of tiles) {
+    const tile = element(row, `div.tile${classes}`);
     element(tile, 'div.soft', label);
     element(tile, 'strong', headline);
     element(tile, 'div.soft', remark);
@@ -116,21 +116,38 @@ function card(parent, title, caption, classes = '') {
  */
 function chooser(parent, label, names, chosen, onChoice) {
   const select = element(parent, 'label', label).appendChild(document.createElement('select'));
+  // Otherwise a browser's Back restores the menu's choice, but not what was drawn for it.
+  select.autocomplete = 'off';
   for (const name of names) element(select, 'option', name);
   select.selectedIndex = chosen;
   select.addEventListener('change', () => onChoice(select.selectedIndex));
   return select;
 }
 
+const COLLATOR = new Intl.Collator('en', { numeric: true });
+
+/**
+ * Orders numbers, and texts that are numbers, by their value, and puts other texts after them.
+ * @param {string|number} a
+ * @param {string|number} b
+ * @returns {number} negative if `a` comes first
+ */
+function compareCells(a, b) {
+  const [x, y] = [a, b].map((cell) => (cell === '' ? NaN : Number(cell)));
+  if (Number.isNaN(x) !== Number.isNaN(y)) return Number.isNaN(x) ? 1 : -1;
+  return Number.isNaN(x) ? COLLATOR.compare(String(a), String(b)) : x - y;
+}
+
 /**
  * @typedef {Object} Column
  * @property {string} title
  * @property {function(*): (string|number|null)} value of a row
- * @property {function(number): string} [format] for numbers; a column without one holds text
+ * @property {function(number, *): string} [format] of a number and its row; a column without one holds text
+ * @property {function(*): boolean} [isBad] whether a row's cell is shown as a warning
  */
 
 /**
- * A table that sorts by the column whose title is clicked.
+ * A table that sorts by the column whose title is clicked. A long one is cut short, but not in print.
  * @param {Element} parent
  * @param {Column[]} columns
  * @param {Array} rows
@@ -140,33 +157,37 @@ function table(parent, columns, rows) {
   const grid = element(element(parent, 'div.scroll'), 'table.sortable');
   const titles = element(element(grid, 'thead'), 'tr');
   const body = element(grid, 'tbody');
-  const fill = (ordered) => {
+  let ordered = rows;
+  const fill = (length = mostRows) => {
     body.textContent = '';
-    for (const row of ordered.slice(0, mostRows)) {
+    for (const row of ordered.slice(0, length)) {
       const line = element(body, 'tr');
-      for (const { value, format } of columns) {
+      for (const { value, format, isBad } of columns) {
         const shown = value(row);
-        if (format) element(line, 'td', shown === null ? '–' : format(Number(shown)));
-        else element(line, 'td.text', shown === null ? '' : String(shown));
+        const cell = format
+          ? element(line, 'td', shown === null ? '–' : format(Number(shown), row))
+          : element(line, 'td.text', shown === null ? '' : String(shown));
+        if (isBad && isBad(row)) cell.classList.add('bad');
       }
     }
   };
-  const collator = new Intl.Collator('en', { numeric: true });
   for (const { title, value, format } of columns) {
-    const compare = format ? (a, b) => a - b : collator.compare;
     let direction = -1;
     element(titles, format ? 'th' : 'th.text', title).addEventListener('click', () => {
       direction = -direction;
       const known = rows.filter((row) => value(row) !== null);
-      known.sort((a, b) => direction * compare(value(a), value(b)));
-      fill(known.concat(rows.filter((row) => value(row) === null)));
+      known.sort((a, b) => direction * compareCells(value(a), value(b)));
+      ordered = known.concat(rows.filter((row) => value(row) === null));
+      fill();
     });
   }
-  fill(rows);
+  fill();
   if (rows.length > mostRows) {
+    window.addEventListener('beforeprint', () => fill(rows.length));
+    window.addEventListener('afterprint', () => fill());
     element(
       parent,
-      'p.soft',
+      'p.soft.on-screen',
       `The first ${count(mostRows)} of ${count(rows.length)} rows in this order.`,
     );
   }

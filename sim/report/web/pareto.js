@@ -1,20 +1,29 @@
-/* global DATA, figure, card, plot, BLUE, ORANGE, RED, METRICS, measure, pointName, pick,
-   metricScale */
-/* exported showPareto */
+/* global DATA, POINTS, card, chooser, BLUE, ORANGE, metricNamed, measure, spreadOf, follow, dotText,
+   ruined, marksKey, plotPoints, metricScale */
+/* exported showFronts */
 
 /**
- * @param {Element} parent
+ * @param {Element} box
+ * @param {Point[]} points that were ranked together
+ * @param {Metric} time
  * @param {Metric} cost
+ * @param {Metric[]} hidden the other figures by which they were ranked
+ * @returns {Object} the chart
  */
-function showPareto(parent, cost) {
-  const dots = DATA.points
-    .map((point) => ({ x: measure(point, cost), y: measure(point, METRICS[0]), point }))
-    .filter(({ x, y }) => x !== null && y !== null);
+function plotFront(box, points, time, cost, hidden) {
+  const dots = points.map((point) => ({
+    x: measure(point, cost),
+    y: measure(point, time),
+    spread: spreadOf(point, time),
+    point,
+  }));
   const front = dots.filter(({ point }) => point.pareto).sort((a, b) => a.x - b.x || a.y - b.y);
-  // A point can be on the front for its RAM alone, and then lies above the line.
-  const line = front.filter((dot, index) => front.slice(0, index).every(({ y }) => y > dot.y));
-  const fits = ({ point }) => point.report.cost.fits !== false;
-  const others = dots.filter(({ point }) => !point.pareto);
+  // A point can be on the front for a hidden figure alone, and then lies above the line.
+  const [line, above] = [[], []];
+  for (const dot of front) {
+    const last = line[line.length - 1];
+    (!last || dot.y < last.y || (dot.y === last.y && dot.x === last.x) ? line : above).push(dot);
+  }
   const datasets = [
     {
       label: 'Pareto front',
@@ -22,64 +31,78 @@ function showPareto(parent, cost) {
       showLine: true,
       stepped: true,
       borderWidth: 2,
-      radius: 5,
+      radius: 4,
       borderColor: ORANGE,
       backgroundColor: ORANGE,
     },
     {
-      label: 'on it, with fewer RAM blocks',
-      data: front.filter((dot) => !line.includes(dot)),
+      label: `on it for ${hidden.map(({ name }) => name).join(' or ')}`,
+      data: above,
       radius: 4,
       borderColor: ORANGE,
       backgroundColor: '#fff',
     },
     {
       label: 'other points',
-      data: others.filter(fits),
+      data: dots.filter(({ point }) => !point.pareto),
       backgroundColor: `${BLUE}99`,
       borderWidth: 0,
     },
-    {
-      label: 'too large for the device',
-      data: dots.filter((dot) => !fits(dot)),
-      pointStyle: 'crossRot',
-      radius: 6,
-      borderColor: RED,
-    },
   ];
-  plot(
-    card(
-      parent,
-      'Latency against cost',
-      'No other point is both faster and cheaper than one on the front.',
-      '.half',
-    ),
-    {
-      type: 'scatter',
-      data: { datasets: datasets.filter(({ data }) => data.length > 0) },
-      options: {
-        scales: {
-          x: metricScale(
-            cost,
-            dots.map(({ x }) => x),
-          ),
-          y: metricScale(
-            METRICS[0],
-            dots.map(({ y }) => y),
-          ),
-        },
-        onClick: (_, [hit], chart) =>
-          hit && pick(chart.data.datasets[hit.datasetIndex].data[hit.index].point.values),
-        plugins: {
-          legend: { labels: { usePointStyle: true, boxHeight: 7, padding: 14 } },
-          tooltip: {
-            callbacks: {
-              label: ({ raw }) =>
-                `${pointName(raw.point)}: ${figure(raw.y)} µs, ${figure(raw.x)} ${cost.name}`,
-            },
-          },
-        },
+  const axis = (metric) =>
+    metricScale(
+      metric,
+      points.map((point) => measure(point, metric)),
+    );
+  return plotPoints(box, {
+    type: 'scatter',
+    data: { datasets: datasets.filter(({ data }) => data.length > 0) },
+    options: {
+      datasets: { scatter: { clip: false } },
+      scales: { x: axis(cost), y: axis(time) },
+      plugins: {
+        legend: { labels: { usePointStyle: true, boxHeight: 7, padding: 14 } },
+        tooltip: { callbacks: { label: ({ raw }) => dotText(raw.point, time, cost, ...hidden) } },
       },
     },
-  );
+  });
+}
+
+/**
+ * A chart for each of the sweep's fronts, on the figures by which it was ranked.
+ * @param {Element} parent
+ */
+function showFronts(parent) {
+  for (const front of DATA.fronts) {
+    const members = new Set(front.points);
+    const points = POINTS.filter(({ index }) => members.has(index));
+    const [time, ...costs] = front.figures.map((path) => metricNamed(path));
+    const box = card(
+      parent,
+      DATA.fronts.length > 1 ? `Pareto front of ${front.workload}` : 'Pareto front',
+      `Ranked by ${[time, ...costs].map(({ name }) => name).join(', ')}. ` +
+        `Click a dot to hold the other charts at that point.${marksKey(points)}`,
+      '.half',
+    );
+    const draw = (index) =>
+      plotFront(
+        box,
+        points,
+        time,
+        costs[index],
+        costs.filter((cost) => cost !== costs[index]),
+      );
+    // Against cost alone, the line would run through points that lose the answers.
+    const first = points.some(ruined)
+      ? Math.max(0, costs.indexOf(metricNamed('check.error_percent')))
+      : 0;
+    let chart = draw(first);
+    if (costs.length > 1) {
+      const names = costs.map(({ name }) => name);
+      chooser(box.firstElementChild, 'against', names, first, (index) => {
+        chart = draw(index);
+      });
+    }
+    follow(() => chart.draw());
+  }
 }

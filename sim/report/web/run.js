@@ -1,4 +1,4 @@
-/* global DATA, element, figure, count, valueAt, showHeader, showTiles, showNotes, section, card,
+/* global DATA, element, figure, count, valueAt, showHeader, showTiles, runTiles, showNotes, section, card,
    table, plot, scale, causeStyle, showTimeline, showRoofline, showLayerCycles, BLUE, RED */
 
 /**
@@ -22,55 +22,10 @@ function runSummary({ config, workload, dram }) {
     config.memory.model === 'ideal' ? 'ideal memory' : memory,
     load,
     workload.synthetic_weights ? 'synthetic weights' : 'weights from file',
+    config.input === null ? 'synthetic input' : 'input from file',
   ]
     .join(', ')
     .replace(/\b(1 (channel|PE|stream|step|image))s/g, '$1');
-}
-
-/**
- * @param {Object} report
- * @returns {string[][]} a tile for each headline figure that the report has
- */
-function runTiles(report) {
-  const at = (path) => valueAt(report, path);
-  const shown = (path) => figure(at(path));
-  const inProducts = at('utilisation.in_products_percent');
-  return [
-    [
-      'latency_us.per_step',
-      report.phases ? 'Latency a step' : 'Time an image',
-      ' µs',
-      `${shown('cycles.per_step')} cycles; ${shown('latency_us.total')} µs in all`,
-    ],
-    ['gops.useful', 'Useful GOPS', '', `of ${shown('gops.peak')} at peak`],
-    [
-      'utilisation.percent',
-      'Utilisation',
-      '%',
-      inProducts === null ? 'of the multipliers' : `${figure(inProducts)}% within products`,
-    ],
-    [
-      'dram.bandwidth_gbs',
-      'DDR3 traffic',
-      ' GB/s',
-      `of ${shown('dram.peak_gbs')}; ${shown('dram.row_hit_percent')}% row hits`,
-    ],
-    [
-      'cost.dsps',
-      'DSPs',
-      '',
-      `${shown('cost.ram_blocks')} RAM blocks${at('cost.fits') === false ? '; does not fit' : ''}`,
-    ],
-    ['cost.area_mm2', 'Area', ' mm²', `${shown('cost.power_mw')} mW; both calibrated`],
-    [
-      'check.max_error',
-      'Error against float',
-      '',
-      at('check.bit_exact') ? 'bit-exact with the reference' : '',
-    ],
-  ]
-    .filter(([path]) => at(path))
-    .map(([path, label, unit, remark]) => [label, shown(path) + unit, remark]);
 }
 
 /**
@@ -206,6 +161,7 @@ function flatKeys(object, prefix) {
 /** @param {{report: Object, history: RunHistory}} run */
 function showRun({ report, history }) {
   showHeader(`${report.workload.name} on ${report.design}`, runSummary(report));
+  if (report.check.warning) showNotes([`Warning: ${report.check.warning}`], '.failed');
   showTiles(runTiles(report));
   showNotes([
     `Bottleneck: ${report.bottleneck}.`,
@@ -221,8 +177,8 @@ function showRun({ report, history }) {
   if (report.pe_entries) showPeLoad(charts, report.pe_entries);
   if (report.fifo) showFifoLevels(charts, report.fifo, report.config.fifo_depth);
   if (report.layers.every((layer) => layer.roofline)) {
-    showRoofline(charts, report.layers);
-    showLayerCycles(charts, report.layers);
+    showRoofline(charts, report);
+    showLayerCycles(charts, report);
   }
 
   const tables = section('div.cards');

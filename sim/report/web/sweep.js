@@ -1,46 +1,98 @@
-/* global DATA, element, figure, count, showHeader, showTiles, showNotes, section, card, chooser,
-   table, METRICS, metricNamed, measure, pointName, bestPoint, moved, picked, pick, follow,
-   showCurves, showHeatMap, showBreakdown, showPareto */
+/* global DATA, AXES, POINTS, METRICS, TIME, element, count, valueAt, showHeader, showTiles,
+   showNotes, section, card, chooser, table, metricNamed, measure, pointName, pointAt, moved, picked,
+   pick, follow, tooLarge, ruined, flaws, metricText, showCurves, showHeatMap, showBreakdown,
+   showFronts */
 
-/** @param {Point[]} failed */
+/**
+ * @param {Point} point
+ * @returns {boolean} whether it names a device, so that it either fits or does not
+ */
+function hasDevice({ reports }) {
+  return reports.some((report) => valueAt(report, 'cost.fits') !== null);
+}
+
+/**
+ * @param {Point} point
+ * @returns {boolean} whether its weights came from a file
+ */
+function isTrained({ reports }) {
+  return reports.some((report) => !report.workload.synthetic_weights);
+}
+
+/** @returns {string} the axes, and what all points share, in a line */
+function sweepSummary() {
+  const ran = POINTS.filter(({ status }) => status === 'ok');
+  const weights = ran.map((point) =>
+    isTrained(point) ? 'weights from file' : 'synthetic weights',
+  );
+  const isVaried = (key) => AXES.some((axis) => axis.key === key);
+  return [
+    DATA.axes.map(({ key, values }) => `${key} (${values.length})`).join(' × '),
+    DATA.settings.length > 0 && `with ${DATA.settings.join(', ')}`,
+    [...new Set(weights)].join(' and '),
+    !isVaried('input') && (DATA.input === null ? 'synthetic input' : `input from ${DATA.input}`),
+    DATA.calibration !== null && `calibrated on ${DATA.calibration}`,
+    DATA.timing_only && 'timing only',
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+/** @param {{values: string[], status: string}[]} failed of `DATA.points` */
 function showFailures(failed) {
   const mostListed = 5;
   const lines = failed
     .slice(0, mostListed)
-    .map((point) => `${pointName(point)} failed: ${point.status}`);
+    .map((run) => `${pointName(run, DATA.axes)} failed: ${run.status}`);
   if (failed.length > mostListed)
-    lines.push(`The table has the other ${count(failed.length - mostListed)} failed points.`);
+    lines.push(`results.csv has the other ${count(failed.length - mostListed)} failed points.`);
   showNotes(lines, '.failed');
 }
 
-/** @returns {string[][]} the best point by each headline metric */
+/** @returns {string[][]} how many points fit and keep the answers, and the best of each workload */
 function sweepTiles() {
-  const headlines = [
-    ['Least latency a step', 'latency_us.per_step', ' µs'],
-    ['Most useful GOPS', 'gops.useful', ''],
-    ['Best utilisation', 'utilisation.percent', '%'],
-  ];
-  return headlines
-    .filter(([, path]) => metricNamed(path))
-    .map(([label, path, unit]) => {
-      const metric = metricNamed(path);
-      const best = bestPoint(metric);
-      return [label, figure(measure(best, metric)) + unit, pointName(best)];
-    });
+  const tally = (label, judged, isFlawed) => {
+    const good = judged.filter((point) => !isFlawed(point)).length;
+    const remark = DATA.seed_axis === null ? '' : 'with every seed';
+    const headline = `${count(good)} of ${count(judged.length)}`;
+    return judged.length > 0 && [label, headline, remark, good === 0 ? '.bad' : ''];
+  };
+  const error = metricNamed('check.error_percent');
+  const checked = POINTS.filter((point) => error && isTrained(point));
+  const best = POINTS.filter((point) => point.best).map((point) => [
+    `${AXES.length > 0 ? 'Best point:' : 'Mean'} ${TIME.name}`,
+    metricText(point, TIME),
+    [pointName(point), ...flaws(point)].filter(Boolean).join('; '),
+    tooLarge(point) ? '.bad' : '',
+  ]);
+  return [
+    ...best,
+    tally('Fit the device', POINTS.filter(hasDevice), tooLarge),
+    tally("Keep the model's answers", checked, ruined),
+  ].filter(Boolean);
 }
 
 /**
- * @param {string} key of an axis
+ * @param {number} along an axis
  * @param {boolean} alone whether it is the only axis
  * @returns {Metric[]} what to draw against it at first
  */
-function firstMetrics(key, alone) {
-  const [latency, gops] = [METRICS[0], metricNamed('gops.useful')];
+function firstMetrics(along, alone) {
+  const { key, values } = AXES[along];
   const utilisation = metricNamed('utilisation.in_products_percent', 'utilisation.percent');
-  if (key === 'fifo_depth') return alone ? [utilisation, latency] : [utilisation];
-  if (/^(bits|prune)\./.test(key))
-    return [latency, metricNamed('check.max_error_unpruned') || gops];
-  return [latency, gops];
+  if (key === 'fifo_depth') return alone ? [utilisation, TIME] : [utilisation];
+  const error = metricNamed('check.error_percent');
+  const movesError = (point) => {
+    const errors = values.map((value) =>
+      measure(pointAt(moved(point.values, along, value)), error),
+    );
+    const known = errors.filter((number) => number !== null);
+    return Math.max(...known) > 1.5 * Math.min(...known);
+  };
+  const trades = (point) => point.values[along] === values[0] && movesError(point);
+  const showsError =
+    error && (/^(bits|prune)\./.test(key) || (POINTS.some(isTrained) && POINTS.some(trades)));
+  return [TIME, showsError ? error : metricNamed('gops.useful')];
 }
 
 /** @param {number[]} axes those with several values */
@@ -49,7 +101,7 @@ function showSweepCharts(axes) {
     const bar = section('div.controls');
     element(bar, 'span.soft', 'Charts hold the axes that they do not show at');
     for (const index of axes) {
-      const { key, values } = DATA.axes[index];
+      const { key, values } = AXES[index];
       const select = chooser(bar, key, values, 0, (choice) =>
         pick(moved(picked.values, index, values[choice])),
       );
@@ -60,7 +112,7 @@ function showSweepCharts(axes) {
   }
   const curves = section('div.cards');
   for (const along of axes) {
-    for (const metric of firstMetrics(DATA.axes[along].key, axes.length === 1)) {
+    for (const metric of firstMetrics(along, axes.length === 1)) {
       showCurves(
         curves,
         along,
@@ -71,8 +123,7 @@ function showSweepCharts(axes) {
   }
   const maps = section('div.cards');
   if (axes.length > 1) showHeatMap(maps, axes);
-  const cost = metricNamed('cost.dsps', 'cost.area_mm2');
-  if (cost) showPareto(maps, cost);
+  showFronts(maps);
   const breakdowns = axes.length > 1 ? section('div.cards') : maps;
   for (const along of axes) showBreakdown(breakdowns, along);
 }
@@ -80,27 +131,45 @@ function showSweepCharts(axes) {
 /** Every point, in the order of the CSV. */
 function showPoints() {
   const brief = [
+    DATA.time_figure,
     'latency_us.per_step',
     'gops.useful',
     'utilisation.percent',
-    'check.max_error_unpruned',
+    'check.error_percent',
     'cost.area_mm2',
     'cost.dsps',
+    'cost.ram_blocks',
+    'cost.total_energy_uj',
+  ];
+  const figures = METRICS.filter(({ path }) => brief.includes(path)).map((metric) => ({
+    title: metric.name,
+    value: (point) => measure(point, metric),
+    format: (_, point) => metricText(point, metric),
+    isBad: metric.path === 'check.error_percent' ? ruined : undefined,
+  }));
+  const verdicts = [
+    {
+      title: 'fits',
+      value: (point) => (hasDevice(point) ? (tooLarge(point) ? 'no' : 'yes') : null),
+      isBad: tooLarge,
+    },
+    {
+      title: 'verdict',
+      value: (point) =>
+        [point.best && 'best', point.pareto && 'Pareto', ruined(point) && 'loses answers']
+          .filter(Boolean)
+          .join(', ') || null,
+      isBad: ruined,
+    },
   ];
   const columns = [
-    ...DATA.axes.map(({ key }, index) => ({ title: key, value: (point) => point.values[index] })),
-    ...METRICS.filter(({ path }) => brief.includes(path)).map((metric) => ({
-      title: metric.name,
-      value: (point) => measure(point, metric),
-      format: figure,
-    })),
-    ...(DATA.points.some((point) => point.pareto)
-      ? [{ title: 'Pareto', value: (point) => (point.pareto ? 'yes' : null) }]
-      : []),
+    ...AXES.map(({ key }, index) => ({ title: key, value: (point) => point.values[index] })),
+    ...figures,
+    ...verdicts.filter(({ value }) => POINTS.some((point) => value(point) !== null)),
     {
       title: 'bottleneck',
       value: (point) =>
-        point.status === 'ok' ? point.report.bottleneck : `failed: ${point.status}`,
+        point.status === 'ok' ? point.reports[0].bottleneck : `failed: ${point.status}`,
     },
   ];
   table(
@@ -111,15 +180,17 @@ function showPoints() {
       '.wide',
     ),
     columns,
-    DATA.points,
+    POINTS,
   );
 }
 
 /** Draws the whole page. */
 function showSweep() {
   const failed = DATA.points.filter((point) => point.status !== 'ok');
-  const shape = DATA.axes.map(({ key, values }) => `${key} (${values.length})`).join(' × ');
-  showHeader(`Sweep of ${DATA.workload} on ${DATA.design}`, shape);
+  showHeader(`Sweep of ${DATA.workload} on ${DATA.design}`, sweepSummary());
+  if (POINTS.some(ruined) && !POINTS.some(({ best }) => best)) {
+    showNotes(["Warning: no point keeps the model's answers."], '.failed');
+  }
   showTiles([
     [
       'Points',
@@ -128,12 +199,12 @@ function showSweep() {
     ],
     ...sweepTiles(),
   ]);
-  showNotes(DATA.notes);
+  const repeats =
+    'Seeds are repeats: figures are means, with the standard deviation after ± and as whiskers.';
+  showNotes(DATA.seed_axis === null ? DATA.notes : [...DATA.notes, repeats]);
   showFailures(failed);
-  const varied = DATA.axes
-    .map((_, index) => index)
-    .filter((index) => DATA.axes[index].values.length > 1);
-  if (METRICS.length > 0) showSweepCharts(varied.length > 0 ? varied : [0]);
+  const varied = AXES.map((_, index) => index).filter((index) => AXES[index].values.length > 1);
+  if (TIME && AXES.length > 0) showSweepCharts(varied.length > 0 ? varied : [0]);
   showPoints();
 }
 

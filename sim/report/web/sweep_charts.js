@@ -1,5 +1,6 @@
-/* global DATA, figure, card, chooser, plot, plotShares, scale, logScale, rampColour, seriesColour,
-   METRICS, measure, pointName, pointAt, moved, picked, follow, heldText */
+/* global AXES, card, chooser, compareCells, plotShares, scale, logScale, rampColour, seriesColour, METRICS,
+   measure, spreadOf, pointAt, moved, picked, follow, heldText, flaws, dotText, marksKey,
+   plotPoints */
 /* exported metricCard, spansRatio, metricScale, showCurves, showBreakdown */
 
 /**
@@ -78,11 +79,11 @@ function valueScale(axis) {
  * @param {Metric} first
  */
 function showCurves(parent, along, across, first) {
-  const axis = DATA.axes[along];
+  const axis = AXES[along];
   const numeric =
     axis.values.length > 1 && axis.values.every((value) => Number.isFinite(Number(value)));
-  const order = numeric ? [...axis.values].sort((a, b) => a - b) : axis.values;
-  const series = across === undefined ? [''] : DATA.axes[across].values;
+  const order = numeric ? [...axis.values].sort(compareCells) : axis.values;
+  const series = across === undefined ? [''] : AXES[across].values;
   metricCard(parent, `Against ${axis.key}`, '', first, (box, metric) => {
     const datasets = series.map((label, index) => {
       const colour =
@@ -91,7 +92,8 @@ function showCurves(parent, along, across, first) {
           : seriesColour(index);
       const data = order.map((value) => {
         const point = pointAt(moved(moved(picked.values, across, label), along, value));
-        return { x: numeric ? Number(value) : value, y: measure(point, metric), point };
+        const x = numeric ? Number(value) : value;
+        return { x, y: measure(point, metric), spread: spreadOf(point, metric), point };
       });
       return {
         label,
@@ -106,12 +108,10 @@ function showCurves(parent, along, across, first) {
     const numbers = numeric
       ? datasets.flatMap(({ data }) => data.map(({ y }) => y)).filter((y) => y !== null)
       : [];
-    plot(box, {
+    plotPoints(box, {
       type: numeric ? 'line' : 'bar',
       data: { datasets, labels: numeric ? undefined : order },
       options: {
-        layout: { padding: { top: 4 } },
-        interaction: { mode: 'nearest', intersect: false },
         scales: {
           x: numeric ? valueScale(axis) : scale(axis.key),
           y: metricScale(metric, numbers),
@@ -120,15 +120,29 @@ function showCurves(parent, along, across, first) {
           legend: { display: across !== undefined && series.length <= 20 },
           tooltip: {
             callbacks: {
-              title: () => metric.name,
-              label: ({ raw }) => `${pointName(raw.point)}: ${figure(raw.y)}`,
+              title: () => '',
+              label: ({ raw }) => dotText(raw.point, metric),
             },
           },
         },
       },
     });
-    return `${across === undefined ? '' : `For each ${DATA.axes[across].key}.`} ${heldText(along, across)}`;
+    const each = across === undefined ? '' : `For each ${AXES[across].key}.`;
+    const points = datasets.flatMap(({ data }) => data.map(({ point }) => point));
+    return `${each} ${heldText(along, across)}${marksKey(points)}`;
   });
+}
+
+/**
+ * @param {Point} point
+ * @returns {?Object<string, number>} its `time_percent`, as a mean over its seeds
+ */
+function timeShares(point) {
+  if (point.status !== 'ok') return null;
+  const causes = Object.keys(point.reports[0].time_percent);
+  return Object.fromEntries(
+    causes.map((cause) => [cause, measure(point, { path: `time_percent.${cause}` })]),
+  );
 }
 
 /**
@@ -136,19 +150,15 @@ function showCurves(parent, along, across, first) {
  * @param {number} along
  */
 function showBreakdown(parent, along) {
-  const { key, values } = DATA.axes[along];
+  const { key, values } = AXES[along];
   const box = card(parent, `Where the time goes, by ${key}`, '', '.half');
   follow(() => {
     const points = values.map((value) => pointAt(moved(picked.values, along, value)));
-    const labels = points.map(({ status }, index) =>
-      status === 'ok' ? values[index] : [values[index], 'failed'],
-    );
+    const labels = points.map((point, index) => [
+      values[index],
+      ...(point.status === 'ok' ? flaws(point) : ['failed']),
+    ]);
     box.querySelector('p').textContent = heldText(along);
-    plotShares(
-      box,
-      key,
-      labels,
-      points.map(({ report }) => report && report.time_percent),
-    );
+    plotShares(box, key, labels, points.map(timeShares));
   });
 }

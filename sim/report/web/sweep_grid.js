@@ -1,33 +1,72 @@
 /* global DATA, valueAt */
-/* exported METRICS, metricNamed, measure, pointName, bestPoint, pointAt, moved, picked, pick,
-   follow, heldText */
+/* exported AXES, POINTS, METRICS, TIME, metricNamed, measure, spreadOf, pointName, pointAt, moved,
+   picked, pick, follow, heldText */
 
 /**
- * @typedef {Object} Point
- * @property {string[]} values one for each axis
- * @property {string} status
+ * @typedef {Object} Point a setting of the axes. Seeds are no axis here, but its repeats.
+ * @property {string[]} values one for each of `AXES`
+ * @property {string} status 'ok', or why it failed
+ * @property {boolean} best
  * @property {boolean} pareto
- * @property {?Object} report
+ * @property {?Object<string, number>} ranked the figures by which the sweep judged it
+ * @property {?{count: number, figures: Object<string, {sd: number}>}} seeds
+ * @property {Object[]} reports one for each seed that ran
+ * @property {number} index of one of its runs in `DATA.points`
  *
  * @typedef {Object} Metric
- * @property {string} path in a report
+ * @property {string} path in a report, or in `ranked`
  * @property {string} name
  * @property {boolean} lowerIsBetter
  */
 
-/**
- * @param {?Point} point
- * @param {Metric} metric
- * @returns {?number}
- */
-function measure(point, metric) {
-  return point && point.status === 'ok' ? valueAt(point.report, metric.path) : null;
+/** @type {{key: string, values: string[]}[]} */
+const AXES = DATA.axes.filter((_, index) => index !== DATA.seed_axis);
+
+/** @returns {Map<string, Point>} by their values, as JSON */
+function gatherSeeds() {
+  const points = new Map();
+  DATA.points.forEach((run, index) => {
+    const values = run.values.filter((_, axis) => axis !== DATA.seed_axis);
+    const key = JSON.stringify(values);
+    if (!points.has(key) || (run.report && points.get(key).status !== 'ok')) {
+      points.set(key, { ...run, values, index, reports: [] });
+    }
+    if (run.report) points.get(key).reports.push(run.report);
+  });
+  return points;
 }
+
+const POINTS_BY_VALUES = gatherSeeds();
+const POINTS = [...POINTS_BY_VALUES.values()];
+
+/**
+ * @param {Point} point
+ * @param {{path: string}} metric
+ * @returns {?number} the mean over its seeds
+ */
+function measure({ ranked, reports }, { path }) {
+  if (ranked && path in ranked) return ranked[path];
+  const numbers = reports.map((report) => valueAt(report, path)).filter((n) => n !== null);
+  return numbers.length > 0 ? numbers.reduce((a, b) => a + b) / numbers.length : null;
+}
+
+/**
+ * @param {Point} point
+ * @param {Metric} metric
+ * @returns {?number} the standard deviation over its seeds
+ */
+function spreadOf({ seeds }, { path }) {
+  return seeds && seeds.count > 1 && path in seeds.figures ? seeds.figures[path].sd : null;
+}
+
+const HAS_CHIP_ENERGY = POINTS.some((point) => measure(point, { path: 'cost.energy_uj' }) !== null);
 
 /** @type {Metric[]} those that some point has */
 const METRICS = [
+  { path: 'us_per_stream', name: 'time a step for each stream (µs)', lowerIsBetter: true },
   { path: 'latency_us.per_step', name: 'latency a step (µs)', lowerIsBetter: true },
   { path: 'latency_us.total', name: 'latency in all (µs)', lowerIsBetter: true },
+  { path: 'rate.steps_per_s', name: 'steps a second', lowerIsBetter: false },
   { path: 'gops.useful', name: 'useful GOPS', lowerIsBetter: false },
   { path: 'gops.dense_equivalent', name: 'dense-equivalent GOPS', lowerIsBetter: false },
   { path: 'utilisation.percent', name: 'utilisation (%)', lowerIsBetter: false },
@@ -37,12 +76,16 @@ const METRICS = [
     lowerIsBetter: false,
   },
   { path: 'stalls.fifo_full', name: 'FIFO stalls', lowerIsBetter: true },
-  { path: 'check.max_error_unpruned', name: 'error against float', lowerIsBetter: true },
+  { path: 'check.error_percent', name: 'error against float (%)', lowerIsBetter: true },
   { path: 'cost.area_mm2', name: 'area (mm²)', lowerIsBetter: true },
   { path: 'cost.dsps', name: 'DSPs', lowerIsBetter: true },
   { path: 'cost.ram_blocks', name: 'RAM blocks', lowerIsBetter: true },
-  { path: 'cost.energy_uj', name: 'energy (µJ)', lowerIsBetter: true },
-].filter((metric) => DATA.points.some((point) => measure(point, metric) !== null));
+  {
+    path: 'cost.total_energy_uj',
+    name: `${HAS_CHIP_ENERGY ? '' : 'DDR3 '}energy (µJ)`,
+    lowerIsBetter: true,
+  },
+].filter((metric) => POINTS.some((point) => measure(point, metric) !== null));
 
 /**
  * @param {...string} paths in order of preference
@@ -52,33 +95,24 @@ function metricNamed(...paths) {
   return paths.map((path) => METRICS.find((metric) => metric.path === path)).find(Boolean);
 }
 
+/** The time by which the sweep ranked its points; undefined if all failed. */
+const TIME = metricNamed(DATA.time_figure);
+
 /**
- * @param {Point} point
+ * @param {{values: string[]}} point
+ * @param {{key: string}[]} [axes]
  * @returns {string}
  */
-function pointName(point) {
-  return DATA.axes.map((axis, index) => `${axis.key}=${point.values[index]}`).join(', ');
+function pointName({ values }, axes = AXES) {
+  return axes.map((axis, index) => `${axis.key}=${values[index]}`).join(', ');
 }
-
-/**
- * @param {Metric} metric
- * @returns {Point} the first of the best
- */
-function bestPoint(metric) {
-  const loss = (point) => (metric.lowerIsBetter ? 1 : -1) * measure(point, metric);
-  return DATA.points
-    .filter((point) => measure(point, metric) !== null)
-    .reduce((best, point) => (loss(point) < loss(best) ? point : best));
-}
-
-const POINTS = new Map(DATA.points.map((point) => [JSON.stringify(point.values), point]));
 
 /**
  * @param {string[]} values
  * @returns {Point|undefined}
  */
 function pointAt(values) {
-  return POINTS.get(JSON.stringify(values));
+  return POINTS_BY_VALUES.get(JSON.stringify(values));
 }
 
 /**
@@ -93,7 +127,8 @@ function moved(values, axis, value) {
 
 /** The point at which charts hold the axes that they do not show. */
 const picked = {
-  values: (METRICS.length > 0 ? bestPoint(METRICS[0]) : DATA.points[0]).values,
+  values: (POINTS.find(({ best }) => best) || POINTS.find(({ ranked }) => ranked) || POINTS[0])
+    .values,
   followers: [],
 };
 
@@ -114,8 +149,8 @@ function follow(draw) {
  * @returns {string} a sentence on where the others are held, or nothing
  */
 function heldText(...shown) {
-  const held = DATA.axes
-    .map((axis, index) => `${axis.key}=${picked.values[index]}`)
-    .filter((_, index) => !shown.includes(index));
+  const held = AXES.map((axis, index) => `${axis.key}=${picked.values[index]}`).filter(
+    (_, index) => !shown.includes(index),
+  );
   return held.length > 0 ? `At ${held.join(', ')}.` : '';
 }

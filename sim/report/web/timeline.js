@@ -1,4 +1,4 @@
-/* global element, card, count, figure, plot, scale, timelineSpans, timelineLanes */
+/* global element, card, count, figure, plot, scale, timelineSpans, timelineLanes, shortLabels */
 /* exported showTimeline */
 
 /**
@@ -9,6 +9,7 @@
 function barDataset(lane, row) {
   return {
     type: 'bar',
+    shortLabels: shortLabels(lane.bars.map((bar) => bar.text)),
     indexAxis: 'y',
     grouped: false,
     barThickness: 28,
@@ -50,7 +51,7 @@ function areaDatasets(lane, row, spans, history) {
   }));
 }
 
-/** Writes each bar's text into it, as far as it fits. */
+/** Writes each bar's text into it, or the longest of its short forms that fits. */
 const BAR_TEXTS = {
   id: 'barTexts',
   afterDatasetDraw({ ctx, chartArea, data }, { index, meta }) {
@@ -61,11 +62,10 @@ const BAR_TEXTS = {
     meta.data.forEach((shape, place) => {
       const left = Math.max(shape.base, chartArea.left);
       const right = Math.min(shape.x, chartArea.right);
-      const whole = data.datasets[index].data[place].bar.text;
-      const names = whole.split(', ').map((name) => name.replace(/^.*\.(?=\D)/, ''));
-      const text = [whole, names.join(', '), `… ${names[names.length - 1]}`].find(
-        (choice) => ctx.measureText(choice).width < right - left - 6,
-      );
+      const dataset = data.datasets[index];
+      const text = dataset.shortLabels
+        .get(dataset.data[place].bar.text)
+        .find((choice) => ctx.measureText(choice).width < right - left - 6);
       if (text) ctx.fillText(text, (left + right) / 2, shape.y);
     });
     ctx.restore();
@@ -86,13 +86,20 @@ function zoomByDragging(chart) {
   canvas.addEventListener('dblclick', () => show(whole));
   canvas.addEventListener('pointerdown', (down) => {
     const band = element(canvas.parentElement, 'div.band');
-    const ends = (event) => [down.offsetX, event.offsetX].sort((a, b) => a - b);
+    const { chartArea } = chart;
+    const ends = (event) =>
+      [down.offsetX, event.offsetX]
+        .map((pixel) => Math.min(Math.max(pixel, chartArea.left), chartArea.right))
+        .sort((a, b) => a - b);
     canvas.setPointerCapture(down.pointerId);
     canvas.onpointermove = (move) => {
       const [left, right] = ends(move);
       Object.assign(band.style, { left: `${left}px`, width: `${right - left}px` });
     };
-    canvas.onlostpointercapture = () => band.remove();
+    canvas.onlostpointercapture = () => {
+      band.remove();
+      canvas.onpointermove = canvas.onpointerup = null;
+    };
     canvas.onpointerup = (up) => {
       const [left, right] = ends(up);
       const [min, max] = [left, right].map((pixel) => chart.scales.x.getValueForPixel(pixel));
