@@ -19,6 +19,17 @@ inline std::string small_run(const Sandbox& box, const std::string& layer = "lst
   return "run -w small.yaml --steps 2 --set channels=3 --set pes=4 ";
 }
 
+/// Writes a layer with weights of its own, which pruning ruins, and returns the option to use it.
+inline std::string trained_layer(const Sandbox& box) {
+  Array weights = {{16, 32}, {}};
+  for (int index = 0; index < 16 * 32; ++index) {
+    weights.values.push_back(static_cast<float>(index * 37 % 101 - 50) / 200);
+  }
+  box.write_arrays("trained.npz", {{"fc.weight", weights}});
+  box.write("trained.yaml", "weights: trained.npz\nlayers:\n  - {type: fc, name: fc}\n");
+  return "-w trained.yaml ";
+}
+
 /// Only the `host` parts may differ.
 inline void check_same_counts(Json a, Json b) {
   a.erase("host");
