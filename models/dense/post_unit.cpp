@@ -18,7 +18,11 @@ std::uint64_t next_piece_bytes(const Run& run, std::uint64_t burst_bytes) {
 
 PostUnit::PostUnit(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
                    Initiator& memory, Counters& counters)
-    : Unit(name, clock), setup_(setup), memory_(memory), counters_(counters) {}
+    : Unit(name, clock),
+      setup_(setup),
+      memory_(memory),
+      counters_(counters),
+      burst_bytes_(longest_block(setup.port)) {}
 
 void PostUnit::end_of_elaboration() {
   results->wakes(*this);
@@ -89,11 +93,10 @@ bool PostUnit::take_tile() {
 void PostUnit::store() {
   ++counters_.passes[order->read().index].post_cycles;
   credit_bytes_ += bytes_per_cycle_;
-  const std::uint64_t burst_bytes = longest_block(setup_.port);
   do {
     Run& run = runs_[run_];
     const auto piece = std::span(bytes_).subspan(
-        stored_bytes_, direct_ ? run.bytes : next_piece_bytes(run, burst_bytes));
+        stored_bytes_, direct_ ? run.bytes : next_piece_bytes(run, burst_bytes_));
     if (credit_bytes_ < static_cast<double>(piece.size())) {
       return;
     }

@@ -45,6 +45,7 @@ class PostUnit : public Unit {
   const Setup& setup_;
   Initiator& memory_;
   Counters& counters_;
+  std::uint64_t burst_bytes_;  ///< of the DMA's longest request
   PostArithmetic arithmetic_;
 
   bool storing_ = false;

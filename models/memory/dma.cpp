@@ -62,8 +62,8 @@ bool Dma::pass_read_word() {
   ReadBurst& burst = reads_.front();
   if (!burst.wanted.empty()) {
     const auto [before_wrap, after_wrap] = burst.places;
-    std::ranges::copy(burst.wanted.first(before_wrap.size()), before_wrap.begin());
-    std::ranges::copy(burst.wanted.last(after_wrap.size()), after_wrap.begin());
+    std::copy_n(burst.wanted.data(), before_wrap.size(), before_wrap.data());
+    std::copy_n(burst.wanted.data() + before_wrap.size(), after_wrap.size(), after_wrap.data());
     burst.wanted = {};
   }
   if (burst.words > 0) {

@@ -4,6 +4,14 @@
 #include <cstring>
 
 namespace esesim {
+namespace {
+
+/// `bytes` is not empty. If the first is zero and each equals the next, all are.
+bool all_zeros(std::span<const std::uint8_t> bytes) {
+  return bytes[0] == 0 && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0;
+}
+
+}  // namespace
 
 void Storage::read(Address address, std::span<std::uint8_t> bytes) const {
   while (!bytes.empty()) {
@@ -23,8 +31,7 @@ void Storage::write(Address address, std::span<const std::uint8_t> bytes) {
   while (!bytes.empty()) {
     const std::size_t offset = address % page_bytes;
     const auto part = bytes.first(std::min(bytes.size(), page_bytes - offset));
-    if (pages_.contains(address / page_bytes) ||
-        std::ranges::any_of(part, [](std::uint8_t byte) { return byte != 0; })) {
+    if (pages_.contains(address / page_bytes) || !all_zeros(part)) {
       auto& page = pages_.try_emplace(address / page_bytes, page_bytes).first->second;
       std::memcpy(page.data() + offset, part.data(), part.size());
     }

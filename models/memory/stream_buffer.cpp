@@ -27,8 +27,8 @@ void StreamBuffer::copy(std::uint64_t position, std::span<std::byte> out) const 
   const std::uint64_t offset = position & mask_;
   const std::size_t first = std::min(out.size(), ring_.size() - bit_field_slack - offset);
   const auto ring = std::as_bytes(std::span(ring_));
-  std::ranges::copy(ring.subspan(offset, first), out.begin());
-  std::ranges::copy(ring.first(out.size() - first), out.subspan(first).begin());
+  std::copy_n(ring.data() + offset, first, out.data());
+  std::copy_n(ring.data(), out.size() - first, out.data() + first);
 }
 
 std::span<std::uint8_t> StreamBuffer::reserve(std::uint64_t most) {
