@@ -46,6 +46,9 @@ std::optional<bool> trace_direction(std::string_view field) {
       std::to_array<std::string_view>({"r", "read", "ld", "rd", "p_mem_rd", "p_fetch", "ifetch"});
   constexpr auto writes =
       std::to_array<std::string_view>({"w", "write", "st", "wr", "p_mem_wr", "boff"});
+  if (field.size() == 1 && (field[0] == 'R' || field[0] == 'W')) {  // the usual case, made quick
+    return field[0] == 'W';
+  }
   if (is_trace_word(field, reads)) {
     return false;
   }
@@ -53,7 +56,7 @@ std::optional<bool> trace_direction(std::string_view field) {
 }
 
 bool has_hex_prefix(std::string_view field) {
-  return field.starts_with("0x") || field.starts_with("0X");
+  return field.size() >= 2 && field[0] == '0' && (field[1] == 'x' || field[1] == 'X');
 }
 
 /// Nothing unless the whole field is a number that fits.
