@@ -123,7 +123,7 @@ TEST_CASE("ONNX's recurrent and matrix cases match on the sparse engine") {
 
 TEST_CASE("ONNX's convolution and pooling cases match on every engine") {
   const std::set<Path> folders = window_cases();
-  CHECK(folders.size() == 66);
+  CHECK(folders.size() >= 66);  // later releases of ONNX add cases
   for (const char* design : {"ese --set channels=1", "zhang-fpga15", "nn-x"}) {
     CHECK(simulate_cases(folders, design) ==
           Words{"test_maxpool_with_argmax_2d_precomputed_pads",
