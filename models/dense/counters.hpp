@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,13 @@ struct PassCounters {
   std::uint64_t read_bytes = 0;  ///< off chip
   std::uint64_t written_bytes = 0;
   Intervals image_ends;  ///< between the cycles in which the engine finished each image
+
+  /// The cycles in which the engine waited for nothing.
+  [[nodiscard]] Cycle working_cycles() const { return engine[busy] + engine[start]; }
+  /// Those of the busiest of the loader, the engine and the post unit, which work side by side.
+  [[nodiscard]] Cycle own_cycles() const {
+    return std::max({working_cycles(), load_cycles, post_cycles});
+  }
 };
 
 /// Since reset.

@@ -5,89 +5,123 @@
 #include <algorithm>
 
 #include "report/run_report.hpp"
+#include "report/sparse_remedies.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace esesim {
 namespace {
 
-struct Cause {
-  std::string name;
-  double cycles;
-  std::string words;
-  std::string keys;  ///< empty where the loss comes with the number of PEs
+/// A cause, and where it stands among the others.
+struct RankedCause {
+  double rank;
+  Cause cause;
 };
 
-/// A busy port or bus is a limit of bandwidth; waits behind an idle one are latency.
-std::string memory_keys_to_try(const Design& design, const BoardResult& board) {
-  const Ddr3Timing timing(design.ddr3);
-  const double port_gbs = design.port.word_bytes() * design.clock_mhz / 1e3;
-  double busiest_gbs = 0;
-  for (const Ddr3Counters& memory : board.memories) {
-    const auto bytes =
-        static_cast<double>((memory.read_bursts + memory.write_bursts) * timing.burst_bytes);
-    busiest_gbs =
-        std::max(busiest_gbs, bytes * design.clock_mhz / 1e3 / static_cast<double>(board.cycles));
+std::string share_text(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+Remedy best_remedy(const std::vector<RankedCause>& causes) {
+  Remedy best;
+  for (const RankedCause& entry : causes) {
+    best.keep_better(entry.cause.remedy);
   }
-  return busiest_gbs > std::min(port_gbs, timing.peak_gbs()) / 2
-             ? "memory.port_bits and memory.bus_bits"
-             : "buffers.entries, buffers.pointers, memory.fifo_words";
+  return best;
 }
 
-/// Useful work comes first.
-std::vector<Cause> causes_of(const Design& design, const SparseResult& result) {
-  using enum sparse::PeState;
-  const sparse::SchedulerCounters& s = result.counters.scheduler;
-  const auto per_pe = [&](sparse::PeState state) {
-    return static_cast<double>(result.counters.channels.pe_cycles[state]) / design.sparse.pes /
-           design.sparse.channels;
+/// The losses of a channel that has a stream. The multipliers' own work comes first only if nothing
+/// else is large, and a memory that is nearly always busy comes before all.
+std::vector<RankedCause> losses(const Design& design, const TimeShares& time,
+                                const SparseRemedies& remedies, double total) {
+  const auto loss = [&](double cycles, std::string words, Remedy remedy, std::string otherwise) {
+    return RankedCause{cycles / total,
+                       {std::move(words), share_text(cycles / total * time.occupancy),
+                        std::move(remedy), std::move(otherwise)}};
   };
-  const double active = per_pe(mac) + per_pe(filler) + per_pe(empty_column) + per_pe(wait_weights) +
-                        per_pe(wait_activation);
-  // A PE that waits for weights keeps its FIFO full, which starves the others at any depth.
-  const double starved = static_cast<double>(result.counters.channels.starved_by_memory) /
-                         design.sparse.pes / design.sparse.channels;
-  const bool shared_chain = design.sparse.chain == sparse::ChainLayout::shared;
   const bool channels_apart = design.sparse.skip_zeros && design.sparse.channels > 1;
-  const char* balance_keys = design.prune.method == PruneMethod::balanced ? "" : "prune.method";
-  return {
-      {"mac", per_pe(mac), "", ""},
-      {"filler", per_pe(filler), "filler entries", "bits.index"},
-      {"empty_column", per_pe(empty_column), "columns with nothing for a PE", ""},
-      {"queue", per_pe(wait_activation) - starved, "PEs starved of activations", "fifo_depth"},
-      {"imbalance", static_cast<double>(s.matrix_and_vector + s.matrix_only) - active,
-       channels_apart ? "PEs done before the slowest of any channel"
-                      : "PEs done before the slowest",
-       channels_apart ? "fewer channels" : balance_keys},
-      {"vector", static_cast<double>(s.vector_only), "the vector chain",
-       shared_chain ? "vector.lanes, vector.multipliers" : "pes"},
-      {"memory", per_pe(wait_weights) + starved + static_cast<double>(s.fetch + s.store),
-       "waiting for memory", memory_keys_to_try(design, result.board)},
-      {"start_and_end", static_cast<double>(s.initial + s.final), "the first fetch and last write",
-       "more steps"},
-  };
+  const Remedy more_pes = remedies.more_pes();
+  std::vector<RankedCause> causes = {
+      loss(time.memory, "waiting for memory", remedies.faster_memory(), "a nearer memory would"),
+      loss(time.filler, "filler entries", remedies.fewer_fillers(),
+           "shorter gaps between weights would"),
+      loss(time.empty_column, "columns with nothing for a PE", remedies.fewer_columns(),
+           design.sparse.skip_zeros ? "fewer non-zero inputs would" : "fewer columns would"),
+      loss(time.queue, "PEs starved of activations", remedies.deeper_fifos(),
+           "more even columns would"),
+      loss(time.imbalance,
+           channels_apart ? "waiting for the busiest PE of any channel"
+                          : "waiting for the busiest PE's rows",
+           remedies.even_load(), "splitting or pruning the longest rows would"),
+      loss(time.vector, "the vector chain", remedies.wider_chain(),
+           "fewer vector operations would"),
+      loss(time.control, "the scheduler's overhead", {}, "more work in each phase would"),
+      loss(time.start_and_end, "the first fetch and last write", remedies.quicker_start(),
+           "more steps would spread it")};
+
+  const double largest = std::ranges::max(causes, {}, &RankedCause::rank).rank;
+  RankedCause multipliers = loss(time.mac, "the multipliers", more_pes, "fewer weights would");
+  const bool compute_bound = multipliers.rank > 0.5 && largest < 0.1;
+  multipliers.rank = compute_bound ? 1 : 0;
+  causes.push_back(std::move(multipliers));
+
+  if (const double busy = remedies.limits().busy_share(); busy > 0.85) {
+    RankedCause& memory = causes.front();
+    memory.rank = 2;
+    memory.cause.size += fmt::format(", at {} of its bandwidth", share_text(std::min(busy, 1.0)));
+    // A memory that just keeps up delays nothing yet, and a wider one pays only with quicker units.
+    if (!worth_trying(memory.cause.remedy, total)) {
+      memory.cause.remedy = best_remedy(causes);
+    }
+  }
+  return causes;
+}
+
+/// Channels without a stream cost no time, but their multipliers could serve the streams that there
+/// are. So the remedy drops them, and makes the best of the other changes.
+RankedCause empty_channels(const Json& report, const Design& design, const Compiled& compiled,
+                           const TimeShares& time, const std::vector<RankedCause>& others) {
+  const std::size_t rounds = compiled.executable.layout.rounds();
+  const std::size_t places = rounds * design.sparse.channels;
+  Cause cause{
+      fmt::format("{} of {} channels{} have no stream", with_commas(places - compiled.streams),
+                  with_commas(design.sparse.channels), rounds > 1 ? " in the last round" : ""),
+      share_text(1 - time.occupancy),
+      {},
+      "more streams would"};
+  const bool recurrent = std::ranges::any_of(compiled.network.layers, &Layer::recurrent);
+  if (compiled.streams == 1 && compiled.steps > 1 && !recurrent &&
+      !report["config"]["input"].is_null()) {
+    cause.words += fmt::format(
+        ", as the input was read as one stream of {0} steps; a batch is [{0}, 1, features]",
+        compiled.steps);
+  }
+  const Remedy best = best_remedy(others);
+  cause.remedy.add("channels", ceil_div(compiled.streams, rounds));
+  cause.remedy.settings.insert(cause.remedy.settings.end(), best.settings.begin(),
+                               best.settings.end());
+  cause.remedy.saved_cycles = best.saved_cycles;
+  return {time.occupancy <= 0.5 ? 3 : (1 - time.occupancy) / time.occupancy, cause};
 }
 
 }  // namespace
 
-Bottleneck find_bottleneck(const Design& design, const SparseResult& result) {
-  std::vector<Cause> causes = causes_of(design, result);
-  const auto share = [&](const Cause& cause) {
-    return percent(cause.cycles, static_cast<double>(result.board.cycles));
-  };
-  Bottleneck bottleneck;
-  for (const Cause& cause : causes) {
-    bottleneck.shares.push_back({cause.name, share(cause)});
+void add_sparse_bottleneck(Json& report, const Design& design, const Compiled& compiled,
+                           const SparseResult& result) {
+  const TimeShares time = time_shares(design, compiled.executable.program, result);
+  add_time_percent(report, time, result.board.cycles);
+
+  const auto total = static_cast<double>(result.board.cycles);
+  std::vector<RankedCause> ranked =
+      losses(design, time, SparseRemedies(design, compiled, result, time), total);
+  if (time.occupancy < 1) {
+    ranked.push_back(empty_channels(report, design, compiled, time, ranked));
   }
-  std::ranges::stable_sort(causes.begin() + 1, causes.end(), std::greater(), &Cause::cycles);
-  const auto describe = [&](const Cause& cause) {
-    return fmt::format("{} ({:.0f}%; {})", cause.words, share(cause),
-                       cause.keys.empty() ? "grows with pes" : "try " + cause.keys);
-  };
-  const bool compute_bound = share(causes[1]) < 10 && share(causes[0]) > 50;
-  bottleneck.text = compute_bound
-                        ? fmt::format("the multipliers ({:.0f}% of the time; try pes), then {}",
-                                      share(causes[0]), describe(causes[1]))
-                        : fmt::format("{}, then {}", describe(causes[1]), describe(causes[2]));
-  return bottleneck;
+  std::ranges::stable_sort(ranked, std::greater(), &RankedCause::rank);
+  std::vector<Cause> causes;
+  causes.reserve(ranked.size());
+  for (RankedCause& entry : ranked) {
+    causes.push_back(std::move(entry.cause));
+  }
+  add_bottleneck(report, causes, total);
 }
 
 }  // namespace esesim

@@ -1,22 +1,13 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
+#include "compile/sparse_compiler.hpp"
 #include "netlist/sparse_netlist.hpp"
+#include "support/json_fwd.hpp"
 
 namespace esesim {
 
-/// Where a sparse run's time went, as the average PE saw it.
-struct Bottleneck {
-  struct Share {
-    std::string name;
-    double percent = 0;
-  };
-  std::vector<Share> shares;  ///< they add up to 100
-  std::string text;           ///< the largest losses, and the keys that would shrink them
-};
-
-Bottleneck find_bottleneck(const Design& design, const SparseResult& result);
+/// Adds `time_percent`, `bottleneck` and `advice` for a sparse run.
+void add_sparse_bottleneck(Json& report, const Design& design, const Compiled& compiled,
+                           const SparseResult& result);
 
 }  // namespace esesim

@@ -70,9 +70,9 @@ Json pass_json(const Design& design, const Cnn& cnn, const dense::Plan& plan, st
   const dense::EngineShape& engine = plan.engine_of(index);
   const double transfer = transfer_cycles(design, plan.setup, counts);
   // A stage of a pipeline also waits for its neighbours, and that time is not its own.
-  const Cycle cycles = design.dense.pipelined() ? std::max(slowest_unit(counts).cycles,
-                                                           static_cast<Cycle>(std::ceil(transfer)))
-                                                : counts.cycles;
+  const Cycle cycles = design.dense.pipelined()
+                           ? std::max(counts.own_cycles(), static_cast<Cycle>(std::ceil(transfer)))
+                           : counts.cycles;
   const RooflineWork work{as_real(counts.macs), as_real(counts.read_bytes + counts.written_bytes),
                           as_real(cycles), transfer, as_real(engine.multipliers())};
   Json with = Json::array();
@@ -206,8 +206,7 @@ void add_dense_report(Json& report, const Design& design, const Cnn& cnn, const 
   }
   report["states"] = states;
   add_board(report, design, result.board);
-  report["bottleneck"] = design.dense.pipelined() ? pipeline_bottleneck(report, result.counters)
-                                                  : engine_bottleneck(design, report);
+  add_dense_bottleneck(report, design, cnn, plan, result);
 }
 
 }  // namespace esesim

@@ -164,11 +164,7 @@ void add_sparse_report(Json& report, const Design& design, const Compiled& compi
   add_schedule(report, compiled, result);
   add_board(report, design, result.board);
   add_sparse_cost(report, design, compiled, result);
-  const Bottleneck bottleneck = find_bottleneck(design, result);
-  for (const Bottleneck::Share& share : bottleneck.shares) {
-    report["time_percent"][share.name] = share.percent;
-  }
-  report["bottleneck"] = bottleneck.text;
+  add_sparse_bottleneck(report, design, compiled, result);
 }
 
 }  // namespace esesim

@@ -28,8 +28,8 @@ StepTiming time_pipeline(const Design& design, const dense::Plan& plan, const De
   double least = least_transfer_cycles(design, plan, result.counters) / images;
   double slowest = static_cast<double>(ends.back() - ends.front()) / std::max(images - 1, 1.0);
   for (const dense::PassCounters& stage : result.counters.passes) {
-    const Cycle working = stage.engine[dense::busy] + stage.engine[dense::start];
-    least = std::max(least, static_cast<double>(std::max(working, stage.post_cycles)) / images);
+    least = std::max(
+        least, static_cast<double>(std::max(stage.working_cycles(), stage.post_cycles)) / images);
     slowest = std::max(slowest, stage.image_ends.mean());
   }
   if (ends.size() == 1) {

@@ -12,7 +12,7 @@ namespace {
 constexpr double max_doubt = 0.04;          ///< as a share of the run
 constexpr double min_varied_cycles = 4096;  ///< over which steps that differ are averaged
 constexpr double cycle_budget = 1U << 18U;  ///< of a longer run
-constexpr double steps_always_allowed = 8;
+constexpr double steps_always_allowed = 4;
 
 /// The steps that a run needs for its timing to be trusted.
 double steps_needed(const StepTiming& timing) {

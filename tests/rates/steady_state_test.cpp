@@ -2,8 +2,11 @@
 
 #include <cmath>
 
+#include "common/types.hpp"
 #include "rates/random_trial.hpp"
 #include "report/peak_check.hpp"
+#include "report/report_fields.hpp"
+#include "report/text_lines.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -45,6 +48,97 @@ TEST_CASE("a short run of a random sparse design finds the step of a long one") 
 
 TEST_CASE("a short run of a random dense design finds the step of a long one") {
   check_short_runs(random_dense_trial, 100);
+}
+
+TEST_CASE("the recurrent presets' default runs find the step of long ones") {
+  const Sandbox box;
+  for (const std::string run :
+       {"run ese --timing-only", "run ese-fast --timing-only", "run eie -w ese-lstm1",
+        "run ese-fast -w ese-network --timing-only"}) {
+    INFO(run);
+    const Json brief = box.report(run);
+    CHECK(brief["rate"]["timed_steps"] == 4);  // they need no second simulation
+    CHECK(per_step(brief) == Approx(per_step(box.report(run + " --steps 200"))).epsilon(0.005));
+  }
+}
+
+TEST_CASE("writes that bunch up behind the first fetches do not shorten a step") {
+  const Sandbox box;
+  box.write("rnn.yaml", "layers: [{type: rnn, inputs: 24, cells: 64}]");
+  const std::string run = "run ese-fast -w rnn.yaml --set channels=1";
+  const Json ideal = box.report(run + " --set memory.model=ideal");
+  for (const char* steps : {"", " --steps 2"}) {
+    const Json report = box.report(run + steps);
+    CHECK(per_step(report) >= per_step(ideal));
+    CHECK(per_step(report) == Approx(per_step(ideal)).epsilon(0.02));
+  }
+}
+
+TEST_CASE("a file of one step is a batch, whose rounds share the run") {
+  const Sandbox box;
+  box.write("fc.yaml", "layers: [{type: fc, inputs: 16, outputs: 24}]");
+  box.write_arrays("x.npy", {{"", {{10, 1, 16}, std::vector<float>(160, 1)}}});
+  const Json report = box.report("run -w fc.yaml --input x.npy --set channels=4");
+  CHECK(per_step(report) == total_cycles(report) / 3);
+  CHECK(report["rate"]["steps_per_s"].get<double>() == Approx(10 * 200e6 / total_cycles(report)));
+}
+
+TEST_CASE("run, sweep and compare give one rate") {
+  const Sandbox box;
+  box.write("fc.yaml", "layers: [{type: fc, inputs: 16, outputs: 24}]");
+  box.write("cnn.yaml", "{input: [1, 4, 4], layers: [{type: conv, outputs: 3, kernel: 3}]}");
+  struct Mix {
+    std::string design;
+    std::string workload;
+    Shape input;
+    double work;  ///< multiply-adds in one step of one stream
+  };
+  int folder = 0;
+  for (const Mix& mix : {Mix{"ese", "fc.yaml", {70, 1, 16}, 384},
+                         {"ese", "fc.yaml", {70, 3, 16}, 384},
+                         {"ese", "fc.yaml", {5, 16}, 384},
+                         {"ese", "cnn.yaml", {6, 1, 4, 4}, 108},
+                         {"catapult", "cnn.yaml", {6, 1, 4, 4}, 108},
+                         {"pipeline-zc706", "cnn.yaml", {6, 1, 4, 4}, 108}}) {
+    box.write_arrays("x.npy", {{"", {mix.input, std::vector<float>(element_count(mix.input), 1)}}});
+    const std::string job = fmt::format("{} -w {} --input x.npy", mix.design, mix.workload);
+    INFO(job << " " << shape_text(mix.input));
+    const Json report = box.report("run " + job);
+    const double rate = report["rate"]["steps_per_s"];
+    CHECK(report["gops"]["dense_equivalent"].get<double>() == Approx(2 * mix.work * rate / 1e9));
+    CHECK(stream_step_us(report) == Approx(1e6 / rate));
+
+    const std::string out = fmt::format("sweep{}", ++folder);
+    REQUIRE(
+        box.esesim(fmt::format("sweep {} --vary link.latency_us=1 --out {}", job, out)).status ==
+        0);
+    CHECK(Json::parse(box.shell(fmt::format("cat {}/points/*.json", out)).out)["rate"] ==
+          report["rate"]);
+    const Outcome compared = box.esesim("compare eie " + job);
+    CHECK(contains(compared.out, " " + figure_text(rate) + "\n"));
+  }
+}
+
+TEST_CASE("a pipeline's layers take their own time, and the whole is under its roof") {
+  const Json report = Sandbox().report("run pipeline-zc706 --timing-only");
+  CHECK(report["roofline"]["gops"] == report["gops"]["useful"]);
+  CHECK(report["roofline"]["roof_gops"] == report["gops"]["peak"]);
+  CHECK(report["layers"][0]["cycles"] == 4 * per_step(report));
+  CHECK(report["layers"].back()["cycles"] < per_step(report) / 10);
+}
+
+TEST_CASE("a rate above its peak is a fault") {
+  const Sandbox box;
+  box.write("cnn.yaml", "{input: [1, 4, 4], layers: [{type: conv, outputs: 3, kernel: 3}]}");
+  const Json report = box.report("run catapult -w cnn.yaml");
+  CHECK_NOTHROW(require_rates_within_peaks(report));
+  for (const char* rate :
+       {"/gops/useful", "/gops/issued", "/roofline/gops", "/layers/0/roofline/gops",
+        "/dram/memories/0/bandwidth_gbs", "/utilisation/percent", "/time_percent/mac"}) {
+    Json wrong = report;
+    wrong[Json::json_pointer(rate)] = 1e6;
+    CHECK_THROWS_AS(require_rates_within_peaks(wrong), SimulationFault);
+  }
 }
 
 }  // namespace esesim::test

@@ -1,0 +1,285 @@
+#include "report/sparse_remedies.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace esesim {
+namespace {
+
+constexpr unsigned max_pes = 4096;
+constexpr unsigned max_fifo_depth = 4096;
+constexpr unsigned max_chain_lanes = 4096;
+constexpr unsigned max_index_bits = 8;
+
+}  // namespace
+
+SparseRemedies::SparseRemedies(const Design& design, const Compiled& compiled,
+                               const SparseResult& result, const TimeShares& time)
+    : design_(design),
+      params_(design.sparse),
+      compiled_(compiled),
+      result_(result),
+      time_(time),
+      limits_(design, result.board),
+      runs_(phase_runs(compiled.executable.program)) {
+  if (!sparse_setup(design).weights_resident()) {
+    limits_.add_buffer(static_cast<double>(params_.buffer_entries * params_.entry_row_bits()) / 8,
+                       "buffers.entries", params_.buffer_entries);
+    // The pointers are only a part of the traffic, so their buffer caps the whole so much later.
+    const sparse::Header& header = compiled.executable.program.header;
+    const double stretch = std::max(1.0, static_cast<double>(header.weights.bytes) /
+                                             static_cast<double>(header.pointers.bytes + 1));
+    limits_.add_buffer(
+        stretch * static_cast<double>(params_.buffer_pointers * params_.pointer_row_bits()) / 8,
+        "buffers.pointers", params_.buffer_pointers);
+  }
+}
+
+/// From the lengths of the rows alone: a PE spends a cycle on each of its non-zeros, and on each
+/// column in which none of its rows has one.
+double SparseRemedies::busiest_pe_cycles(unsigned pes, bool evenly_pruned) const {
+  std::vector<double> matrix_runs(compiled_.network.matrices.size());
+  for (std::size_t phase = 0; phase < runs_.size(); ++phase) {
+    if (const auto index = compiled_.executable.phases[phase].matrix) {
+      matrix_runs[*index] += runs_[phase];
+    }
+  }
+  double cycles = 0;
+  for (std::size_t index = 0; index < matrix_runs.size(); ++index) {
+    const Matrix& source = compiled_.network.matrices[index];
+    const SparseMatrix& matrix = *source.weights;
+    const auto columns = static_cast<double>(matrix.columns());
+    const bool even = evenly_pruned && source.density.value_or(1) < 1;
+    const double mean_length =
+        static_cast<double>(matrix.nonzeros()) / static_cast<double>(matrix.rows());
+    double busiest = 0;
+    for (std::size_t pe = 0; pe < std::min<std::size_t>(pes, matrix.rows()); ++pe) {
+      double nonzeros = 0;
+      double empty_columns = columns;
+      for (std::size_t row = pe; row < matrix.rows(); row += pes) {
+        const double length =
+            even ? mean_length : static_cast<double>(matrix.row_values(row).size());
+        nonzeros += length;
+        empty_columns *= 1 - length / columns;
+      }
+      busiest = std::max(busiest, nonzeros + empty_columns);
+    }
+    cycles += matrix_runs[index] * busiest;
+  }
+  return cycles;
+}
+
+/// What a chain of so many lanes would save where it outlasts the product beside it.
+double SparseRemedies::chain_saving(unsigned lanes, unsigned multiplier_lanes) const {
+  const auto cycles = [](const sparse::Phase& phase, unsigned width, unsigned multiplier_width) {
+    std::uint64_t longest = 0;
+    for (std::size_t stage = 0; stage < sparse::stages; ++stage) {
+      const bool multiplies = stage == sparse::elem_mul0 || stage == sparse::elem_mul1;
+      longest = std::max<std::uint64_t>(
+          longest, ceil_div(phase.vector.at(stage).length, multiplies ? multiplier_width : width));
+    }
+    return static_cast<double>(longest);
+  };
+  double saved = 0;
+  for (std::size_t index = 0; index < runs_.size(); ++index) {
+    const sparse::Phase& phase = compiled_.executable.program.phases[index];
+    const sparse::PhaseTimes& times = result_.counters.scheduler.last_times[index];
+    const auto alone =
+        static_cast<double>(times.vector_end - std::min(times.vector_end, times.matrix_end));
+    saved += runs_[index] *
+             std::min(alone, cycles(phase, params_.vector_lanes(), params_.elem_mul_lanes()) -
+                                 cycles(phase, lanes, multiplier_lanes));
+  }
+  return saved;
+}
+
+/// What is left of a saving in the products, where the chain runs beside them.
+double SparseRemedies::product_saving(double cycles) const {
+  const sparse::SchedulerCounters& scheduler = result_.counters.scheduler;
+  const auto alone = static_cast<double>(scheduler.matrix_only);
+  return cycles * alone / std::max(1.0, alone + static_cast<double>(scheduler.matrix_and_vector));
+}
+
+/// Quicker units save only until the run does nothing but move its bytes, of which `remedy` may add
+/// more. If that would undo most of the saving, the remedy widens the memory too.
+Remedy SparseRemedies::fed(Remedy remedy, double more_bytes) const {
+  if (limits_.bytes() == 0) {
+    return remedy;
+  }
+  const auto total = static_cast<double>(result_.board.cycles);
+  const double moving = (limits_.bytes() + more_bytes) / limits_.bytes_per_cycle();
+  double spare = total - moving - time_.memory;
+  if (Remedy wider = limits_.remedy(total);
+      spare < remedy.saved_cycles / 2 && wider.saved_cycles > 0) {
+    wider.settings.insert(wider.settings.end(), remedy.settings.begin(), remedy.settings.end());
+    remedy.settings = std::move(wider.settings);
+    spare += wider.saved_cycles;
+  }
+  remedy.saved_cycles = std::min(remedy.saved_cycles, spare);
+  return remedy;
+}
+
+Remedy SparseRemedies::with_pes(unsigned pes) const {
+  if (pes > max_pes) {
+    return {};
+  }
+  const bool even = design_.prune.method == PruneMethod::balanced;
+  const double busiest =
+      static_cast<double>(result_.counters.channels.busiest_pe) / params_.channels;
+  const double ratio =
+      busiest_pe_cycles(pes, even) / std::max(1.0, busiest_pe_cycles(params_.pes, even));
+  // A FIFO place takes three cycles to go round, however short its column is.
+  const double turnover = 3 * static_cast<double>(result_.counters.channels.broadcasts) /
+                          params_.channels / params_.fifo_depth;
+  double saved = product_saving(std::min(busiest * (1 - ratio), busiest + time_.queue - turnover));
+  if (params_.chain == sparse::ChainLayout::per_pe) {
+    saved += chain_saving(pes, pes);
+  }
+  // Every PE has a pointer to each column, and every row of a stream is as wide as the PEs.
+  double more_bytes = 0;
+  for (std::size_t phase = 0; phase < runs_.size() && !sparse_setup(design_).weights_resident();
+       ++phase) {
+    const sparse::Phase& part = compiled_.executable.program.phases[phase];
+    const double growth = static_cast<double>(pes) / params_.pes;
+    more_bytes +=
+        runs_[phase] * std::max(static_cast<double>(part.pointers.bytes) * (growth - 1),
+                                static_cast<double>(part.weights.bytes) * (growth * ratio - 1));
+  }
+  Remedy remedy{.saved_cycles = saved};
+  remedy.add("pes", pes);
+  return fed(remedy, more_bytes);
+}
+
+Remedy SparseRemedies::more_pes() const {
+  // Long rows that recur at a regular distance all fall to one PE, unless the count of PEs is odd.
+  Remedy best = with_pes(2 * params_.pes);
+  for (const unsigned pes : {params_.pes + 1, 2 * params_.pes + 1}) {
+    if (Remedy odd = with_pes(pes); odd.saved_cycles > 1.5 * std::max(0.0, best.saved_cycles) &&
+                                    odd.saved_cycles > time_.imbalance / 4) {
+      best = std::move(odd);
+    }
+  }
+  return best;
+}
+
+Remedy SparseRemedies::even_load() const {
+  Remedy best = more_pes();
+  if (design_.prune.method != PruneMethod::balanced) {
+    const double busiest =
+        static_cast<double>(result_.counters.channels.busiest_pe) / params_.channels;
+    const double ratio =
+        busiest_pe_cycles(params_.pes, true) / std::max(1.0, busiest_pe_cycles(params_.pes, false));
+    // Balanced rows still differ from column to column, so a part of the imbalance stays.
+    Remedy balanced{.saved_cycles = product_saving(busiest * (1 - ratio)) / 2};
+    balanced.add("prune.method", "balanced");
+    best.keep_better(fed(balanced));
+  }
+  return best;
+}
+
+Remedy SparseRemedies::fewer_fillers() const {
+  const unsigned bits = std::min(params_.format.index_bits + 2, max_index_bits);
+  if (bits == params_.format.index_bits) {
+    return {};
+  }
+  const double widening =
+      static_cast<double>(bits - params_.format.index_bits) / params_.format.entry_bits();
+  const double removed = time_.filler * 3 / 4;
+  const double more_bytes =
+      sparse_setup(design_).weights_resident()
+          ? 0
+          : limits_.bytes() * (widening - removed / std::max(1.0, time_.mac + time_.filler));
+  Remedy remedy{.saved_cycles = product_saving(removed)};
+  remedy.add("bits.index", bits);
+  return fed(remedy, more_bytes);
+}
+
+Remedy SparseRemedies::fewer_columns() const {
+  if (params_.skip_zeros || time_.empty_column == 0) {
+    return {};
+  }
+  // Each zero of the input is a column that costs a cycle or more. The detector costs a few.
+  constexpr double detector_cycles = 3;
+  double saved = 0;
+  for (const std::vector<Value>& values : compiled_.inputs.values) {
+    saved += static_cast<double>(std::ranges::count(values, 0));
+  }
+  const sparse::Program& program = compiled_.executable.program;
+  saved *= static_cast<double>(program.header.rounds) / static_cast<double>(compiled_.streams);
+  for (std::size_t phase = 0; phase < runs_.size(); ++phase) {
+    saved -= program.phases[phase].product.rows > 0 ? detector_cycles * runs_[phase] : 0;
+  }
+  Remedy remedy{.saved_cycles = product_saving(saved)};
+  remedy.add("skip_zeros", "true");
+  return fed(remedy);
+}
+
+Remedy SparseRemedies::deeper_fifos() const {
+  if (params_.fifo_depth == max_fifo_depth) {
+    return {};
+  }
+  Remedy remedy{.saved_cycles = product_saving(time_.queue) / 2};
+  remedy.add("fifo_depth", std::clamp(2 * params_.fifo_depth, 4U, max_fifo_depth));
+  return fed(remedy);
+}
+
+Remedy SparseRemedies::wider_chain() const {
+  const bool shared = params_.chain == sparse::ChainLayout::shared;
+  const unsigned lanes = std::min(2 * params_.vector_lanes(), max_chain_lanes);
+  Remedy remedy{.saved_cycles = chain_saving(lanes, lanes)};
+  if (!shared) {
+    Remedy pes = with_pes(lanes);
+    if (pes.saved_cycles >= remedy.saved_cycles / 2) {
+      return pes;
+    }
+    remedy.add("vector.layout", "shared");
+  }
+  remedy.add("vector.lanes", lanes);
+  if (params_.multipliers < 2 * lanes) {
+    remedy.add("vector.multipliers", 2 * std::uint64_t{lanes});
+  }
+  return fed(remedy);
+}
+
+Remedy SparseRemedies::faster_memory() const {
+  if (limits_.bytes() == 0) {
+    return {};
+  }
+  Remedy wider = limits_.remedy(time_.memory + time_.start_and_end);
+  if (wider.saved_cycles >= time_.memory / 4) {
+    return wider;
+  }
+  // The waits are for single accesses, which no width shortens.
+  const sparse::Setup setup = sparse_setup(design_);
+  Remedy near{.saved_cycles = time_.memory};
+  if (!setup.weights_resident()) {
+    near.add("buffers.weights", "on_chip");
+  }
+  if (!setup.vectors_resident()) {
+    near.add("buffers.vectors", "on_chip");
+  }
+  return near;
+}
+
+Remedy SparseRemedies::quicker_start() const {
+  if (limits_.bytes() == 0) {
+    return {};
+  }
+  // The program and the results pass through neither of the buffers that `limits_` counts.
+  Remedy wider = MemoryLimits(design_, result_.board).remedy(time_.start_and_end);
+  if (wider.saved_cycles >= time_.start_and_end / 4) {
+    return wider;
+  }
+  const sparse::SchedulerCounters& scheduler = result_.counters.scheduler;
+  const bool start_is_longer = scheduler.initial > scheduler.final;
+  if (start_is_longer ? sparse_setup(design_).weights_resident()
+                      : sparse_setup(design_).vectors_resident()) {
+    return {};
+  }
+  Remedy near{.saved_cycles =
+                  static_cast<double>(std::max(scheduler.initial, scheduler.final)) / 2};
+  near.add(start_is_longer ? "buffers.weights" : "buffers.vectors", "on_chip");
+  return near;
+}
+
+}  // namespace esesim
