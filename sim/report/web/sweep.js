@@ -147,6 +147,7 @@ function showPoints() {
     format: (_, point) => metricText(point, metric),
     isBad: metric.path === 'check.error_percent' ? ruined : undefined,
   }));
+  const hasRivals = POINTS.length > 1;
   const verdicts = [
     {
       title: 'fits',
@@ -156,7 +157,11 @@ function showPoints() {
     {
       title: 'verdict',
       value: (point) =>
-        [point.best && 'best', point.pareto && 'Pareto', ruined(point) && 'loses answers']
+        [
+          hasRivals && point.best && 'best',
+          hasRivals && point.pareto && 'Pareto',
+          ruined(point) && 'loses answers',
+        ]
           .filter(Boolean)
           .join(', ') || null,
       isBad: ruined,
