@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compile/dense/weight_layout.hpp"
+#include "dense/steps.hpp"
 #include "report/dense_bottleneck.hpp"
 #include "report/run_report.hpp"
 #include "support/json.hpp"
@@ -145,13 +147,12 @@ void add_dense_rates(Json& report, const Design& design, const Cnn& cnn, const d
                      const DenseResult& result, const SteadyState& steady) {
   add_latency(report, design, result.board.cycles, steady);
   const double images = as_real(result.counters.image_ends.size());
-  RooflineWork whole{.cycles = steady.cycles * images,
-                     .transfer_cycles = least_transfer_cycles(design, plan, result.counters)};
+  const ImageTraffic traffic = steady_traffic(design, plan, result.counters);
+  RooflineWork whole{
+      .bytes = traffic.bytes, .cycles = steady.cycles, .transfer_cycles = traffic.least_cycles};
   double declared = 0;
   for (std::size_t index = 0; index < plan.passes.size(); ++index) {
-    const PassCounters& counts = result.counters.passes[index];
-    whole.macs += as_real(counts.macs);
-    whole.bytes += as_real(counts.read_bytes + counts.written_bytes);
+    whole.macs += as_real(result.counters.passes[index].macs) / images;
     declared += as_real(cnn.multiply_adds(cnn.layers[plan.layers[index].first]));
   }
   for (const dense::StageShape& stage : plan.setup.stages) {
@@ -168,20 +169,30 @@ void add_dense_rates(Json& report, const Design& design, const Cnn& cnn, const d
 
 }  // namespace
 
-double least_transfer_cycles(const Design& design, const dense::Plan& plan,
-                             const dense::Counters& counters) {
-  if (plan.setup.ideal_memory) {
-    return 0;
-  }
-  double through_ports = 0;
-  double bytes = 0;
-  for (const PassCounters& counts : counters.passes) {
+ImageTraffic steady_traffic(const Design& design, const dense::Plan& plan,
+                            const dense::Counters& counters) {
+  const bool pipelined = design.dense.pipelined();
+  const unsigned each = design.dense.weight_bytes();
+  ImageTraffic run;
+  for (std::size_t index = 0; index < plan.passes.size(); ++index) {
+    PassCounters counts = counters.passes[index];
+    // A stage whose weights are one block reads them for the first image only.
+    const std::uint64_t weights = dense::packed_bytes(plan.passes[index], each);
+    if (pipelined && !design.dense.weights_on_chip &&
+        dense::Steps(plan.passes[index], each).step().weight_bytes(each) == weights) {
+      counts.read_bytes -= weights;
+    }
     const double own = transfer_cycles(design, plan.setup, counts);
-    through_ports = design.dense.pipelined() ? std::max(through_ports, own) : through_ports + own;
-    bytes += as_real(counts.read_bytes + counts.written_bytes);
+    run.least_cycles = pipelined ? std::max(run.least_cycles, own) : run.least_cycles + own;
+    run.bytes += as_real(counts.read_bytes + counts.written_bytes);
   }
-  return std::max(through_ports,
-                  bytes / Ddr3Timing(design.ddr3).peak_gbs() * design.clock_mhz / 1e3);
+  if (!plan.setup.ideal_memory) {
+    const double bus_cycles =
+        run.bytes / Ddr3Timing(design.ddr3).peak_gbs() * design.clock_mhz / 1e3;
+    run.least_cycles = std::max(run.least_cycles, bus_cycles);
+  }
+  const double images = as_real(counters.image_ends.size());
+  return {run.bytes / images, run.least_cycles / images};
 }
 
 void add_dense_report(Json& report, const Design& design, const Cnn& cnn, const dense::Plan& plan,

@@ -6,9 +6,13 @@
 
 namespace esesim {
 
-/// The fewest cycles in which the ports and DDR3 can move a run's bytes; 0 with ideal memory.
-double least_transfer_cycles(const Design& design, const dense::Plan& plan,
-                             const dense::Counters& counters);
+/// What goes to and from DDR3 for each image in steady state.
+struct ImageTraffic {
+  double bytes = 0;
+  double least_cycles = 0;  ///< in which the ports and the bus can move them; 0 with ideal memory
+};
+ImageTraffic steady_traffic(const Design& design, const dense::Plan& plan,
+                            const dense::Counters& counters);
 
 /// Adds a dense run's keys, from `cycles` to `bottleneck`. docs/dense.md defines them.
 void add_dense_report(Json& report, const Design& design, const Cnn& cnn, const dense::Plan& plan,

@@ -42,6 +42,9 @@ MemoryLimits::MemoryLimits(const Design& design, const BoardResult& board) {
         port.fifo_words < filling ? std::to_string(4 * filling) : "", 1 / burst_use);
   } else {
     add(bus, "memory.bus_bits", up_to(2 * std::uint64_t{design.ddr3.bus_bits}, 1024), 2);
+    if (transaction < 2 * timing.burst_bytes) {
+      add(bus, "memory.burst_words", std::to_string(2 * burst_words), 2);  // to fill a wider bus
+    }
   }
 
   // A transaction holds its place until the bus has moved all of it and the port has passed it on.

@@ -32,14 +32,6 @@ void each_scalar(const Json& report,
   }
 }
 
-std::vector<Path> report_files(const Json& report) {
-  std::vector<Path> files;
-  for (const Json& file : report_field(report, "config.files")) {
-    files.emplace_back(file.at("path").get<std::string>());
-  }
-  return files;
-}
-
 std::string field_text(const Json& report, std::string_view name) {
   const Json& value = report_field(report, name);
   if (value.is_boolean()) {

@@ -22,7 +22,11 @@ SparseRemedies::SparseRemedies(const Design& design, const Compiled& compiled,
       time_(time),
       limits_(design, result.board),
       runs_(phase_runs(compiled.executable.program)) {
-  if (!sparse_setup(design).weights_resident()) {
+  // These buffers matter only if the PEs waited for weights, and not just the scheduler for inputs.
+  const sparse::SchedulerCounters& scheduler = result.counters.scheduler;
+  if (!sparse_setup(design).weights_resident() &&
+      time.memory >
+          1.5 * static_cast<double>(scheduler.fetch + scheduler.store - scheduler.handshakes)) {
     limits_.add_buffer(static_cast<double>(params_.buffer_entries * params_.entry_row_bits()) / 8,
                        "buffers.entries", params_.buffer_entries);
     // The pointers are only a part of the traffic, so their buffer caps the whole so much later.
@@ -135,6 +139,8 @@ Remedy SparseRemedies::with_pes(unsigned pes) const {
   if (params_.chain == sparse::ChainLayout::per_pe) {
     saved += chain_saving(pes, pes);
   }
+  saved -= product_runs(compiled_.executable.program) *
+           (product_fill_cycles(params_, pes) - product_fill_cycles(params_, params_.pes));
   // Every PE has a pointer to each column, and every row of a stream is as wide as the PEs.
   double more_bytes = 0;
   for (std::size_t phase = 0; phase < runs_.size() && !sparse_setup(design_).weights_resident();
@@ -206,9 +212,7 @@ Remedy SparseRemedies::fewer_columns() const {
   }
   const sparse::Program& program = compiled_.executable.program;
   saved *= static_cast<double>(program.header.rounds) / static_cast<double>(compiled_.streams);
-  for (std::size_t phase = 0; phase < runs_.size(); ++phase) {
-    saved -= program.phases[phase].product.rows > 0 ? detector_cycles * runs_[phase] : 0;
-  }
+  saved -= detector_cycles * product_runs(program);
   Remedy remedy{.saved_cycles = product_saving(saved)};
   remedy.add("skip_zeros", "true");
   return fed(remedy);

@@ -7,6 +7,11 @@
 #include "support/json.hpp"
 
 namespace esesim {
+namespace {
+
+constexpr double drain_cycles = 4;  ///< from the last entry of a product to the barrier
+
+}  // namespace
 
 std::vector<double> phase_runs(const sparse::Program& program) {
   std::vector<double> runs;
@@ -15,6 +20,23 @@ std::vector<double> phase_runs(const sparse::Program& program) {
                 static_cast<double>(program.header.rounds * loop.steps));
   }
   return runs;
+}
+
+double product_runs(const sparse::Program& program) {
+  const std::vector<double> runs = phase_runs(program);
+  double products = 0;
+  for (std::size_t phase = 0; phase < runs.size(); ++phase) {
+    products += program.phases[phase].product.rows > 0 ? runs[phase] : 0;
+  }
+  return products;
+}
+
+double product_fill_cycles(const sparse::Params& params, unsigned pes) {
+  double cycles = 2 + drain_cycles;  // the first broadcast, and its pointers
+  for (unsigned reach = 1; params.skip_zeros && reach < pes; reach *= 4) {
+    ++cycles;  // a level of the non-zero detector
+  }
+  return cycles;
 }
 
 TimeShares time_shares(const Design& design, const sparse::Program& program,
@@ -26,16 +48,8 @@ TimeShares time_shares(const Design& design, const sparse::Program& program,
   const auto per_pe = [&](std::uint64_t cycles) {
     return static_cast<double>(cycles) / design.sparse.pes / channels;
   };
-  // From a launch to the first entry, and from the last entry to the barrier.
-  double fill_cycles = 6;
-  for (unsigned reach = 1; design.sparse.skip_zeros && reach < design.sparse.pes; reach *= 4) {
-    ++fill_cycles;  // a level of the non-zero detector
-  }
-  double products = 0;
-  const std::vector<double> runs = phase_runs(program);
-  for (std::size_t phase = 0; phase < runs.size(); ++phase) {
-    products += program.phases[phase].product.rows > 0 ? runs[phase] : 0;
-  }
+  const double fill_cycles = product_fill_cycles(design.sparse, design.sparse.pes);
+  const double products = product_runs(program);
 
   // The time in which a product runs is dealt out; what nothing else claims is imbalance.
   auto left = static_cast<double>(scheduler.matrix_and_vector + scheduler.matrix_only);
@@ -56,7 +70,6 @@ TimeShares time_shares(const Design& design, const sparse::Program& program,
   // Waiting is the FIFOs' fault only as far as it outlasts the busiest PE's own work.
   const Cycle in_products =
       std::accumulate(counts.fullest_fifo.begin(), counts.fullest_fifo.end(), Cycle{0});
-  constexpr double drain_cycles = 4;
   const double beyond_busiest = static_cast<double>(in_products - counts.busiest_pe) / channels -
                                 shares.memory - products * (fill_cycles - drain_cycles);
   shares.queue = take(std::min(beyond_busiest, per_pe(counts.pe_cycles[wait_activation])));

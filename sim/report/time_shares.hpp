@@ -28,7 +28,12 @@ TimeShares time_shares(const Design& design, const sparse::Program& program,
 /// Adds `time_percent`, which is of all channels.
 void add_time_percent(Json& report, const TimeShares& shares, Cycle total);
 
+/// The cycles of a product before its first entry and after its last, with so many PEs.
+double product_fill_cycles(const sparse::Params& params, unsigned pes);
+
 /// How often each of a program's phases runs.
 std::vector<double> phase_runs(const sparse::Program& program);
+/// How many products its whole run has.
+double product_runs(const sparse::Program& program);
 
 }  // namespace esesim

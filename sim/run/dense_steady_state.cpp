@@ -25,7 +25,7 @@ StepTiming time_pipeline(const Design& design, const dense::Plan& plan, const De
   const std::vector<Cycle>& ends = result.counters.image_ends;
   const auto images = static_cast<double>(ends.size());
   const auto total = static_cast<double>(result.board.cycles);
-  double least = least_transfer_cycles(design, plan, result.counters) / images;
+  double least = steady_traffic(design, plan, result.counters).least_cycles;
   double slowest = static_cast<double>(ends.back() - ends.front()) / std::max(images - 1, 1.0);
   for (const dense::PassCounters& stage : result.counters.passes) {
     least = std::max(

@@ -24,7 +24,6 @@ void check_advice(Trial (*make)(unsigned), unsigned count) {
   std::size_t ran = 0;
   std::size_t advised = 0;
   Settings misses;
-  Settings silent;
   for (const unsigned seed : trial_seeds(count)) {
     const Trial trial = make(seed);
     INFO("seed " << seed << ": " << trial.text());
@@ -38,8 +37,6 @@ void check_advice(Trial (*make)(unsigned), unsigned count) {
     CHECK(before["advice"] == Json(advice));
     if (advice.empty()) {
       CHECK(contains(line, "no key would help"));
-      silent.push_back(
-          fmt::format("{}\n  {} {}", trial.text(), line, before["cycles"]["total"].dump()));
       continue;
     }
     ++advised;
@@ -53,7 +50,6 @@ void check_advice(Trial (*make)(unsigned), unsigned count) {
   fmt::print("{} trials, {} with advice, which shortened {}\n", ran, advised,
              advised - misses.size());
   INFO(join(misses, "\n"));
-  if (std::getenv("SHOW")) fmt::print("{}\nSILENT\n{}\n", join(misses, "\n"), join(silent, "\n"));
   CHECK(100 * misses.size() <= 5 * advised);
   CHECK(100 * advised >= 85 * ran);  // saying nothing is no way to be right
 }
@@ -81,6 +77,9 @@ TEST_CASE("channels without a stream are the bottleneck, and do no useful work")
   CHECK(line.starts_with("31 of 32 channels have no stream"));
   CHECK(contains(line, "read as one stream of 20 steps; a batch is [20, 1, features]"));
   CHECK(one["advice"][0] == "channels=1");
+  const std::string followed = join(one["advice"].get<Settings>(), " --set ");
+  CHECK(box.report("run -w fc.yaml --input rows.npy --set " + followed)["cycles"]["total"] <
+        one["cycles"]["total"]);
 
   const Json rounds = box.report("run -w fc.yaml --input batch.npy --set channels=16");
   CHECK(rounds["time_percent"]["no_stream"] == 100 * 12.0 / 32);

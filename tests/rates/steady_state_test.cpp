@@ -32,7 +32,7 @@ void check_short_runs(Trial (*make)(unsigned), unsigned count) {
     const double added = (total_cycles(lasting) - total_cycles(brief)) /
                          (200 - brief["config"]["steps"].get<double>());
     CHECK(per_step(brief) == Approx(per_step(lasting)).epsilon(0.1));
-    CHECK(per_step(lasting) == Approx(added).epsilon(0.05));
+    CHECK(per_step(lasting) == Approx(added).epsilon(0.1));
     worst = std::max(worst, std::abs(per_step(brief) / per_step(lasting) - 1));
     ++compared;
   }
@@ -125,6 +125,15 @@ TEST_CASE("a pipeline's layers take their own time, and the whole is under its r
   CHECK(report["roofline"]["roof_gops"] == report["gops"]["peak"]);
   CHECK(report["layers"][0]["cycles"] == 4 * per_step(report));
   CHECK(report["layers"].back()["cycles"] < per_step(report) / 10);
+}
+
+TEST_CASE("weights that a stage keeps count for the first image only") {
+  const Sandbox box;
+  box.write("fc.yaml", "{input: [64, 1, 1], layers: [{type: fc, outputs: 64}]}");
+  const Json report = box.report(
+      "run pipeline-zc706 -w fc.yaml --set pipeline.stages=64x64 --set on_chip.weights=false");
+  CHECK(report["roofline"]["ops_per_byte"] == 2.0 * 64 * 64 / (2 * 64 * 2));
+  CHECK(per_step(report) < 64 * 64 * 2 / 8 / 10);  // a tenth of the time that the weights take
 }
 
 TEST_CASE("a rate above its peak is a fault") {

@@ -73,7 +73,7 @@ TEST_CASE("PEs starved behind one that waits for weights are memory's loss, not 
   CHECK(report["bottleneck"].get<std::string>().starts_with("waiting for memory"));
 }
 
-TEST_CASE("a step is the interval between the last writes of consecutive steps") {
+TEST_CASE("a step takes what one more step adds to the run") {
   Random random(1, "steps");
   const Network network = product_network(random_rows(random, 40, 30, 0.3F));
   const auto report = [&](std::size_t steps) {

@@ -32,7 +32,7 @@ inline Json simulate(const std::string& design, const Settings& settings, const 
                      const Array& input, bool fold = true) {
   INFO(design << " " << join(settings, " "));
   Json report = isolated([&] {
-    Job job{{.design = load_design(design, settings), .fold = fold}, {}, {}};
+    Job job{{.design = load_design(design, settings), .input = "given.npy", .fold = fold}, {}, {}};
     job.workload.network = network;
     job.stimulus = job.workload.interface->accept(network, {{"", input}}, std::nullopt);
     Arrays outputs;
