@@ -153,8 +153,8 @@ Remedy DenseRemedies::wider_engine() const {
 /// Widens the slowest engine, and those that would take its place.
 Remedy DenseRemedies::wider_stages() const {
   Cycle slowest = 0;
-  for (std::size_t pass = 0; pass < counts_.size(); ++pass) {
-    slowest = std::max(slowest, counts_[pass].working_cycles());
+  for (const dense::PassCounters& counts : counts_) {
+    slowest = std::max(slowest, counts.working_cycles());
   }
   const bool built_as_convolvers = params_.allocation == dense::Allocation::one_map ||
                                    params_.allocation == dense::Allocation::parallel;

@@ -21,7 +21,7 @@ MemoryLimits::MemoryLimits(const Design& design, const BoardResult& board) {
   const double cycles_per_ns = design.clock_mhz / 1e3;
   const double word = port.word_bytes();
   const double bus = timing.peak_gbs() / cycles_per_ns;
-  const unsigned burst_words = static_cast<unsigned>(longest_block(port) / port.word_bytes());
+  const auto burst_words = static_cast<unsigned>(longest_block(port) / port.word_bytes());
   const double transaction = burst_words * word;
   const double burst_use = std::min(1.0, transaction / timing.burst_bytes);
   const double access_cycles = (timing.trcd + timing.cl) * timing.tck_ps / 1e3 * cycles_per_ns;

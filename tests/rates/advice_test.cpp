@@ -67,8 +67,8 @@ TEST_CASE("following the first advice shortens the runs of random dense designs"
 TEST_CASE("channels without a stream are the bottleneck, and do no useful work") {
   const Sandbox box;
   box.write("fc.yaml", "layers: [{type: fc, inputs: 48, outputs: 128}]");
-  box.write_arrays("rows.npy", {{"", {{20, 48}, std::vector<float>(20 * 48, 1)}}});
-  box.write_arrays("batch.npy", {{"", {{20, 1, 48}, std::vector<float>(20 * 48, 1)}}});
+  box.write_arrays("rows.npy", {{"", {{20, 48}, std::vector<float>(960, 1)}}});
+  box.write_arrays("batch.npy", {{"", {{20, 1, 48}, std::vector<float>(960, 1)}}});
   const Json one = box.report("run -w fc.yaml --input rows.npy");
   CHECK(one["time_percent"]["no_stream"] == 100 * 31.0 / 32);
   CHECK(one["time_percent"]["mac"].get<double>() ==

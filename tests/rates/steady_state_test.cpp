@@ -133,7 +133,7 @@ TEST_CASE("weights that a stage keeps count for the first image only") {
   const Json report = box.report(
       "run pipeline-zc706 -w fc.yaml --set pipeline.stages=64x64 --set on_chip.weights=false");
   CHECK(report["roofline"]["ops_per_byte"] == 2.0 * 64 * 64 / (2 * 64 * 2));
-  CHECK(per_step(report) < 64 * 64 * 2 / 8 / 10);  // a tenth of the time that the weights take
+  CHECK(per_step(report) < 64.0 * 64 * 2 / 8 / 10);  // a tenth of the time that the weights take
 }
 
 TEST_CASE("a rate above its peak is a fault") {
