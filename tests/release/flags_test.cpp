@@ -55,6 +55,7 @@ std::map<std::string, Effect> flag_effects() {
       {"sweep slurm-task", {"absent.json", "esesim sweep $F 2>&1 | grep absent.json"}},
       {"check set", {"pes=7", "report() { esesim check b.json $F; }; report; (($? == 1))"}},
       {"check tolerance", {"50", "esesim check b.json --set fifo_depth=1 $F"}},
+      {"check max-slowdown", {"0", "esesim check b.json --set clock_mhz=400 $F"}},
       {"check update", {"", "esesim check b.json --set pes=7 $F; grep '\"pes\": 7' b.json"}},
       {"check junit", {"j.xml", "esesim check b.json $F; grep testcase j.xml"}},
       {"check jobs",
