@@ -4,7 +4,8 @@ if(NOT ESESIM_ALL_TESTS)
 endif()
 
 find_package(verilator 5 REQUIRED)
-file(GLOB hardware CONFIGURE_DEPENDS verilog/*.v)
+set(rtl ${PROJECT_SOURCE_DIR}/models/rtl)
+file(GLOB hardware CONFIGURE_DEPENDS ${rtl}/*.v)
 set(verilator_headers ${VERILATOR_ROOT}/include)
 
 # A library of Verilator's code, which is compiled in one piece and without our warnings.
@@ -21,7 +22,7 @@ function(add_model library model top)
   add_custom_command(OUTPUT ${folder}.cpp ${folder}/${model}.h
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}
     COMMAND ${CMAKE_COMMAND} -E env VERILATOR_ROOT=${VERILATOR_ROOT} ${VERILATOR_BIN}
-      --cc --prefix ${model} --Mdir ${folder} -y verilog ${ARGN} ${top}
+      --cc --prefix ${model} --Mdir ${folder} -y ${rtl} ${ARGN} ${top}
     COMMAND sh -c [[cat "$0"/*.cpp > "$0.cpp"]] ${folder}
     DEPENDS ${top} ${hardware} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
   target_sources(${library} PRIVATE ${folder}.cpp)
@@ -37,7 +38,7 @@ target_link_libraries(verilator_runtime PUBLIC ${VERILATOR_MT_CFLAGS})
 
 # The channel alone, as fast as Verilator makes it, for tests/bench.
 verilated_library(verilated_peer -O3)
-add_model(verilated_peer Vpeer verilog/sparse_channel.v
+add_model(verilated_peer Vpeer ${rtl}/sparse_channel.v
   -O3 --x-assign fast --x-initial fast --noassert -GBLOCK_BITS=1)
 
 add_library(rtl_peer STATIC peer.cpp test_matrix.cpp)

@@ -12,7 +12,7 @@ namespace esesim::test {
 namespace {
 
 std::string verilog_files() {
-  return shell_word((source_folder() / "tests/rtl/verilog").string()) + "/*.v";
+  return shell_word((source_folder() / "models/rtl").string()) + "/*.v";
 }
 
 struct BenchResult {
