@@ -1,5 +1,8 @@
 if(NOT ESESIM_ALL_TESTS)
-  esesim_test(rtl skipped_test.cpp)
+  # CTest lists this entry among the tests that did not run.
+  set(absent "rtl: the Verilog's tests need ./esesim.sh test --all")
+  add_test(NAME ${absent} COMMAND ${CMAKE_COMMAND} -E false)
+  set_tests_properties(${absent} PROPERTIES DISABLED ON)
   return()
 endif()
 
