@@ -29,8 +29,11 @@ add_library(esesim_tool STATIC ${sources})
 target_link_libraries(esesim_tool PUBLIC esesim::compiler PRIVATE Boost::program_options)
 target_compile_options(esesim_tool PRIVATE $<$<CONFIG:Release>:-O1>)  # no hot loop lives here
 
+add_library(esesim_start OBJECT start_kernel.cpp)
+target_link_libraries(esesim_start PRIVATE esesim::systemc)
+
 add_executable(esesim main.cpp)
-target_link_libraries(esesim PRIVATE esesim_tool)
+target_link_libraries(esesim PRIVATE esesim_start esesim_tool)
 # The manuals are made with the program, so that it can be installed whenever it is built.
 add_custom_command(TARGET esesim POST_BUILD WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
   COMMAND esesim --man > esesim.1

@@ -12,8 +12,3 @@ int sc_main(int argc, char** argv) {
   }
   return static_cast<int>(esesim::dispatch({argv + 1, argv + argc}));
 }
-
-int main(int argc, char** argv) {
-  setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 1);
-  return sc_core::sc_elab_and_sim(argc, argv);
-}

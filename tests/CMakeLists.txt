@@ -14,7 +14,7 @@ set_source_files_properties(support/locations.cpp PROPERTIES COMPILE_DEFINITIONS
 # A Catch2 program whose cases are CTest tests, named "<name>: <case>".
 function(esesim_test name)
   add_executable(test_${name} ${ARGN})
-  target_link_libraries(test_${name} PRIVATE test_support)
+  target_link_libraries(test_${name} PRIVATE esesim_start test_support)
   add_dependencies(test_${name} esesim)
   catch_discover_tests(test_${name} TEST_PREFIX "${name}: "
     PROPERTIES SKIP_REGULAR_EXPRESSION "test skipped, as" TIMEOUT 600)

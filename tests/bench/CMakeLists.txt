@@ -3,7 +3,7 @@ esesim_sources(sources .)
 add_executable(esesim_bench ${sources})
 target_compile_options(esesim_bench PRIVATE -O3)
 target_include_directories(esesim_bench PRIVATE ..)
-target_link_libraries(esesim_bench PRIVATE esesim_tool $<TARGET_NAME_IF_EXISTS:rtl_peer>)
+target_link_libraries(esesim_bench PRIVATE esesim_start esesim_tool $<TARGET_NAME_IF_EXISTS:rtl_peer>)
 target_compile_definitions(esesim_bench PRIVATE ESESIM_PROGRAM="$<TARGET_FILE:esesim>"
   ESESIM_RTL_PEER=$<TARGET_EXISTS:rtl_peer>)
 add_dependencies(esesim_bench esesim)

@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <string>
 #include <systemc>
+#include <vector>
 
 #include "bench/bench.hpp"
 
@@ -22,9 +23,4 @@ int sc_main(int argc, char** argv) {
     }
   }
   return 0;
-}
-
-int main(int argc, char** argv) {
-  setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 1);
-  return sc_core::sc_elab_and_sim(argc, argv);
 }
