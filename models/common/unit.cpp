@@ -1,9 +1,11 @@
 #include "common/unit.hpp"
 
+#include "common/hierarchy.hpp"
+
 namespace esesim {
 
-Unit::Unit(const sc_core::sc_module_name& name, const Clock& clock)
-    : sc_module(name), clock_(clock) {
+Unit::Unit(const sc_core::sc_module_name& name, const Clock& clock, std::size_t copies)
+    : sc_module(name), Counting(copies), clock_(clock) {
   SC_METHOD(on_edge);
   sensitive << clock.edge();
   dont_initialize();
@@ -16,6 +18,15 @@ void Unit::on_edge() {
     asleep_ = true;
     next_trigger(alarm_);
   }
+}
+
+Statistics collect_statistics(sc_core::sc_module& module, Cycle end) {
+  Statistics statistics;
+  for (Unit* unit : find_objects<Unit>({&module})) {
+    unit->count_until(end);
+    unit->merge_into(statistics);
+  }
+  return statistics;
 }
 
 }  // namespace esesim

@@ -6,6 +6,7 @@
 
 #include "common/clock.hpp"
 #include "common/probe.hpp"
+#include "common/statistics.hpp"
 
 namespace esesim {
 
@@ -18,7 +19,7 @@ enum class Activity : std::uint8_t {
 };
 
 /// A clocked hardware unit: an `SC_METHOD` calls `tick` at every edge while the unit is awake.
-class Unit : public sc_core::sc_module, public Probed {
+class Unit : public sc_core::sc_module, public Probed, public Counting {
  public:
   /// A sleeping unit ticks again from the next edge.
   void wake() {
@@ -34,7 +35,8 @@ class Unit : public sc_core::sc_module, public Probed {
   bool take_progress() { return std::exchange(progressed_, false); }
 
  protected:
-  Unit(const sc_core::sc_module_name& name, const Clock& clock);
+  /// The unit stands for `copies` of its hardware that do the same in every cycle.
+  Unit(const sc_core::sc_module_name& name, const Clock& clock, std::size_t copies = 1);
 
   virtual Activity tick() = 0;
   [[nodiscard]] const Clock& clock() const { return clock_; }
@@ -48,5 +50,8 @@ class Unit : public sc_core::sc_module, public Probed {
   bool progressed_ = false;
   sc_core::sc_event alarm_;
 };
+
+/// Merges the counters of all units in or below `module`, as they stand at cycle `end`.
+Statistics collect_statistics(sc_core::sc_module& module, Cycle end);
 
 }  // namespace esesim

@@ -10,8 +10,8 @@ namespace esesim::dense {
 class Convolver : public Engine {
  public:
   Convolver(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-            std::size_t stage, Counters& counters)
-      : Engine(name, {clock, setup, stage, counters}) {}
+            std::size_t stage)
+      : Engine(name, clock, setup, stage) {}
 
  private:
   void begin_step() override;

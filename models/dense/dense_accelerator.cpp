@@ -1,14 +1,12 @@
 #include "dense/dense_accelerator.hpp"
 
-#include <numeric>
-
 namespace esesim::dense {
 
 DenseAccelerator::DenseAccelerator(const sc_core::sc_module_name& name, Setup setup)
     : Accelerator(name, setup.clock_mhz),
       setup_(std::move(setup)),
       code_("program_buffer", 1, setup_.port.word_bytes()),
-      sequencer_("sequencer", clock(), setup_, control(), counters_) {
+      sequencer_("sequencer", clock(), setup_, control()) {
   sequencer_.code(code_);
   sequencer_.finished(finished_);
   for (const RowBufferShape& shape : setup_.row_buffers) {
@@ -16,30 +14,19 @@ DenseAccelerator::DenseAccelerator(const sc_core::sc_module_name& name, Setup se
     sequencer_.row_buffers(
         *row_buffers_.emplace_back(std::make_unique<RowBuffer>(label.c_str(), shape)));
   }
-  counters_.idle.resize(setup_.stages.size());
   for (std::size_t index = 0; index < setup_.stages.size(); ++index) {
     Dma& dma = add_port(setup_.port);
     if (index == 0) {
       dma.serve(code_);
     }
     const std::string label = "stage" + std::to_string(index);
-    Stage& stage = *stages_.emplace_back(
-        std::make_unique<Stage>(label.c_str(), clock(), setup_, index, dma, counters_));
+    Stage& stage =
+        *stages_.emplace_back(std::make_unique<Stage>(label.c_str(), clock(), setup_, index, dma));
     stage.connect(finished_, row_buffers_);
     sequencer_.orders(stage.order);
   }
-  control().add_counter([this] {
-    return std::transform_reduce(counters_.passes.begin(), counters_.passes.end(), std::uint64_t{0},
-                                 std::plus(), [](const PassCounters& pass) { return pass.macs; });
-  });
-  control().add_counter([this] { return counters_.saturations; });
-}
-
-const Counters& DenseAccelerator::counters() {
-  for (const auto& stage : stages_) {
-    stage->engine().settle(sequencer_.end_cycle());
-  }
-  return counters_;
+  control().add_counter([this] { return statistics()["pe_cycles.mac"]; });
+  control().add_counter([this] { return statistics()["saturations"]; });
 }
 
 }  // namespace esesim::dense

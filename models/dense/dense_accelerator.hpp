@@ -15,15 +15,16 @@ class DenseAccelerator : public Accelerator {
  public:
   DenseAccelerator(const sc_core::sc_module_name& name, Setup setup);
 
-  /// Since reset. Call it between runs.
-  [[nodiscard]] const Counters& counters();
-  [[nodiscard]] double progress() const override { return sequencer_.progress(); }
+  /// What the units have counted since reset. Call it between runs.
+  Statistics statistics() { return collect_statistics(*this, sequencer_.end_cycle()); }
+  [[nodiscard]] double progress() const override {
+    return sequencer_.progress(stages_.front()->images_done());
+  }
   /// Names for the program's passes, for waveforms.
   void name_passes(std::vector<std::string> names) { sequencer_.name_passes(std::move(names)); }
 
  private:
   Setup setup_;
-  Counters counters_;
   StreamBuffer code_;
   Barrier finished_{"finished"};
   Sequencer sequencer_;

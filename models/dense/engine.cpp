@@ -2,12 +2,9 @@
 
 namespace esesim::dense {
 
-Engine::Engine(const sc_core::sc_module_name& name, const Context& context)
-    : Unit(name, context.clock),
-      setup_(context.setup),
-      stage_(context.stage),
-      counters_(context.counters),
-      multipliers_(shape().multipliers()) {}
+Engine::Engine(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
+               std::size_t stage)
+    : Unit(name, clock), setup_(setup), stage_(stage), multipliers_(shape().multipliers()) {}
 
 void Engine::end_of_elaboration() {
   order->wakes(*this);
@@ -42,7 +39,8 @@ bool Engine::take_step() {
     serial_ = given.serial;
     has_steps_ = true;
     pass_ = &given.pass();
-    counts_ = &counters_.passes[given.index];
+    pass_index_ = given.index;
+    pass_macs_ = &macs_by_pass_[pass_index_];
     kernels_ = mac_kernels(pass_->kind == Pass::Kind::depthwise);
   }
   if (!has_steps_) {
@@ -67,7 +65,7 @@ bool Engine::take_step() {
   if (pass_->kind != Pass::Kind::bypass) {
     pitch_ = lane_pitch(next.step.out.maps.count, setup_.params.format);
     start_left_ = next.step.starts_sweep ? setup_.params.start_cycles : 0;
-    counts_->sweeps += next.step.starts_sweep ? 1 : 0;
+    sweeps_[pass_index_] += next.step.starts_sweep ? 1 : 0;
     begin_step();
   }
   return true;
@@ -88,7 +86,7 @@ void Engine::end_step() {
     }
   }
   if (half_->step.ends_image) {
-    counts_->image_ends.note(half_->step.image == 0, clock().cycle());
+    image_ends_.note(pass_index_, half_->step.image == 0, clock().cycle());
   }
   has_steps_ = !half_->step.ends_order;
   half_ = nullptr;
@@ -97,14 +95,35 @@ void Engine::end_step() {
 
 void Engine::enter(EngineState state) {
   if (state != state_) {
-    settle(clock().cycle());
+    count_until(clock().cycle());
     state_ = state;
   }
 }
 
-void Engine::settle(Cycle end) {
-  (state_ == idle ? counters_.idle[stage_] : counts_->engine[state_]) += end - since_;
-  since_ = end;
+/// Counts the cycles that the present state has lasted.
+void Engine::count_until(Cycle end) {
+  const Cycle cycles = std::max(end, since_) - since_;
+  since_ += cycles;
+  switch (state_) {
+    case idle:
+      idle_ += cycles * multipliers_;
+      break;
+    case wait_input:
+      without_input_ += cycles * multipliers_;
+      pass_wait_input_[pass_index_] += cycles;
+      break;
+    case start:
+      starting_ += cycles * multipliers_;
+      pass_start_[pass_index_] += cycles;
+      break;
+    case busy:
+      pass_busy_[pass_index_] += cycles;
+      break;
+    case wait_output:
+      without_room_ += cycles * multipliers_;
+      pass_wait_output_[pass_index_] += cycles;
+      break;
+  }
 }
 
 std::string Engine::waiting_for() const {

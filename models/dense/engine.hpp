@@ -1,11 +1,24 @@
 #pragma once
 
+#include <array>
+#include <string_view>
+
 #include "common/fifo.hpp"
 #include "dense/buffers.hpp"
-#include "dense/counters.hpp"
 #include "dense/mac_kernels.hpp"
 
 namespace esesim::dense {
+
+/// What an engine does in a cycle.
+enum EngineState : std::uint8_t {
+  idle,         ///< It has no command.
+  wait_input,   ///< It waits for the loader.
+  start,        ///< It starts a tile or a sweep.
+  busy,         ///< It multiplies, or moves pixels through its line FIFOs.
+  wait_output,  ///< It waits for the post unit.
+};
+inline constexpr std::array<std::string_view, 5> engine_state_names = {
+    "idle", "wait_input", "start", "busy", "wait_output"};
 
 /// What the array and the convolver share: they take a full half of the input buffer, spend
 /// `start_cycles` on each new sweep, compute a cycle at a time, and hand finished sums to the post
@@ -17,19 +30,13 @@ class Engine : public Unit {
   Port<Fifo<Operands>> operands{"operands"};
   Port<Fifo<Results>> results{"results"};
 
-  /// Counts the cycles up to `end` for the present state.
-  void settle(Cycle end);
+  void count_until(Cycle end) override;
   [[nodiscard]] std::string waiting_for() const override;
   [[nodiscard]] Probes probes() const override;
 
  protected:
-  struct Context {
-    const Clock& clock;
-    const Setup& setup;
-    std::size_t stage;
-    Counters& counters;
-  };
-  Engine(const sc_core::sc_module_name& name, const Context& context);
+  Engine(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
+         std::size_t stage);
 
   virtual void begin_step() = 0;
   /// One cycle of the step. Says whether it was the last.
@@ -37,14 +44,15 @@ class Engine : public Unit {
   /// Gives up the sums of a step that closes them.
   virtual void take_sums(AlignedVector<Sum>& sums) = 0;
 
-  /// Of this cycle.
+  /// Notes the multiply-adds of this cycle.
   void count_macs(std::uint64_t macs) {
-    counts_->macs += macs_ = macs;
-    counts_->unused += multipliers_ - macs;
+    macs_ = macs;
+    *pass_macs_ += macs;
+    unused_ += multipliers_ - macs;
   }
   void count_line_fill() {
     macs_ = 0;
-    counts_->line_fill += multipliers_;
+    line_fill_ += multipliers_;
   }
 
   [[nodiscard]] const Setup& setup() const { return setup_; }
@@ -68,12 +76,12 @@ class Engine : public Unit {
 
   const Setup& setup_;
   std::size_t stage_;
-  Counters& counters_;
   std::uint64_t multipliers_;
   std::uint64_t serial_ = 0;
   bool has_steps_ = false;
   const Pass* pass_ = nullptr;
-  PassCounters* counts_ = nullptr;
+  std::size_t pass_index_ = 0;
+  std::uint64_t* pass_macs_ = nullptr;  ///< this pass's element of `macs_by_pass_`
   MacKernels kernels_ = {};
 
   Operands* half_ = nullptr;
@@ -85,6 +93,25 @@ class Engine : public Unit {
   EngineState state_ = idle;
   Cycle since_ = 0;
   Cycle busy_cycles_ = 0;  ///< since reset
+
+  // Every cycle of every multiplier is in one of these seven.
+  CounterList macs_by_pass_{*this, "pe_cycles.mac", "multiplier-cycles"};
+  /// The engine was busy, but the layer did not fill this multiplier.
+  Counter unused_{*this, "pe_cycles.unused", "multiplier-cycles"};
+  /// A convolver's window lay on no output.
+  Counter line_fill_{*this, "pe_cycles.line_fill", "multiplier-cycles"};
+  Counter starting_{*this, "pe_cycles.start", "multiplier-cycles"};
+  Counter without_input_{*this, "pe_cycles.wait_input", "multiplier-cycles"};
+  Counter without_room_{*this, "pe_cycles.wait_output", "multiplier-cycles"};
+  Counter idle_{*this, "pe_cycles.idle", "multiplier-cycles"};
+
+  // These count for the engine as a whole, by pass.
+  CounterList pass_busy_{*this, "busy_cycles", "cycles"};
+  CounterList pass_start_{*this, "start_cycles", "cycles"};
+  CounterList pass_wait_input_{*this, "stalls.wait_input", "cycles"};
+  CounterList pass_wait_output_{*this, "stalls.wait_output", "cycles"};
+  CounterList sweeps_{*this, "sweeps", "sweeps"};
+  Intervals image_ends_{*this, "image_intervals"};
 };
 
 }  // namespace esesim::dense

@@ -6,8 +6,8 @@
 namespace esesim::dense {
 
 Loader::Loader(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-               const StageShape& shape, Initiator& memory, Counters& counters)
-    : Unit(name, clock), setup_(setup), shape_(shape), memory_(memory), counters_(counters) {}
+               const StageShape& shape, Initiator& memory)
+    : Unit(name, clock), setup_(setup), shape_(shape), memory_(memory) {}
 
 void Loader::end_of_elaboration() {
   order->wakes(*this);
@@ -104,13 +104,13 @@ bool Loader::rows_ready() const {
 }
 
 void Loader::begin_step() {
-  PassCounters& counts = counters_.passes[order_.index];
+  std::uint64_t& read_bytes = read_bytes_[order_.index];
   loading_since_ = clock().cycle();
   list_fetches(steps_.step(), fetches_);
   std::uint64_t bytes = 0;
   for (const Fetch& fetch : fetches_) {
     bytes += fetch.run.bytes;
-    counts.read_bytes += fetch.on_chip ? 0 : fetch.run.bytes;
+    read_bytes += fetch.on_chip ? 0 : fetch.run.bytes;
   }
   bytes_.resize(setup_.values ? bytes : 0);
   index_ = received_ = 0;
@@ -206,7 +206,7 @@ void Loader::end_step() {
   release(input_rows, shape_.input, pass.input, step.keep_from);
   release(residual_rows, shape_.residual, pass.residual,
           step.ends_image ? pass.residual.height : step.rows_done);
-  counters_.passes[order_.index].load_cycles += clock().cycle() + 1 - loading_since_;
+  load_cycles_[order_.index] += clock().cycle() + 1 - loading_since_;
   steps_.advance();
   loading_ = false;
 }

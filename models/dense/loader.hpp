@@ -4,7 +4,6 @@
 
 #include "common/fifo.hpp"
 #include "dense/buffers.hpp"
-#include "dense/counters.hpp"
 #include "memory/initiator.hpp"
 #include "memory/stream_buffer.hpp"
 
@@ -15,7 +14,7 @@ namespace esesim::dense {
 class Loader : public Unit {
  public:
   Loader(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-         const StageShape& shape, Initiator& memory, Counters& counters);
+         const StageShape& shape, Initiator& memory);
 
   Port<Register<Order>> order{"order"};
   Port<StreamBuffer> stream{"stream"};
@@ -47,7 +46,6 @@ class Loader : public Unit {
   const Setup& setup_;
   StageShape shape_;
   Initiator& memory_;
-  Counters& counters_;
   Order order_;
   Steps steps_;
   std::vector<Run> runs_;
@@ -65,6 +63,10 @@ class Loader : public Unit {
   std::uint64_t received_ = 0;
   std::uint64_t position_ = 0;  ///< in the stream
   double credit_bytes_ = 0;
+
+  // These count by pass.
+  CounterList load_cycles_{*this, "load_cycles", "cycles"};
+  CounterList read_bytes_{*this, "read_bytes", "bytes from off the chip"};
 };
 
 }  // namespace esesim::dense

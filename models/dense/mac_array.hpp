@@ -12,8 +12,8 @@ namespace esesim::dense {
 class MacArray : public Engine {
  public:
   MacArray(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-           std::size_t stage, Counters& counters)
-      : Engine(name, {clock, setup, stage, counters}), unroll_(shape().unroll) {}
+           std::size_t stage)
+      : Engine(name, clock, setup, stage), unroll_(shape().unroll) {}
 
  private:
   void begin_step() override;

@@ -17,12 +17,8 @@ std::uint64_t next_piece_bytes(const Run& run, std::uint64_t burst_bytes) {
 }  // namespace
 
 PostUnit::PostUnit(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-                   Initiator& memory, Counters& counters)
-    : Unit(name, clock),
-      setup_(setup),
-      memory_(memory),
-      counters_(counters),
-      burst_bytes_(longest_block(setup.port)) {}
+                   Initiator& memory)
+    : Unit(name, clock), setup_(setup), memory_(memory), burst_bytes_(longest_block(setup.port)) {}
 
 void PostUnit::end_of_elaboration() {
   results->wakes(*this);
@@ -59,20 +55,21 @@ bool PostUnit::take_tile() {
     blocked_since_ = blocked_since_.value_or(clock().cycle());
     return false;
   }
-  PassCounters& counts = counters_.passes[given.index];
   if (blocked_since_) {
-    counts.back_pressure += clock().cycle() - *blocked_since_;
+    back_pressure_[given.index] += clock().cycle() - *blocked_since_;
     blocked_since_.reset();
   }
   const unsigned each = setup_.params.map_bytes();
   bytes_.resize(box.size() * each);
+  std::uint64_t saturations = 0;
   for (std::size_t map = 0; setup_.values && map < box.maps.count; ++map) {
-    encode(arithmetic_.compute(given, tile, map, counters_.saturations), each,
+    encode(arithmetic_.compute(given, tile, map, saturations), each,
            &bytes_[map * box.pixels() * each]);
   }
+  saturations_ += saturations;
   runs_.clear();
   add_runs(pass.output, tile.step.image, box, each, runs_);
-  counts.written_bytes += pass.output.on_chip ? 0 : bytes_.size();
+  written_bytes_[given.index] += pass.output.on_chip ? 0 : bytes_.size();
 
   double reads = static_cast<double>(pass.rows.pool) * pass.columns.pool;
   if (pass.kind == Pass::Kind::bypass) {
@@ -91,7 +88,7 @@ bool PostUnit::take_tile() {
 
 /// One cycle of the lanes. Results leave a run, or for the DMA about a burst, at a time.
 void PostUnit::store() {
-  ++counters_.passes[order->read().index].post_cycles;
+  ++post_cycles_[order->read().index];
   credit_bytes_ += bytes_per_cycle_;
   do {
     Run& run = runs_[run_];
@@ -132,7 +129,8 @@ bool PostUnit::retire() {
         row_count(step, step.ends_image ? pass.output.height : step.rows_done / pass.rows.pool));
   }
   if (step.ends_image) {
-    counters_.image_ends[step.image] = clock().cycle();
+    image_ends_[step.image] = clock().cycle();
+    images_done_ = step.image + 1;
   }
   if (step.ends_order) {
     finished_orders->write(order->read().serial);

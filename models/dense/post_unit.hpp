@@ -3,7 +3,6 @@
 #include <deque>
 #include <optional>
 
-#include "dense/counters.hpp"
 #include "dense/post_arithmetic.hpp"
 #include "memory/dma.hpp"
 
@@ -15,7 +14,7 @@ namespace esesim::dense {
 class PostUnit : public Unit {
  public:
   PostUnit(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-           Initiator& memory, Counters& counters);
+           Initiator& memory);
 
   Port<Register<Order>> order{"order"};
   Port<Register<std::uint64_t>> finished_orders{"finished_orders"};
@@ -25,6 +24,7 @@ class PostUnit : public Unit {
   Port<Register<std::uint64_t>> completed_writes{"completed_writes"};
   RowPort output_rows{"output_rows"};
 
+  [[nodiscard]] std::uint32_t images_done() const { return images_done_; }
   [[nodiscard]] std::string waiting_for() const override;
   [[nodiscard]] Probes probes() const override;
 
@@ -44,7 +44,6 @@ class PostUnit : public Unit {
 
   const Setup& setup_;
   Initiator& memory_;
-  Counters& counters_;
   std::uint64_t burst_bytes_;  ///< of the DMA's longest request
   PostArithmetic arithmetic_;
 
@@ -59,6 +58,16 @@ class PostUnit : public Unit {
   double credit_bytes_ = 0;
   std::uint64_t writes_ = 0;
   std::deque<Sent> sent_;
+  std::uint32_t images_done_ = 0;
+
+  Counter saturations_{*this, "saturations", "values"};
+  /// By image, the cycle in which its last result landed.
+  CounterList image_ends_{*this, "image_ends", "cycle", Merge::maximum};
+  // These count by pass.
+  CounterList post_cycles_{*this, "post_cycles", "cycles"};
+  CounterList written_bytes_{*this, "written_bytes", "bytes off the chip"};
+  /// The unit had a tile, but the row buffer had no room for it.
+  CounterList back_pressure_{*this, "stalls.fifo_full", "cycles"};
 };
 
 }  // namespace esesim::dense

@@ -10,8 +10,8 @@ constexpr std::array sequencer_waits = {"start", "header", "program", "command",
 }  // namespace
 
 Sequencer::Sequencer(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-                     Control& control, Counters& counters)
-    : Unit(name, clock), setup_(setup), control_(control), counters_(counters) {
+                     Control& control)
+    : Unit(name, clock), setup_(setup), control_(control) {
   control.starts(*this);
 }
 
@@ -82,13 +82,11 @@ void Sequencer::read_program() {
   const auto passes = std::as_writable_bytes(std::span(program_.passes));
   code->copy(0, passes);
   code->copy(passes.size(), std::as_writable_bytes(std::span(program_.tables)));
-  counters_.passes.resize(std::max<std::size_t>(counters_.passes.size(), header_.passes));
-  counters_.image_ends.assign(header_.images, 0);
   for (int buffer = 0; buffer < row_buffers.size(); ++buffer) {
     row_buffers[buffer]->clear();
   }
   lap_start_ = clock().cycle();
-  counters_.initial += lap_start_ - start_;
+  initial_ += lap_start_ - start_;
   order_ = {order_.serial, &program_};
   await_command();
 }
@@ -112,7 +110,8 @@ void Sequencer::give_orders() {
 void Sequencer::end_orders() {
   const Cycle now = clock().cycle();
   if (!setup_.params.pipelined()) {
-    counters_.passes[order_.index].cycles += now - std::exchange(lap_start_, now);
+    pass_cycles_[order_.index] += now - lap_start_;
+    lap_start_ = now;
     order_.index = (order_.index + 1) % header_.passes;
     if (order_.index > 0 || ++order_.first_image < header_.images) {
       await_command();
@@ -124,14 +123,13 @@ void Sequencer::end_orders() {
   wait_ = Wait::start;
 }
 
-double Sequencer::progress() const {
-  if (counters_.image_ends.empty()) {
+double Sequencer::progress(std::uint32_t first_stage_images) const {
+  if (header_.images == 0) {
     return 0;
   }
-  const auto begun = std::ranges::count_if(counters_.image_ends, [](Cycle end) { return end > 0; });
   const double images =
       setup_.params.pipelined()
-          ? static_cast<double>(begun)
+          ? first_stage_images
           : order_.first_image + order_.index / static_cast<double>(header_.passes);
   return images / static_cast<double>(header_.images);
 }

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "dense/buffers.hpp"
-#include "dense/counters.hpp"
 #include "memory/stream_buffer.hpp"
 #include "system/control.hpp"
 
@@ -15,7 +14,7 @@ namespace esesim::dense {
 class Sequencer : public Unit {
  public:
   Sequencer(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-            Control& control, Counters& counters);
+            Control& control);
 
   Port<StreamBuffer> code{"code"};
   Port<Barrier> finished{"finished"};
@@ -24,7 +23,8 @@ class Sequencer : public Unit {
 
   /// The cycles of all runs so far.
   [[nodiscard]] Cycle end_cycle() const { return end_; }
-  [[nodiscard]] double progress() const;
+  /// A pipeline's progress is that of its first stage.
+  [[nodiscard]] double progress(std::uint32_t first_stage_images) const;
   void name_passes(std::vector<std::string> names) { names_ = std::move(names); }
   [[nodiscard]] std::string waiting_for() const override;
   [[nodiscard]] Probes probes() const override;
@@ -43,7 +43,6 @@ class Sequencer : public Unit {
 
   const Setup& setup_;
   Control& control_;
-  Counters& counters_;
   std::vector<std::string> names_;
   Wait wait_ = Wait::start;
   ProgramHeader header_;
@@ -53,6 +52,11 @@ class Sequencer : public Unit {
   Cycle start_ = 0;
   Cycle lap_start_ = 0;
   Cycle end_ = 0;
+
+  /// The cycles in which the program was fetched.
+  Counter initial_{*this, "initial_cycles", "cycles"};
+  /// By pass, from the host's command to the last write. A pipeline does not count them.
+  CounterList pass_cycles_{*this, "pass_cycles", "cycles"};
 };
 
 }  // namespace esesim::dense

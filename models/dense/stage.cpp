@@ -6,24 +6,23 @@
 namespace esesim::dense {
 namespace {
 
-std::unique_ptr<Engine> make_engine(const Clock& clock, const Setup& setup, std::size_t stage,
-                                    Counters& counters) {
+std::unique_ptr<Engine> make_engine(const Clock& clock, const Setup& setup, std::size_t stage) {
   if (setup.stages[stage].engine.convolver()) {
-    return std::make_unique<Convolver>("convolver", clock, setup, stage, counters);
+    return std::make_unique<Convolver>("convolver", clock, setup, stage);
   }
-  return std::make_unique<MacArray>("array", clock, setup, stage, counters);
+  return std::make_unique<MacArray>("array", clock, setup, stage);
 }
 
 }  // namespace
 
 Stage::Stage(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-             std::size_t index, Dma& dma, Counters& counters)
+             std::size_t index, Dma& dma)
     : sc_module(name),
       shape_(setup.stages[index]),
       stream_("read_fifo", 1, setup.port.word_bytes()),
-      loader_("loader", clock, setup, shape_, dma.port, counters),
-      engine_(make_engine(clock, setup, index, counters)),
-      post_("post", clock, setup, dma.port, counters) {
+      loader_("loader", clock, setup, shape_, dma.port),
+      engine_(make_engine(clock, setup, index)),
+      post_("post", clock, setup, dma.port) {
   dma.serve(stream_);
   loader_.order(order);
   loader_.stream(stream_);

@@ -13,13 +13,13 @@ namespace esesim::dense {
 class Stage : public sc_core::sc_module {
  public:
   Stage(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-        std::size_t index, Dma& dma, Counters& counters);
+        std::size_t index, Dma& dma);
 
   Register<Order> order{"order"};
 
   /// Binds the ports that leave the stage.
   void connect(Barrier& finished, const std::vector<std::unique_ptr<RowBuffer>>& row_buffers);
-  [[nodiscard]] Engine& engine() { return *engine_; }
+  [[nodiscard]] std::uint32_t images_done() const { return post_.images_done(); }
 
  private:
   StageShape shape_;

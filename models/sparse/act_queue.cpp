@@ -6,15 +6,14 @@ namespace esesim::sparse {
 
 ActQueue::ActQueue(const sc_core::sc_module_name& name, const Clock& clock, const Params& params,
                    const Slice& slice)
-    : CommandedUnit(name, clock),
+    : CommandedUnit(name, clock, slice.width),
       pes_(params.pes),
       slice_(slice),
       skips_zeros_(params.skip_zeros) {}
 
 bool ActQueue::begin(const Command& order) {
   last_ = {};
-  last_fifo_full_.resize(order.program->phases.size());
-  last_fifo_full_[order.phase_index] = 0;
+  product_fifo_full_ = 0;
   return order.product().rows > 0;
 }
 
@@ -28,7 +27,7 @@ Activity ActQueue::step(const Command& order) {
   if (next.column != Nonzero::none) {
     if (fifos->any_full()) {
       ++fifo_full_;
-      ++last_fifo_full_[order.phase_index];
+      ++product_fifo_full_;
       stall_.fire(clock());
       return Activity::stalled;
     }
@@ -38,7 +37,11 @@ Activity ActQueue::step(const Command& order) {
     nonzeros->pop();
   }
   fifos->next().closed = next.last;
-  return next.last ? Activity::done : Activity::worked;
+  if (!next.last) {
+    return Activity::worked;
+  }
+  last_fifo_full_[order.phase_index] = product_fifo_full_;
+  return Activity::done;
 }
 
 void ActQueue::broadcast(const Command& order, std::uint32_t column) {
@@ -52,14 +55,6 @@ void ActQueue::broadcast(const Command& order, std::uint32_t column) {
               fifos->activations(number));
   ++broadcasts_;
   push_.fire(clock());
-}
-
-void ActQueue::add_counters(ChannelCounters& total) const {
-  total.broadcasts += broadcasts_ * slice_.width;
-  total.fifo_full += fifo_full_ * slice_.width;
-  for (std::size_t phase = 0; slice_.index == 0 && phase < last_fifo_full_.size(); ++phase) {
-    total.products.at(phase).fifo_full = last_fifo_full_[phase];
-  }
 }
 
 std::string ActQueue::waiting_for() const {

@@ -17,7 +17,6 @@ class ActQueue : public CommandedUnit {
   sc_core::sc_port<Fifo<Nonzero>, 1, sc_core::SC_ZERO_OR_MORE_BOUND> nonzeros{"nonzeros"};
   Port<ActFifos> fifos{"fifos"};
 
-  void add_counters(ChannelCounters& total) const;
   [[nodiscard]] std::string waiting_for() const override;
   [[nodiscard]] Probes probes() const override;
 
@@ -30,11 +29,14 @@ class ActQueue : public CommandedUnit {
   Slice slice_;
   bool skips_zeros_;
   ActFifos::Tag last_;
-  std::uint64_t broadcasts_ = 0;
-  Cycle fifo_full_ = 0;
-  std::vector<Cycle> last_fifo_full_;  ///< by phase
+  Cycle product_fifo_full_ = 0;
   Pulse push_;
   Pulse stall_;
+
+  Counter broadcasts_{*this, "activity.broadcasts", "broadcasts"};
+  Counter fifo_full_{*this, "stalls.fifo_full", "cycles"};
+  /// By phase, for its last run.
+  CounterList last_fifo_full_{*this, "last_fifo_full", "cycles", Merge::first};
 };
 
 }  // namespace esesim::sparse

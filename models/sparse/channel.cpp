@@ -17,8 +17,7 @@ Channel::Channel(const sc_core::sc_module_name& name, const Clock& clock, const 
       elem_mul0_("elem_mul0", clock, setup, slice, Stage::elem_mul0),
       adder_tree_("adder_tree", clock, setup, slice),
       activation_("activation", clock, setup, slice),
-      elem_mul1_("elem_mul1", clock, setup, slice, Stage::elem_mul1),
-      chain_{&assemble_, &elem_mul0_, &adder_tree_, &activation_, &elem_mul1_} {
+      elem_mul1_("elem_mul1", clock, setup, slice, Stage::elem_mul1) {
   if (setup.params.skip_zeros) {
     require(slice.width == 1, "channels that skip zeros cannot be folded");
     nonzeros_ = std::make_unique<Fifo<Nonzero>>("nonzeros", 2);
@@ -48,19 +47,12 @@ Channel::Channel(const sc_core::sc_module_name& name, const Clock& clock, const 
   spmv_.finished(matrix_finished);
 
   assemble_.results(results_);
-  for (VectorUnit* unit : chain_) {
+  const std::array<VectorUnit*, stages> chain = {&assemble_, &elem_mul0_, &adder_tree_,
+                                                 &activation_, &elem_mul1_};
+  for (VectorUnit* unit : chain) {
     unit->command(command);
     unit->vectors(vectors);
     unit->finished(vector_finished);
-  }
-}
-
-void Channel::add_counters(ChannelCounters& total, Cycle end) const {
-  act_queue_.add_counters(total);
-  ptr_read_.add_counters(total);
-  spmat_read_.add_counters(total, end);
-  for (const VectorUnit* unit : chain_) {
-    unit->add_counters(total);
   }
 }
 

@@ -33,8 +33,6 @@ class Channel : public sc_core::sc_module {
   /// The input and output buffers bind to this.
   VectorMemory vectors;
 
-  void add_counters(ChannelCounters& total, Cycle end) const;
-
  private:
   ActFifos fifos_;
   IssuePipeline pipeline_;
@@ -50,7 +48,6 @@ class Channel : public sc_core::sc_module {
   AdderTree adder_tree_;
   Activation activation_;
   ElemMul elem_mul1_;
-  std::array<VectorUnit*, stages> chain_;
 };
 
 }  // namespace esesim::sparse

@@ -4,7 +4,8 @@
 #include <cstdint>
 
 #include "common/aligned.hpp"
-#include "sparse/counters.hpp"
+#include "common/types.hpp"
+#include "sparse/pe_state.hpp"
 #include "sparse/sums.hpp"
 
 /// One cycle of all the PEs of a channel, as vector code. A PE is a lane of these arrays.

@@ -12,8 +12,7 @@ OutputBuffer::OutputBuffer(const sc_core::sc_module_name& name, const Clock& clo
       channel_count_(setup.params.channels),
       instant_(setup.vectors_resident()) {}
 
-bool OutputBuffer::begin(const Command& order) {
-  step_writes_.resize(order.program->loops.size());
+bool OutputBuffer::begin(const Command& /*order*/) {
   stored_ = 0;
   return true;
 }
@@ -42,7 +41,7 @@ Activity OutputBuffer::step(const Command& order) {
   }
   if (order.phase->ends_step != 0) {
     write.on_complete = [this, loop = order.loop, step = order.step] {
-      step_writes_[loop].note(step == 0, clock().cycle());
+      step_writes_.note(loop, step == 0, clock().cycle());
     };
   }
   finished->arrive();

@@ -3,7 +3,6 @@
 #include "memory/dma.hpp"
 #include "sparse/channel_memories.hpp"
 #include "sparse/command.hpp"
-#include "sparse/counters.hpp"
 
 namespace esesim::sparse {
 
@@ -17,7 +16,6 @@ class OutputBuffer : public CommandedUnit {
   sc_core::sc_port<Fifo<Write>, memory_ports> writes{"writes"};
   Port<Barrier> finished{"finished"};
 
-  [[nodiscard]] const std::vector<Intervals>& step_writes() const { return step_writes_; }
   [[nodiscard]] std::string waiting_for() const override {
     return busy() ? "the DMA to empty a half" : "";
   }
@@ -30,7 +28,8 @@ class OutputBuffer : public CommandedUnit {
   bool instant_;
   std::size_t stored_ = 0;
   std::vector<Value> staging_;
-  std::vector<Intervals> step_writes_;
+  /// By loop, between the last writes of its steps.
+  Intervals step_writes_{*this, "step_writes"};
 };
 
 }  // namespace esesim::sparse

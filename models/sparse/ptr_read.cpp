@@ -8,7 +8,10 @@ namespace esesim::sparse {
 
 PtrRead::PtrRead(const sc_core::sc_module_name& name, const Clock& clock, const Params& params,
                  const Slice& slice)
-    : CommandedUnit(name, clock), params_(params), slice_(slice), pe_work_(params.pes) {}
+    : CommandedUnit(name, clock, slice.width),
+      params_(params),
+      slice_(slice),
+      pe_work_(params.pes) {}
 
 bool PtrRead::begin(const Command& order) {
   half_end_ = params_.buffer_pointers;
@@ -53,7 +56,7 @@ bool PtrRead::look_ahead(const Command& order) {
   unpack(first_bit + row_bits, fifos->ends(number));
   count_work(fifos->starts(number), fifos->ends(number));
   ++next.looked;
-  ++columns_;
+  reads_ += params_.pes;
   read_.fire(clock());
   return true;
 }
@@ -63,11 +66,6 @@ void PtrRead::count_work(const std::int32_t* starts, const std::int32_t* ends) {
   for (std::size_t pe = 0; pe < pe_work_.size(); ++pe) {
     pe_work_[pe] += static_cast<std::uint32_t>(std::max(ends[pe] - starts[pe], 1));
   }
-}
-
-void PtrRead::add_counters(ChannelCounters& total) const {
-  total.busiest_pe += busiest_pe_ * slice_.width;
-  total.pointer_reads += columns_ * params_.pes * slice_.width;
 }
 
 std::string PtrRead::waiting_for() const {

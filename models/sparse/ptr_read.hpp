@@ -17,7 +17,6 @@ class PtrRead : public CommandedUnit {
   Port<StreamBuffer> pointers{"pointers"};
   Port<ActFifos> fifos{"fifos"};
 
-  void add_counters(ChannelCounters& total) const;
   [[nodiscard]] std::string waiting_for() const override;
   [[nodiscard]] Probes probes() const override;
 
@@ -30,11 +29,14 @@ class PtrRead : public CommandedUnit {
   Params params_;
   Slice slice_;
   LaneKernels kernels_ = lane_kernels();
-  std::uint32_t half_end_ = 0;  ///< the row at which the half in use ends
-  std::uint64_t columns_ = 0;
+  std::uint32_t half_end_ = 0;          ///< the row at which the half in use ends
   std::vector<std::uint32_t> pe_work_;  ///< the cycles that each PE needs for the running product
-  Cycle busiest_pe_ = 0;
   Pulse read_;
+
+  /// A read gives one PE both ends of a column.
+  Counter reads_{*this, "activity.pointer_reads", "reads"};
+  /// Over all products, the cycles that the PE with the most to do would need if it never waited.
+  Counter busiest_pe_{*this, "busiest_pe", "cycles"};
 };
 
 }  // namespace esesim::sparse

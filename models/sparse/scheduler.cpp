@@ -77,7 +77,7 @@ void Scheduler::move_on() {
       read_code();
       break;
     case Wait::model:
-      counters_.initial += lap();
+      initial_ += lap();
       begin_phase();
       break;
     case Wait::constants:
@@ -93,7 +93,7 @@ void Scheduler::move_on() {
       end_phase();
       break;
     case Wait::writes:
-      counters_.final += lap();
+      final_ += lap();
       end_ = clock().cycle();
       // With zeros skipped, data that nobody needs can still be on its way.
       weights->close();
@@ -124,9 +124,6 @@ void Scheduler::read_code() {
   cursor_ = Cursor(program_);
   command_ = {.serial = command_.serial, .program = &program_};
   constants_at_ = phases_run_ = 0;
-  counters_.phase_cycles.resize(program_.phases.size());
-  counters_.last_times.resize(program_.phases.size());
-  counters_.step_ends.resize(program_.loops.size());
 
   weights->open(weight_plan(program_, setup_));
   pointers->open(pointer_plan(program_, setup_));
@@ -151,7 +148,7 @@ void Scheduler::begin_phase() {
   command_.streams = std::min(channels, program_.header.streams - cursor_.round * channels);
   command_.starts_round = cursor_.loop == 0 && cursor_.starts_loop();
   command_.timed = cursor_.current_loop().timed != 0;
-  times_.start = clock().cycle();
+  last_start_[command_.phase_index] = clock().cycle();
   wait_ = Wait::constants;
   if (ready()) {
     take_constants();
@@ -168,17 +165,18 @@ void Scheduler::take_constants() {
     return;
   }
   give(load);
-  counters_.handshakes += 2;  // the order, and the barrier
+  handshakes_ += 2;  // the order, and the barrier
   transfer_finished->expect(1);
   wait_ = Wait::loads;
 }
 
 void Scheduler::launch_work() {
-  counters_.fetch += lap();
+  fetch_ += lap();
   if (phases_run_ == 0) {
-    counters_.first_launch = clock().cycle() - start_;
+    first_launch_ += clock().cycle() - start_;
   }
-  times_.launch = times_.matrix_end = times_.vector_end = clock().cycle();
+  const std::size_t index = command_.phase_index;
+  last_launch_[index] = last_matrix_end_[index] = last_vector_end_[index] = clock().cycle();
   const Phase& phase = *command_.phase;
   const auto operations = static_cast<std::size_t>(
       std::ranges::count_if(phase.vector, [](const VectorOp& op) { return op.length > 0; }));
@@ -192,17 +190,17 @@ void Scheduler::launch_work() {
 
 void Scheduler::count_work() {
   if (matrix_running_ && vector_running_) {
-    counters_.matrix_and_vector += lap();
+    matrix_and_vector_ += lap();
   } else if (matrix_running_ || vector_running_) {
-    (matrix_running_ ? counters_.matrix_only : counters_.vector_only) += lap();
+    (matrix_running_ ? matrix_only_ : vector_only_) += lap();
   }
   if (matrix_running_ && matrix_finished->missing() == 0) {
     matrix_running_ = false;
-    times_.matrix_end = clock().cycle();
+    last_matrix_end_[command_.phase_index] = clock().cycle();
   }
   if (vector_running_ && vector_finished->missing() == 0) {
     vector_running_ = false;
-    times_.vector_end = clock().cycle();
+    last_vector_end_[command_.phase_index] = clock().cycle();
   }
 }
 
@@ -216,16 +214,16 @@ void Scheduler::end_work() {
     ++writes_.at(transfer.port);
   }
   give(store);
-  counters_.handshakes += 1 + stores.size();  // the order, and a cycle for each vector
+  handshakes_ += 1 + stores.size();  // the order, and a cycle for each vector
   transfer_finished->expect(1);
   wait_ = Wait::stores;
 }
 
 void Scheduler::end_phase() {
-  counters_.store += lap();
-  times_.end = clock().cycle();
-  counters_.phase_cycles[command_.phase_index] += times_.end - times_.start;
-  counters_.last_times[command_.phase_index] = times_;
+  store_ += lap();
+  const std::size_t index = command_.phase_index;
+  last_end_[index] = clock().cycle();
+  phase_cycles_[index] += last_end_[index] - last_start_[index];
   ++phases_run_;
 
   command_.weights_at += command_.phase->weights.bytes;
@@ -234,7 +232,7 @@ void Scheduler::end_phase() {
   constants->release(0, constants_at_);
   cursor_.advance();
   if (cursor_.offset == 0) {
-    counters_.step_ends[command_.loop].note(command_.step == 0, times_.end);
+    step_ends_.note(command_.loop, command_.step == 0, clock().cycle());
   }
   if (cursor_.ended()) {
     wait_ = Wait::writes;

@@ -5,7 +5,6 @@
 
 #include "memory/stream_buffer.hpp"
 #include "sparse/command.hpp"
-#include "sparse/counters.hpp"
 #include "system/control.hpp"
 
 namespace esesim::sparse {
@@ -36,7 +35,6 @@ class Scheduler : public Unit {
   /// Names for the program's state numbers, for waveforms.
   void name_states(std::vector<std::string> names) { state_names_ = std::move(names); }
 
-  [[nodiscard]] const SchedulerCounters& counters() const { return counters_; }
   /// The cycle after the last result reached memory.
   [[nodiscard]] Cycle end_cycle() const { return end_; }
   [[nodiscard]] double progress() const;
@@ -90,9 +88,30 @@ class Scheduler : public Unit {
   Cycle start_ = 0;
   Cycle end_ = 0;
   Cycle lap_start_ = 0;
-  PhaseTimes times_;
   std::uint64_t phases_run_ = 0;
-  SchedulerCounters counters_;
+
+  // Every cycle of a run is in one of these seven, by what the scheduler was waiting for.
+  Counter initial_{*this, "scheduler.initial", "cycles"};  ///< the program and its tables
+  Counter fetch_{*this, "scheduler.fetch", "cycles"};      ///< a phase's constants and inputs
+  Counter matrix_and_vector_{*this, "scheduler.matrix_and_vector", "cycles"};
+  Counter matrix_only_{*this, "scheduler.matrix_only", "cycles"};
+  Counter vector_only_{*this, "scheduler.vector_only", "cycles"};
+  Counter store_{*this, "scheduler.store", "cycles"};  ///< the output buffer
+  Counter final_{*this, "scheduler.final", "cycles"};  ///< the writes of the last results
+  /// The part of `fetch` and `store` that commands and barriers take with all data on hand.
+  Counter handshakes_{*this, "handshakes", "cycles"};
+  /// The cycles before any work could start.
+  Counter first_launch_{*this, "first_launch", "cycles"};
+  CounterList phase_cycles_{*this, "phase_cycles", "cycles"};
+  /// By loop, between the ends of its steps.
+  Intervals step_ends_{*this, "step_ends"};
+
+  // By phase, the cycle in which its last run passed each point.
+  CounterList last_start_{*this, "last_start", "cycle"};
+  CounterList last_launch_{*this, "last_launch", "cycle"};
+  CounterList last_matrix_end_{*this, "last_matrix_end", "cycle"};
+  CounterList last_vector_end_{*this, "last_vector_end", "cycle"};
+  CounterList last_end_{*this, "last_end", "cycle"};
 };
 
 }  // namespace esesim::sparse

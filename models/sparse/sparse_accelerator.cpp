@@ -6,8 +6,7 @@ namespace esesim::sparse {
 // weight stream, and start and drain behind one barrier. One module can then carry them all.
 SparseAccelerator::SparseAccelerator(const sc_core::sc_module_name& name, const Setup& setup)
     : Accelerator(name, setup.clock_mhz),
-      params_(setup.params),
-      modules_(setup.fold && !params_.skip_zeros ? 1 : params_.channels),
+      modules_(setup.fold && !setup.params.skip_zeros ? 1 : setup.params.channels),
       weights_("weight_buffer", modules_, setup.port.word_bytes()),
       pointers_("pointer_buffer", modules_, setup.port.word_bytes()),
       code_("program_buffer", 1, setup.port.word_bytes()),
@@ -19,13 +18,16 @@ SparseAccelerator::SparseAccelerator(const sc_core::sc_module_name& name, const 
   wire_memory_ports(setup.port);
   wire_scheduler();
   for (std::size_t index = 0; index < modules_; ++index) {
-    add_channel(setup, {index, params_.channels / modules_});
+    add_channel(setup, {index, setup.params.channels / modules_});
   }
-  for (std::size_t state = 0; state < pe_states; ++state) {
-    control().add_counter([this, state] { return counters().channels.pe_cycles.at(state); });
+  const auto add_register = [this](const std::string& statistic) {
+    control().add_counter([=, this] { return statistics()[statistic]; });
+  };
+  for (const std::string_view state : pe_state_names) {
+    add_register("pe_cycles." + std::string(state));
   }
-  control().add_counter([this] { return counters().channels.fifo_full; });
-  control().add_counter([this] { return counters().channels.saturations; });
+  add_register("stalls.fifo_full");
+  add_register("saturations");
 }
 
 void SparseAccelerator::wire_memory_ports(const DmaParams& params) {
@@ -72,20 +74,6 @@ void SparseAccelerator::add_channel(const Setup& setup, const Slice& slice) {
   channel.vector_finished(vector_finished_);
   input_buffer_.channels(channel.vectors);
   output_buffer_.channels(channel.vectors);
-}
-
-Counters SparseAccelerator::counters() const {
-  Counters counters{.channels = {},
-                    .scheduler = scheduler_.counters(),
-                    .step_writes = output_buffer_.step_writes()};
-  counters.step_writes.resize(counters.scheduler.step_ends.size());
-  counters.channels.fullest_fifo.resize(params_.fifo_depth + 1);
-  counters.channels.products.resize(counters.scheduler.phase_cycles.size());
-  counters.channels.phase_macs.resize(counters.scheduler.phase_cycles.size());
-  for (const auto& channel : channels_) {
-    channel->add_counters(counters.channels, scheduler_.end_cycle());
-  }
-  return counters;
 }
 
 }  // namespace esesim::sparse

@@ -18,8 +18,8 @@ class SparseAccelerator : public Accelerator {
  public:
   SparseAccelerator(const sc_core::sc_module_name& name, const Setup& setup);
 
-  /// Since reset. Call it between runs.
-  [[nodiscard]] Counters counters() const;
+  /// What the units have counted since reset. Call it between runs.
+  Statistics statistics() { return collect_statistics(*this, scheduler_.end_cycle()); }
   [[nodiscard]] double progress() const override { return scheduler_.progress(); }
   /// Names for the program's state numbers, for waveforms.
   void name_states(std::vector<std::string> names) { scheduler_.name_states(std::move(names)); }
@@ -29,7 +29,6 @@ class SparseAccelerator : public Accelerator {
   void wire_scheduler();
   void add_channel(const Setup& setup, const Slice& slice);
 
-  Params params_;
   std::size_t modules_;
   // Every channel has its own copy of the first two in hardware, with the same contents.
   StreamBuffer weights_;

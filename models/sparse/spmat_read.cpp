@@ -5,19 +5,10 @@
 #include <algorithm>
 
 namespace esesim::sparse {
-namespace {
-
-void add_work(Work& total, const Work& part, std::uint64_t times) {
-  total.macs += part.macs * times;
-  total.fillers += part.fillers * times;
-  total.dense_macs += part.dense_macs * times;
-}
-
-}  // namespace
 
 SpmatRead::SpmatRead(const sc_core::sc_module_name& name, const Clock& clock, const Params& params,
                      const Slice& slice)
-    : CommandedUnit(name, clock),
+    : CommandedUnit(name, clock, slice.width),
       params_(params),
       slice_(slice),
       kernels_(lane_kernels(params.fifo_depth)) {
@@ -41,18 +32,15 @@ SpmatRead::SpmatRead(const sc_core::sc_module_name& name, const Clock& clock, co
             .bits_beside_code = 32 - code_bits,
             .codes = 1 << code_bits,
             .sram_shift = std::countr_zero(params.sram_bits)};
-  counters_.fullest_fifo.resize(params.fifo_depth + 1);
-  counters_.pe_entries.resize(params.pes);
+  empty_tallies();  // so that a run without products lists its PEs too
 }
 
 bool SpmatRead::begin(const Command& order) {
-  counters_.products.resize(order.program->phases.size());
-  counters_.phase_macs.resize(order.program->phases.size());
   if (order.product().rows == 0) {
     return false;
   }
   issued_ = {};
-  counters_.pe_cycles[idle] += (clock().cycle() - idle_since_) * params_.pes;
+  count_until(clock().cycle());
   cycle_ = arrived_bytes_ = 0;
   first_issue_.reset();
 
@@ -77,9 +65,8 @@ bool SpmatRead::begin(const Command& order) {
 Activity SpmatRead::step(const Command& order) {
   const ActFifos::Cursors& now = fifos->now();
   sample_inputs(order);
-  ++counters_.fullest_fifo[static_cast<std::size_t>(now.written - now.released)];
-  counters_.fifo_level_sum +=
-      static_cast<std::uint64_t>(now.written) * params_.pes - issued_.releases;
+  ++fullest_fifo_[static_cast<std::size_t>(now.written - now.released)];
+  fifo_level_sum_ += static_cast<std::uint64_t>(now.written) * params_.pes - issued_.releases;
 
   Issue& issue = pipeline->issued_in(cycle_);
   kernels_.issue(lanes_, issue, issued_);
@@ -120,7 +107,8 @@ void SpmatRead::sample_inputs(const Command& order) {
 }
 
 void SpmatRead::empty_tallies() {
-  kernels_.empty_tallies(tally_.data(), params_.pes, counters_.pe_entries.data(), issued_);
+  kernels_.empty_tallies(tally_.data(), params_.pes, pe_entries_.first(params_.pes).data(),
+                         issued_);
 }
 
 /// A column too long for a buffer half is a block of its own. It streams through the buffer, which
@@ -144,44 +132,37 @@ void SpmatRead::finish(const Command& order) {
   fifos->next() = {};
   pipeline->set_last_cycle(cycle_);
   weights->release(slice_.index, order.weights_at + order.phase->weights.bytes);
-
   idle_since_ = clock().cycle() + 1;
-  counters_.products[order.phase_index].issue_cycles =
-      first_issue_ ? cycle_ + 1 - *first_issue_ : 0;
-  empty_tallies();
-  for (std::size_t state = 0; state < pe_states; ++state) {
-    counters_.pe_cycles[state] += issued_.pe_cycles[state];
-  }
-  counters_.starved_by_memory += issued_.starved_by_memory;
-  counters_.sram_reads += issued_.sram_reads;
-  const Work work{issued_.pe_cycles[mac], issued_.pe_cycles[filler],
-                  std::uint64_t{order.product().rows} * order.product().columns};
-  const std::size_t streams = slice_.live(order.streams);
-  add_work(counters_.work, work, streams);
-  add_work(counters_.steady_work, work, order.timed && order.step > 0 ? streams : 0);
-  counters_.phase_macs[order.phase_index] += work.macs * streams;
+  count_product(order);
 }
 
-void SpmatRead::add_counters(ChannelCounters& total, Cycle end) const {
-  const auto add_each = [](auto& sums, const auto& parts, std::uint64_t times) {
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-      sums.at(i) += parts[i] * times;
-    }
-  };
-  add_each(total.pe_cycles, counters_.pe_cycles, slice_.width);
-  total.pe_cycles[idle] += (end - std::min(end, idle_since_)) * params_.pes * slice_.width;
-  add_each(total.fullest_fifo, counters_.fullest_fifo, slice_.width);
-  add_each(total.phase_macs, counters_.phase_macs, 1);
-  add_work(total.work, counters_.work, 1);
-  add_work(total.steady_work, counters_.steady_work, 1);
-  total.fifo_level_sum += counters_.fifo_level_sum * slice_.width;
-  total.starved_by_memory += counters_.starved_by_memory * slice_.width;
-  total.sram_reads += counters_.sram_reads * slice_.width;
-  if (slice_.index == 0) {
-    total.pe_entries = counters_.pe_entries;
-    for (std::size_t phase = 0; phase < counters_.products.size(); ++phase) {
-      total.products.at(phase).issue_cycles = counters_.products[phase].issue_cycles;
-    }
+void SpmatRead::count_product(const Command& order) {
+  empty_tallies();
+  const auto& cycles = issued_.pe_cycles;
+  mac_cycles_ += cycles[mac];
+  filler_cycles_ += cycles[filler];
+  empty_column_cycles_ += cycles[empty_column];
+  idle_cycles_ += cycles[idle];
+  wait_weights_cycles_ += cycles[wait_weights];
+  wait_activation_cycles_ += cycles[wait_activation];
+  starved_by_memory_ += issued_.starved_by_memory;
+  sram_reads_ += issued_.sram_reads;
+  last_issue_cycles_[order.phase_index] = first_issue_ ? cycle_ + 1 - *first_issue_ : 0;
+
+  const std::size_t streams = slice_.live(order.streams);
+  phase_macs_[order.phase_index] += cycles[mac] * streams;
+  fillers_ += cycles[filler] * streams;
+  if (order.timed && order.step > 0) {
+    steady_macs_ += cycles[mac] * streams;
+    steady_fillers_ += cycles[filler] * streams;
+  }
+}
+
+/// The PEs are idle between products.
+void SpmatRead::count_until(Cycle end) {
+  if (end > idle_since_) {
+    idle_cycles_ += (end - idle_since_) * params_.pes;
+    idle_since_ = end;
   }
 }
 

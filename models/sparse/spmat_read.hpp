@@ -23,8 +23,7 @@ class SpmatRead : public CommandedUnit {
   Port<ActFifos> fifos{"fifos"};
   Port<IssuePipeline> pipeline{"pipeline"};
 
-  /// PEs are idle from their last product until cycle `end`.
-  void add_counters(ChannelCounters& total, Cycle end) const;
+  void count_until(Cycle end) override;
   [[nodiscard]] std::string waiting_for() const override;
   [[nodiscard]] Probes probes() const override;
 
@@ -35,6 +34,7 @@ class SpmatRead : public CommandedUnit {
   void empty_tallies();
   void release_weights(const Command& order, std::int32_t oldest);
   void finish(const Command& order);
+  void count_product(const Command& order);
 
   Params params_;
   Slice slice_;
@@ -48,9 +48,32 @@ class SpmatRead : public CommandedUnit {
   std::optional<std::uint64_t> first_issue_;
   IssueSummary issued_;
 
-  ChannelCounters counters_;  ///< of one hardware channel, but for the work on real streams
   Cycle idle_since_ = 0;
   Pulse stepped_;
+
+  Counter mac_cycles_{*this, "pe_cycles.mac", "PE-cycles"};
+  Counter filler_cycles_{*this, "pe_cycles.filler", "PE-cycles"};
+  Counter empty_column_cycles_{*this, "pe_cycles.empty_column", "PE-cycles"};
+  Counter idle_cycles_{*this, "pe_cycles.idle", "PE-cycles"};
+  Counter wait_weights_cycles_{*this, "pe_cycles.wait_weights", "PE-cycles"};
+  Counter wait_activation_cycles_{*this, "pe_cycles.wait_activation", "PE-cycles"};
+  /// The part of `wait_activation` in cycles in which another PE of the channel waits for weights.
+  Counter starved_by_memory_{*this, "starved_by_memory", "PE-cycles"};
+  Counter sram_reads_{*this, "activity.sram_reads", "rows of on-chip entry memory"};
+  /// The levels of all FIFOs, summed over the cycles of products.
+  Counter fifo_level_sum_{*this, "fifo_level_sum", "activations"};
+  /// The cycles of products, by the level of the fullest FIFO.
+  CounterList fullest_fifo_{*this, "fullest_fifo", "cycles"};
+  CounterList pe_entries_{*this, "pe_entries", "entries", Merge::first};
+  /// By phase, from the first issue to the last in its last run.
+  CounterList last_issue_cycles_{*this, "last_issue_cycles", "cycles", Merge::first};
+
+  // These leave out the channels that have no stream in a round. The steady ones count only in the
+  // timed loops, after the first step of each round.
+  CounterList phase_macs_{*this, "phase_macs", "multiply-adds", Merge::as_counted};
+  Counter fillers_{*this, "fillers", "entries", Merge::as_counted};
+  Counter steady_macs_{*this, "steady_macs", "multiply-adds", Merge::as_counted};
+  Counter steady_fillers_{*this, "steady_fillers", "entries", Merge::as_counted};
 };
 
 }  // namespace esesim::sparse

@@ -9,7 +9,7 @@ namespace esesim::sparse {
 
 VectorUnit::VectorUnit(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
                        const Slice& slice, Kind kind)
-    : CommandedUnit(name, clock),
+    : CommandedUnit(name, clock, slice.width),
       kind_(std::move(kind)),
       slice_(slice),
       values_(setup.values),
@@ -79,11 +79,6 @@ std::uint32_t VectorUnit::evaluate(std::uint32_t first, std::uint32_t count) {
   elements_.result = vectors->at(op_->result + first);
   elements_.count = count * slice_.width;
   return kernel_(op_->formula, elements_);
-}
-
-void VectorUnit::add_counters(ChannelCounters& total) const {
-  total.vector_elements.at(kind_.stage) += total_elements_ * slice_.width;
-  total.saturations += saturations_;
 }
 
 std::string VectorUnit::waiting_for() const {

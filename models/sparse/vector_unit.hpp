@@ -2,7 +2,6 @@
 
 #include "sparse/channel_memories.hpp"
 #include "sparse/command.hpp"
-#include "sparse/counters.hpp"
 
 namespace esesim::sparse {
 
@@ -14,7 +13,6 @@ class VectorUnit : public CommandedUnit {
   Port<VectorMemory> vectors{"vectors"};
   Port<Barrier> finished{"finished"};
 
-  void add_counters(ChannelCounters& total) const;
   [[nodiscard]] std::string waiting_for() const override;
   [[nodiscard]] Probes probes() const override;
 
@@ -47,9 +45,10 @@ class VectorUnit : public CommandedUnit {
   std::uint32_t done_ = 0;
   AlignedVector<Value> counted_;
   std::array<AlignedVector<Value>, most_terms> spread_;  ///< constants, repeated for each stream
-  std::uint64_t total_elements_ = 0;
-  std::uint64_t saturations_ = 0;
   Pulse valid_;
+
+  Counter total_elements_{*this, std::string("activity.") + basename(), "elements"};
+  Counter saturations_{*this, "saturations", "values", Merge::as_counted};
 };
 
 }  // namespace esesim::sparse

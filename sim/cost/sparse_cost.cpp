@@ -1,7 +1,5 @@
 #include "cost/sparse_cost.hpp"
 
-#include <numeric>
-
 #include "cost/sparse_inventory.hpp"
 #include "support/json.hpp"
 
@@ -11,26 +9,28 @@ namespace {
 /// By unit, as configs/devices/asic-45nm.yaml defines them.
 std::array<std::uint64_t, Process::kinds> count_events(const sparse::Params& p,
                                                        const SparseInventory& inventory,
-                                                       const sparse::ChannelCounters& counts) {
-  const std::uint64_t issued = counts.pe_cycles[sparse::mac] + counts.pe_cycles[sparse::filler];
+                                                       const Statistics& counts) {
+  const std::uint64_t issued = counts["pe_cycles.mac"] + counts["pe_cycles.filler"];
   const std::uint64_t readers = p.channels / inventory.weight_copies;
-  const auto& elements = counts.vector_elements;
+  const std::uint64_t multiplied = counts["activity.elem_mul0"] + counts["activity.elem_mul1"];
   std::array<std::uint64_t, Process::kinds> events = {};
-  events[Process::act_queue] = counts.broadcasts * p.pes;
-  events[Process::ptr_read] = counts.pointer_reads / readers * 2 * p.format.pointer_bits;
+  events[Process::act_queue] = counts["activity.broadcasts"] * p.pes;
+  events[Process::ptr_read] =
+      counts["activity.pointer_reads"] / readers * 2 * p.format.pointer_bits;
   events[Process::spmat_read] = p.weights == sparse::Placement::on_chip
-                                    ? counts.sram_reads / readers * p.sram_bits
+                                    ? counts["activity.sram_reads"] / readers * p.sram_bits
                                     : issued / readers * p.format.entry_bits();
-  events[Process::arithmetic] = issued + elements[sparse::elem_mul0] + elements[sparse::elem_mul1];
-  events[Process::activations] = std::accumulate(elements.begin(), elements.end(), issued);
+  events[Process::arithmetic] = issued + multiplied;
+  events[Process::activations] = issued + multiplied + counts["activity.assemble"] +
+                                 counts["activity.adder_tree"] + counts["activity.activation"];
   events[Process::nonzero_detect] =
-      counts.broadcasts * (inventory.sizes[Process::nonzero_detect] / p.channels);
+      counts["activity.broadcasts"] * (inventory.sizes[Process::nonzero_detect] / p.channels);
   return events;
 }
 
 void add_area_and_energy(Json& cost, const Design& design, const Process& process,
                          const SparseInventory& inventory, const SparseResult& result) {
-  const auto events = count_events(design.sparse, inventory, result.counters.channels);
+  const auto events = count_events(design.sparse, inventory, result.statistics);
   double area_mm2 = 0;
   double energy_uj = 0;
   for (std::size_t kind = 0; kind < Process::kinds; ++kind) {

@@ -1,7 +1,5 @@
 #include "netlist/sparse_netlist.hpp"
 
-#include <numeric>
-
 #include "netlist/board.hpp"
 #include "sparse/sparse_accelerator.hpp"
 
@@ -9,19 +7,20 @@ namespace esesim {
 namespace {
 
 void check_sums(const SparseResult& result, const sparse::Params& params) {
-  const auto sum = [](const auto& counts) {
-    return std::accumulate(counts.begin(), counts.end(), Cycle{0});
-  };
-  const sparse::SchedulerCounters& scheduler = result.counters.scheduler;
+  const Statistics& counts = result.statistics;
   const Cycle total = result.board.cycles;
-  const Cycle in_phases = sum(scheduler.phase_cycles);
-  require(sum(result.counters.channels.pe_cycles) == total * params.channels * params.pes,
+  Cycle pe_cycles = 0;
+  for (const std::string_view state : sparse::pe_state_names) {
+    pe_cycles += counts["pe_cycles." + std::string(state)];
+  }
+  require(pe_cycles == total * params.channels * params.pes,
           "the PE-cycles do not add up to channels x PEs x cycles");
-  require(scheduler.initial + in_phases + scheduler.final == total,
+  require(counts["scheduler.initial"] + counts["phase_cycles"] + counts["scheduler.final"] == total,
           "the scheduler's states do not add up to the run's cycles");
-  require(scheduler.fetch + scheduler.matrix_and_vector + scheduler.matrix_only +
-                  scheduler.vector_only + scheduler.store ==
-              in_phases,
+  require(counts["scheduler.fetch"] + counts["scheduler.matrix_and_vector"] +
+                  counts["scheduler.matrix_only"] + counts["scheduler.vector_only"] +
+                  counts["scheduler.store"] ==
+              counts["phase_cycles"],
           "the scheduler's waits do not add up to its phases' cycles");
 }
 
@@ -33,7 +32,7 @@ SparseResult simulate_sparse(const Design& design, const sparse::Setup& setup, M
   sparse::SparseAccelerator accelerator("accelerator", setup);
   accelerator.name_states(state_names);
   Board board(design, accelerator, sparse::memory_ports);
-  SparseResult result{board.run(std::move(image), observers), accelerator.counters()};
+  SparseResult result{board.run(std::move(image), observers), accelerator.statistics()};
   check_sums(result, setup.params);
   return result;
 }

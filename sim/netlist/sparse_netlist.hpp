@@ -1,14 +1,14 @@
 #pragma once
 
+#include "common/statistics.hpp"
 #include "config/design.hpp"
 #include "netlist/board_result.hpp"
-#include "sparse/counters.hpp"
 
 namespace esesim {
 
 struct SparseResult {
   BoardResult board;
-  sparse::Counters counters;
+  Statistics statistics;
 };
 
 /// Builds the sparse engine on its board and runs it. Checks that the counters add up.

@@ -49,19 +49,18 @@ std::vector<Cause> engine_causes(const Json& shares, const DenseRemedies& remedi
 /// The slowest engine, loader and post unit of a pipeline, with the slowest of all first.
 std::vector<Cause> pipeline_causes(const Json& layers, const DenseRemedies& remedies,
                                    const DenseResult& result) {
-  const dense::Counters& counters = result.counters;
   std::vector<std::pair<Cycle, Cause>> units;
   const auto add = [&](const char* unit, const auto& cycles_of, Remedy remedy,
                        const char* otherwise) {
-    const auto slowest = std::ranges::max_element(counters.passes, {}, cycles_of);
-    const std::string layer = layers[slowest - counters.passes.begin()]["name"];
+    const auto slowest = std::ranges::max_element(result.passes, {}, cycles_of);
+    const std::string layer = layers[slowest - result.passes.begin()]["name"];
     const Cycle cycles = cycles_of(*slowest);
     units.push_back({cycles,
                      {fmt::format("the {} of {}", unit, layer),
-                      plural(Json(cycles / counters.image_ends.size()), "cycle") + " an image",
+                      plural(Json(cycles / result.images()), "cycle") + " an image",
                       std::move(remedy), otherwise}});
   };
-  using Counts = const dense::PassCounters&;
+  using Counts = const PassCounts&;
   Remedy engine = remedies.wider_engine();
   engine.keep_better(remedies.quicker_tiles());
   add(

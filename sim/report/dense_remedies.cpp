@@ -81,13 +81,12 @@ DenseRemedies::DenseRemedies(const Design& design, const Cnn& cnn, const dense::
       cnn_(cnn),
       plan_(plan),
       result_(result),
-      counts_(result.counters.passes) {}
+      counts_(result.passes) {}
 
 /// What is left of a saving in one unit, when the units beside it need so many cycles.
 double DenseRemedies::within_pass(std::size_t pass, double saved, Cycle beside) const {
-  const dense::PassCounters& counts = counts_[pass];
-  const Cycle active = counts.working_cycles() + counts.engine[dense::wait_input] +
-                       counts.engine[dense::wait_output];
+  const PassCounts& counts = counts_[pass];
+  const Cycle active = counts.working_cycles() + counts.wait_input + counts.wait_output;
   return std::min(saved, in_real(active) - in_real(beside));
 }
 
@@ -109,7 +108,7 @@ double DenseRemedies::over_passes(const std::function<double(std::size_t)>& savi
 
 double DenseRemedies::engine_saving(std::size_t pass, const EngineShape& wider) const {
   const Pass& layer = plan_.passes[pass];
-  const dense::PassCounters& counts = counts_[pass];
+  const PassCounts& counts = counts_[pass];
   if (layer.kind == Pass::Kind::bypass) {
     return 0;
   }
@@ -117,10 +116,10 @@ double DenseRemedies::engine_saving(std::size_t pass, const EngineShape& wider) 
   const double blocks = blocks_of(layer, wider) / blocks_of(layer, engine);
   const double pixels = pixel_blocks_of(layer, wider, params_.pipelined()) /
                         pixel_blocks_of(layer, engine, params_.pipelined());
-  const double saved = in_real(counts.engine[dense::busy]) * (1 - blocks * pixels) +
-                       in_real(counts.engine[dense::start]) * (1 - blocks);
+  const double saved =
+      in_real(counts.busy) * (1 - blocks * pixels) + in_real(counts.start) * (1 - blocks);
   // Nothing hides the first block's load or the last block's store, and those grow with the blocks.
-  const double sweeps = in_real(counts.sweeps) / in_real(result_.counters.image_ends.size());
+  const double sweeps = in_real(counts.sweeps) / in_real(result_.images());
   const double exposed =
       in_real(counts.load_cycles + counts.post_cycles) / sweeps * (1 / blocks - 1);
   return within_pass(pass, saved, std::max(counts.load_cycles, counts.post_cycles)) - exposed;
@@ -153,7 +152,7 @@ Remedy DenseRemedies::wider_engine() const {
 /// Widens the slowest engine, and those that would take its place.
 Remedy DenseRemedies::wider_stages() const {
   Cycle slowest = 0;
-  for (const dense::PassCounters& counts : counts_) {
+  for (const PassCounts& counts : counts_) {
     slowest = std::max(slowest, counts.working_cycles());
   }
   const bool built_as_convolvers = params_.allocation == dense::Allocation::one_map ||
@@ -182,14 +181,13 @@ Remedy DenseRemedies::wider_stages() const {
     stages.push_back(stage_text(chosen));
     // A convolver for each pair of maps takes a cycle for each pixel of its input.
     const Pass& shape = plan_.passes[pass];
-    const double pixels =
-        in_real(result_.counters.image_ends.size() *
-                shape.rows.window.reach(shape.rows.outputs, shape.rows.window.kernel) *
-                shape.columns.window.reach(shape.columns.outputs, shape.columns.window.kernel));
+    const double pixels = in_real(
+        result_.images() * shape.rows.window.reach(shape.rows.outputs, shape.rows.window.kernel) *
+        shape.columns.window.reach(shape.columns.outputs, shape.columns.window.kernel));
     parallel_savings[pass] =
-        fully_connected ? 0
-                        : within_pass(pass, in_real(counts_[pass].engine[dense::busy]) - pixels,
-                                      counts_[pass].post_cycles);
+        fully_connected
+            ? 0
+            : within_pass(pass, in_real(counts_[pass].busy) - pixels, counts_[pass].post_cycles);
   }
   Remedy best{.saved_cycles = over_passes([&](std::size_t pass) { return listed_savings[pass]; })};
   if (listable && params_.allocation != dense::Allocation::listed) {
@@ -207,8 +205,8 @@ Remedy DenseRemedies::wider_stages() const {
 
 Remedy DenseRemedies::quicker_tiles() const {
   Remedy remedy{.saved_cycles = over_passes([&](std::size_t pass) {
-                  const dense::PassCounters& counts = counts_[pass];
-                  return within_pass(pass, in_real(counts.engine[dense::start]) / 2,
+                  const PassCounts& counts = counts_[pass];
+                  return within_pass(pass, in_real(counts.start) / 2,
                                      std::max(counts.load_cycles, counts.post_cycles));
                 })};
   remedy.add("tile.start_cycles", params_.start_cycles / 2);
@@ -256,11 +254,9 @@ Remedy DenseRemedies::quicker_loads() const {
   }
   double bytes = 0;
   const double waited = over_passes([&](std::size_t pass) {
-    const dense::PassCounters& counts = counts_[pass];
+    const PassCounts& counts = counts_[pass];
     bytes += in_real(counts.read_bytes);
-    return counts.read_bytes == 0
-               ? 0
-               : in_real(std::min(counts.engine[dense::wait_input], counts.load_cycles));
+    return counts.read_bytes == 0 ? 0 : in_real(std::min(counts.wait_input, counts.load_cycles));
   });
   Remedy wider = wider_memory(waited, bytes, plan_.setup.read_bytes_per_cycle());
   if (wider.saved_cycles < waited / 5) {
@@ -270,7 +266,7 @@ Remedy DenseRemedies::quicker_loads() const {
 }
 
 Remedy DenseRemedies::quicker_stores() const {
-  const double images = in_real(result_.counters.image_ends.size());
+  const double images = in_real(result_.images());
   const double port_rate = plan_.setup.write_bytes_per_cycle();
   const auto port_cycles = [&](std::size_t pass) {
     return plan_.setup.ideal_memory ? 0 : in_real(counts_[pass].written_bytes) / port_rate;
@@ -283,9 +279,7 @@ Remedy DenseRemedies::quicker_stores() const {
     return images * layer.output.maps * layer.rows.outputs * layer.columns.outputs * taps /
            params_.post_lanes;
   };
-  const auto waited = [&](std::size_t pass) {
-    return in_real(counts_[pass].engine[dense::wait_output]);
-  };
+  const auto waited = [&](std::size_t pass) { return in_real(counts_[pass].wait_output); };
   Remedy best;
   if (2 * params_.post_lanes <= max_post_lanes) {
     best.saved_cycles = over_passes([&](std::size_t pass) {
@@ -315,8 +309,7 @@ Remedy DenseRemedies::quicker_stores() const {
 }
 
 Remedy DenseRemedies::quicker_start() const {
-  const std::size_t commands =
-      params_.pipelined() ? 1 : counts_.size() * result_.counters.image_ends.size();
+  const std::size_t commands = params_.pipelined() ? 1 : counts_.size() * result_.images();
   Remedy best{.saved_cycles =
                   in_real(commands) * std::floor(params_.command_us * design_.clock_mhz / 2)};
   best.add("host.command_us", fmt::format("{:g}", params_.command_us / 2));
@@ -325,7 +318,7 @@ Remedy DenseRemedies::quicker_start() const {
     const MemoryLimits limits(design_, result_.board);
     const double bytes = in_real(plan_.passes.size() * sizeof(Pass));
     best.keep_better(limits.remedy(
-        std::min(in_real(result_.counters.initial), bytes / limits.bytes_per_cycle())));
+        std::min(in_real(result_.statistics["initial_cycles"]), bytes / limits.bytes_per_cycle())));
   }
   return best;
 }

@@ -35,7 +35,7 @@ class DenseRemedies {
   const Cnn& cnn_;
   const dense::Plan& plan_;
   const DenseResult& result_;
-  const std::vector<dense::PassCounters>& counts_;
+  const std::vector<PassCounts>& counts_;
 };
 
 }  // namespace esesim

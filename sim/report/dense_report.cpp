@@ -7,17 +7,16 @@
 #include "dense/steps.hpp"
 #include "report/dense_bottleneck.hpp"
 #include "report/run_report.hpp"
+#include "report/statistics_report.hpp"
 #include "support/json.hpp"
 
 namespace esesim {
 namespace {
 
-using dense::PassCounters;
-
 double as_real(std::uint64_t count) { return static_cast<double>(count); }
 
 /// What the ports, the DMA's word and DDR3 let through, for a layer's mix of reads and writes.
-double roof_gbs(const Design& design, const dense::Setup& setup, const PassCounters& counts) {
+double roof_gbs(const Design& design, const dense::Setup& setup, const PassCounts& counts) {
   const double word = design.port.word_bytes();
   const double cycles =
       std::max(as_real(counts.read_bytes) / std::min(word, setup.read_bytes_per_cycle()),
@@ -28,8 +27,7 @@ double roof_gbs(const Design& design, const dense::Setup& setup, const PassCount
 }
 
 /// The cycles in which the ports and DDR3 can move a layer's bytes, at best.
-double transfer_cycles(const Design& design, const dense::Setup& setup,
-                       const PassCounters& counts) {
+double transfer_cycles(const Design& design, const dense::Setup& setup, const PassCounts& counts) {
   const double bytes = as_real(counts.read_bytes + counts.written_bytes);
   return bytes == 0 || setup.ideal_memory
              ? 0
@@ -66,7 +64,8 @@ Json roofline_json(const Design& design, const RooflineWork& work) {
 }
 
 Json pass_json(const Design& design, const Cnn& cnn, const dense::Plan& plan, std::size_t index,
-               const PassCounters& counts) {
+               const DenseResult& result) {
+  const PassCounts& counts = result.passes[index];
   const dense::Pass& pass = plan.passes[index];
   const dense::PassLayers& fused = plan.layers[index];
   const dense::EngineShape& engine = plan.engine_of(index);
@@ -74,7 +73,7 @@ Json pass_json(const Design& design, const Cnn& cnn, const dense::Plan& plan, st
   // A stage of a pipeline also waits for its neighbours, and that time is not its own.
   const Cycle cycles = design.dense.pipelined()
                            ? std::max(counts.own_cycles(), static_cast<Cycle>(std::ceil(transfer)))
-                           : counts.cycles;
+                           : result.statistics.at("pass_cycles", index);
   const RooflineWork work{as_real(counts.macs), as_real(counts.read_bytes + counts.written_bytes),
                           as_real(cycles), transfer, as_real(engine.multipliers())};
   Json with = Json::array();
@@ -90,13 +89,13 @@ Json pass_json(const Design& design, const Cnn& cnn, const dense::Plan& plan, st
           {"fused", with},
           {"unit", pass.kind == dense::Pass::Kind::bypass ? "post" : unit},
           {"multipliers", engine.multipliers()},
-          {"busy_cycles", counts.engine[dense::busy]},
-          {"start_cycles", counts.engine[dense::start]},
-          {"wait_input_cycles", counts.engine[dense::wait_input]},
-          {"wait_output_cycles", counts.engine[dense::wait_output]},
+          {"busy_cycles", counts.busy},
+          {"start_cycles", counts.start},
+          {"wait_input_cycles", counts.wait_input},
+          {"wait_output_cycles", counts.wait_output},
           {"load_cycles", counts.load_cycles},
           {"post_cycles", counts.post_cycles},
-          {"back_pressure_cycles", counts.back_pressure},
+          {"back_pressure_cycles", result.statistics.at("stalls.fifo_full", index)},
           {"tile",
            {{"maps", pass.block_maps},
             {"inputs", pass.block_inputs},
@@ -109,32 +108,12 @@ Json pass_json(const Design& design, const Cnn& cnn, const dense::Plan& plan, st
           {"roofline", roofline_json(design, work)}};
 }
 
-void add_multiplier_cycles(Json& report, const dense::Plan& plan, const DenseResult& result) {
-  Json& cycles = report["pe_cycles"];
-  Json& stalls = report["stalls"];
-  const auto add = [](Json& total, std::uint64_t count) {
-    total = count + (total.is_null() ? 0 : total.get<std::uint64_t>());
-  };
-  for (std::size_t index = 0; index < plan.passes.size(); ++index) {
-    const PassCounters& counts = result.counters.passes[index];
-    add(cycles["mac"], counts.macs);
-    add(cycles["unused"], counts.unused);
-    add(cycles["line_fill"], counts.line_fill);
-    for (const dense::EngineState state : {dense::start, dense::wait_input, dense::wait_output}) {
-      add(cycles[std::string(dense::engine_state_names.at(state))],
-          counts.engine.at(state) * plan.engine_of(index).multipliers());
-    }
-    add(stalls["fifo_full"], counts.back_pressure);
-    add(stalls["wait_input"], counts.engine[dense::wait_input]);
-    add(stalls["wait_output"], counts.engine[dense::wait_output]);
-  }
+void add_multiplier_shares(Json& report, const dense::Plan& plan, const DenseResult& result) {
   std::uint64_t multipliers = 0;
-  for (std::size_t stage = 0; stage < plan.setup.stages.size(); ++stage) {
-    const std::uint64_t own = plan.setup.stages[stage].engine.multipliers();
-    add(cycles["idle"], result.counters.idle[stage] * own);
-    multipliers += own;
+  for (const dense::StageShape& stage : plan.setup.stages) {
+    multipliers += stage.engine.multipliers();
   }
-  const Json counted = cycles;
+  const Json counted = report["pe_cycles"];
   for (const auto& item : counted.items()) {
     report["time_percent"][item.key()] =
         percent(item.value(), as_real(multipliers * result.board.cycles));
@@ -146,13 +125,13 @@ void add_multiplier_cycles(Json& report, const dense::Plan& plan, const DenseRes
 void add_dense_rates(Json& report, const Design& design, const Cnn& cnn, const dense::Plan& plan,
                      const DenseResult& result, const SteadyState& steady) {
   add_latency(report, design, result.board.cycles, steady);
-  const double images = as_real(result.counters.image_ends.size());
-  const ImageTraffic traffic = steady_traffic(design, plan, result.counters);
+  const double images = as_real(result.images());
+  const ImageTraffic traffic = steady_traffic(design, plan, result);
   RooflineWork whole{
       .bytes = traffic.bytes, .cycles = steady.cycles, .transfer_cycles = traffic.least_cycles};
   double declared = 0;
   for (std::size_t index = 0; index < plan.passes.size(); ++index) {
-    whole.macs += as_real(result.counters.passes[index].macs) / images;
+    whole.macs += as_real(result.passes[index].macs) / images;
     declared += as_real(cnn.multiply_adds(cnn.layers[plan.layers[index].first]));
   }
   for (const dense::StageShape& stage : plan.setup.stages) {
@@ -170,12 +149,12 @@ void add_dense_rates(Json& report, const Design& design, const Cnn& cnn, const d
 }  // namespace
 
 ImageTraffic steady_traffic(const Design& design, const dense::Plan& plan,
-                            const dense::Counters& counters) {
+                            const DenseResult& result) {
   const bool pipelined = design.dense.pipelined();
   const unsigned each = design.dense.weight_bytes();
   ImageTraffic run;
   for (std::size_t index = 0; index < plan.passes.size(); ++index) {
-    PassCounters counts = counters.passes[index];
+    PassCounts counts = result.passes[index];
     // A stage whose weights are one block reads them for the first image only.
     const std::uint64_t weights = dense::packed_bytes(plan.passes[index], each);
     if (pipelined && !design.dense.weights_on_chip &&
@@ -191,22 +170,21 @@ ImageTraffic steady_traffic(const Design& design, const dense::Plan& plan,
         run.bytes / Ddr3Timing(design.ddr3).peak_gbs() * design.clock_mhz / 1e3;
     run.least_cycles = std::max(run.least_cycles, bus_cycles);
   }
-  const double images = as_real(counters.image_ends.size());
+  const double images = as_real(result.images());
   return {run.bytes / images, run.least_cycles / images};
 }
 
 void add_dense_report(Json& report, const Design& design, const Cnn& cnn, const dense::Plan& plan,
                       const DenseResult& result, const SteadyState& steady) {
   add_dense_rates(report, design, cnn, plan, result, steady);
-  report["stalls"] = Json::object();
-  report["pe_cycles"] = Json::object();
-  report["time_percent"] = Json::object();
-  add_multiplier_cycles(report, plan, result);
+  report["stalls"]["fifo_full"] = 0;  // so that it comes first, as in every engine's report
+  add_statistics(report, result.statistics);
+  add_multiplier_shares(report, plan, result);
   report["ops"] = Json::array();
-  const Cycle initial = result.counters.initial;
+  const Cycle initial = result.statistics["initial_cycles"];
   Json states = Json::array({{{"name", "INITIAL"}, {"cycles", initial}}});
   for (std::size_t index = 0; index < plan.passes.size(); ++index) {
-    const Json layer = pass_json(design, cnn, plan, index, result.counters.passes[index]);
+    const Json layer = pass_json(design, cnn, plan, index, result);
     report["layers"].push_back(layer);
     if (!design.dense.pipelined()) {
       states.push_back({{"name", layer["name"]}, {"cycles", layer["cycles"]}});

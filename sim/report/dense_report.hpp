@@ -12,7 +12,7 @@ struct ImageTraffic {
   double least_cycles = 0;  ///< in which the ports and the bus can move them; 0 with ideal memory
 };
 ImageTraffic steady_traffic(const Design& design, const dense::Plan& plan,
-                            const dense::Counters& counters);
+                            const DenseResult& result);
 
 /// Adds a dense run's keys, from `cycles` to `bottleneck`. docs/dense.md defines them.
 void add_dense_report(Json& report, const Design& design, const Cnn& cnn, const dense::Plan& plan,

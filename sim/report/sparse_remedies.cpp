@@ -23,10 +23,10 @@ SparseRemedies::SparseRemedies(const Design& design, const Compiled& compiled,
       limits_(design, result.board),
       runs_(phase_runs(compiled.executable.program)) {
   // These buffers matter only if the PEs waited for weights, and not just the scheduler for inputs.
-  const sparse::SchedulerCounters& scheduler = result.counters.scheduler;
+  const Statistics& counts = result.statistics;
   if (!sparse_setup(design).weights_resident() &&
-      time.memory >
-          1.5 * static_cast<double>(scheduler.fetch + scheduler.store - scheduler.handshakes)) {
+      time.memory > 1.5 * static_cast<double>(counts["scheduler.fetch"] +
+                                              counts["scheduler.store"] - counts["handshakes"])) {
     limits_.add_buffer(static_cast<double>(params_.buffer_entries * params_.entry_row_bits()) / 8,
                        "buffers.entries", params_.buffer_entries);
     // The pointers are only a part of the traffic, so their buffer caps the whole so much later.
@@ -87,9 +87,9 @@ double SparseRemedies::chain_saving(unsigned lanes, unsigned multiplier_lanes) c
   double saved = 0;
   for (std::size_t index = 0; index < runs_.size(); ++index) {
     const sparse::Phase& phase = compiled_.executable.program.phases[index];
-    const sparse::PhaseTimes& times = result_.counters.scheduler.last_times[index];
-    const auto alone =
-        static_cast<double>(times.vector_end - std::min(times.vector_end, times.matrix_end));
+    const Cycle vector_end = result_.statistics.at("last_vector_end", index);
+    const Cycle matrix_end = result_.statistics.at("last_matrix_end", index);
+    const auto alone = static_cast<double>(vector_end - std::min(vector_end, matrix_end));
     saved += runs_[index] *
              std::min(alone, cycles(phase, params_.vector_lanes(), params_.elem_mul_lanes()) -
                                  cycles(phase, lanes, multiplier_lanes));
@@ -99,9 +99,10 @@ double SparseRemedies::chain_saving(unsigned lanes, unsigned multiplier_lanes) c
 
 /// What is left of a saving in the products, where the chain runs beside them.
 double SparseRemedies::product_saving(double cycles) const {
-  const sparse::SchedulerCounters& scheduler = result_.counters.scheduler;
-  const auto alone = static_cast<double>(scheduler.matrix_only);
-  return cycles * alone / std::max(1.0, alone + static_cast<double>(scheduler.matrix_and_vector));
+  const Statistics& counts = result_.statistics;
+  const auto alone = static_cast<double>(counts["scheduler.matrix_only"]);
+  return cycles * alone /
+         std::max(1.0, alone + static_cast<double>(counts["scheduler.matrix_and_vector"]));
 }
 
 /// Quicker units save only until the run does nothing but move its bytes, of which `remedy` may add
@@ -128,12 +129,11 @@ Remedy SparseRemedies::with_pes(unsigned pes) const {
     return {};
   }
   const bool even = design_.prune.method == PruneMethod::balanced;
-  const double busiest =
-      static_cast<double>(result_.counters.channels.busiest_pe) / params_.channels;
+  const double busiest = static_cast<double>(result_.statistics["busiest_pe"]) / params_.channels;
   const double ratio =
       busiest_pe_cycles(pes, even) / std::max(1.0, busiest_pe_cycles(params_.pes, even));
   // A FIFO place takes three cycles to go round, however short its column is.
-  const double turnover = 3 * static_cast<double>(result_.counters.channels.broadcasts) /
+  const double turnover = 3 * static_cast<double>(result_.statistics["activity.broadcasts"]) /
                           params_.channels / params_.fifo_depth;
   double saved = product_saving(std::min(busiest * (1 - ratio), busiest + time_.queue - turnover));
   if (params_.chain == sparse::ChainLayout::per_pe) {
@@ -171,8 +171,7 @@ Remedy SparseRemedies::more_pes() const {
 Remedy SparseRemedies::even_load() const {
   Remedy best = more_pes();
   if (design_.prune.method != PruneMethod::balanced) {
-    const double busiest =
-        static_cast<double>(result_.counters.channels.busiest_pe) / params_.channels;
+    const double busiest = static_cast<double>(result_.statistics["busiest_pe"]) / params_.channels;
     const double ratio =
         busiest_pe_cycles(params_.pes, true) / std::max(1.0, busiest_pe_cycles(params_.pes, false));
     // Balanced rows still differ from column to column, so a part of the imbalance stays.
@@ -274,14 +273,15 @@ Remedy SparseRemedies::quicker_start() const {
   if (wider.saved_cycles >= time_.start_and_end / 4) {
     return wider;
   }
-  const sparse::SchedulerCounters& scheduler = result_.counters.scheduler;
-  const bool start_is_longer = scheduler.initial > scheduler.final;
+  const Statistics& counts = result_.statistics;
+  const bool start_is_longer = counts["scheduler.initial"] > counts["scheduler.final"];
   if (start_is_longer ? sparse_setup(design_).weights_resident()
                       : sparse_setup(design_).vectors_resident()) {
     return {};
   }
-  Remedy near{.saved_cycles =
-                  static_cast<double>(std::max(scheduler.initial, scheduler.final)) / 2};
+  Remedy near{.saved_cycles = static_cast<double>(std::max(counts["scheduler.initial"],
+                                                           counts["scheduler.final"])) /
+                              2};
   near.add(start_is_longer ? "buffers.weights" : "buffers.vectors", "on_chip");
   return near;
 }

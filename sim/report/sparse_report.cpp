@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "cost/sparse_cost.hpp"
 #include "report/bottleneck.hpp"
 #include "report/run_report.hpp"
+#include "report/statistics_report.hpp"
 #include "report/text_lines.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -28,36 +27,25 @@ void add_rates(Json& report, const Design& design, const SparseResult& result,
 }
 
 void add_pes(Json& report, const Design& design, const SparseResult& result) {
-  using enum sparse::PeState;
-  const sparse::ChannelCounters& counts = result.counters.channels;
-  report["stalls"] = {{"fifo_full", counts.fifo_full}};
-  for (const sparse::PeState state :
-       {mac, filler, empty_column, idle, wait_weights, wait_activation}) {
-    report["pe_cycles"][std::string(sparse::pe_state_names[state])] = counts.pe_cycles[state];
-  }
+  const Statistics& counts = result.statistics;
+  report["stalls"] = Json::object();
+  report["pe_cycles"] = Json::object();
   const double pes = design.sparse.pes;
-  const double issuing = real(counts.pe_cycles[mac] + counts.pe_cycles[filler]);
-  const double product_cycles =
-      real(std::accumulate(counts.fullest_fifo.begin(), counts.fullest_fifo.end(), Cycle{0}));
+  const double issuing = real(counts["pe_cycles.mac"] + counts["pe_cycles.filler"]);
+  const double product_cycles = real(counts["fullest_fifo"]);
   report["utilisation"] = {
       {"percent", percent(issuing, pes * design.sparse.channels * real(result.board.cycles))},
       {"in_products_percent", percent(issuing, pes * product_cycles)}};
-  std::vector<Cycle> levels = counts.fullest_fifo;
-  while (levels.size() > 1 && levels.back() == 0) {
-    levels.pop_back();
-  }
+  const std::span<const Cycle> counted = counts.list("fullest_fifo");
+  std::vector<Cycle> levels(counted.begin(), counted.end());
+  levels.resize(std::max<std::size_t>(levels.size(), 1));
   report["fifo"] = {
-      {"mean_level", product_cycles > 0 ? real(counts.fifo_level_sum) / (pes * product_cycles) : 0},
+      {"mean_level",
+       product_cycles > 0 ? real(counts["fifo_level_sum"]) / (pes * product_cycles) : 0},
       {"peak_level", levels.size() - 1},
       {"cycles_by_fullest_level", levels}};
-  report["pe_entries"] = counts.pe_entries;
-  report["activity"] = {{"broadcasts", counts.broadcasts},
-                        {"pointer_reads", counts.pointer_reads},
-                        {"sram_reads", counts.sram_reads}};
-  const std::array stage_names = {"assemble", "elem_mul0", "adder_tree", "activation", "elem_mul1"};
-  for (std::size_t stage = 0; stage < sparse::stages; ++stage) {
-    report["activity"][stage_names.at(stage)] = counts.vector_elements.at(stage);
-  }
+  report["pe_entries"] = counts.list("pe_entries");
+  report["activity"] = Json::object();
 }
 
 /// Names each overhead that takes more bits than the non-zeros do, or is null.
@@ -87,14 +75,13 @@ void add_ops(Json& report, const Design& design, const Compiled& compiled,
     if (const auto index = executable.phases[phase].matrix) {
       const Matrix& matrix = compiled.network.matrices[*index];
       const MatrixSize& size = executable.matrices[*index];
-      const sparse::ProductCounters& counts = result.counters.channels.products[phase];
       ops.push_back({{"name", matrix.name},
                      {"rows", matrix.rows},
                      {"columns", matrix.columns},
                      {"nonzeros", matrix.weights->nonzeros()},
                      {"entries", size.entries},
-                     {"issue_cycles", counts.issue_cycles},
-                     {"fifo_full", counts.fifo_full}});
+                     {"issue_cycles", result.statistics.at("last_issue_cycles", phase)},
+                     {"fifo_full", result.statistics.at("last_fifo_full", phase)}});
       nonzeros += matrix.weights->nonzeros();
       total = {total.entries + size.entries, total.entry_bytes + size.entry_bytes,
                total.pointer_bytes + size.pointer_bytes};
@@ -110,7 +97,7 @@ void add_ops(Json& report, const Design& design, const Compiled& compiled,
 
 void add_schedule(Json& report, const Compiled& compiled, const SparseResult& result) {
   const Executable& executable = compiled.executable;
-  const sparse::SchedulerCounters& counts = result.counters.scheduler;
+  const Statistics& counts = result.statistics;
   std::vector<Cycle> state_cycles(executable.states.size());
   std::vector<Cycle> layer_cycles(compiled.network.layers.size());
   std::vector<std::uint64_t> layer_macs(layer_cycles.size());
@@ -118,40 +105,32 @@ void add_schedule(Json& report, const Compiled& compiled, const SparseResult& re
   for (std::size_t phase = 0; phase < executable.phases.size(); ++phase) {
     const PhaseLabel& label = executable.phases[phase];
     const std::uint32_t state = executable.program.phases[phase].state;
-    const sparse::PhaseTimes& times = counts.last_times[phase];
-    state_cycles[state] += counts.phase_cycles[phase];
-    layer_cycles[label.layer] += counts.phase_cycles[phase];
-    layer_macs[label.layer] += result.counters.channels.phase_macs[phase];
+    state_cycles[state] += counts.at("phase_cycles", phase);
+    layer_cycles[label.layer] += counts.at("phase_cycles", phase);
+    layer_macs[label.layer] += counts.at("phase_macs", phase);
     phases.push_back(
         {{"state", executable.states[state]},
          {"product", label.matrix ? Json(compiled.network.matrices[*label.matrix].name) : Json()},
          {"vector", label.vector_results},
-         {"cycles", counts.phase_cycles[phase]},
-         {"start", times.start},
-         {"launch", times.launch},
-         {"matrix_end", times.matrix_end},
-         {"vector_end", times.vector_end},
-         {"end", times.end}});
+         {"cycles", counts.at("phase_cycles", phase)},
+         {"start", counts.at("last_start", phase)},
+         {"launch", counts.at("last_launch", phase)},
+         {"matrix_end", counts.at("last_matrix_end", phase)},
+         {"vector_end", counts.at("last_vector_end", phase)},
+         {"end", counts.at("last_end", phase)}});
   }
   for (std::size_t layer = 0; layer < layer_cycles.size(); ++layer) {
     report["layers"].push_back({{"name", compiled.network.layers[layer].name},
                                 {"macs", layer_macs[layer]},
                                 {"cycles", layer_cycles[layer]}});
   }
-  report["states"].push_back({{"name", "INITIAL"}, {"cycles", counts.initial}});
+  report["states"].push_back({{"name", "INITIAL"}, {"cycles", counts["scheduler.initial"]}});
   for (std::size_t state = 0; state < state_cycles.size(); ++state) {
     report["states"].push_back(
         {{"name", executable.states[state]}, {"cycles", state_cycles[state]}});
   }
-  report["states"].push_back({{"name", "FINAL"}, {"cycles", counts.final}});
+  report["states"].push_back({{"name", "FINAL"}, {"cycles", counts["scheduler.final"]}});
   report["phases"] = phases;
-  report["scheduler"] = {{"initial", counts.initial},
-                         {"fetch", counts.fetch},
-                         {"matrix_and_vector", counts.matrix_and_vector},
-                         {"matrix_only", counts.matrix_only},
-                         {"vector_only", counts.vector_only},
-                         {"store", counts.store},
-                         {"final", counts.final}};
 }
 
 }  // namespace
@@ -162,6 +141,7 @@ void add_sparse_report(Json& report, const Design& design, const Compiled& compi
   add_pes(report, design, result);
   add_ops(report, design, compiled, result);
   add_schedule(report, compiled, result);
+  add_statistics(report, result.statistics);
   add_board(report, design, result.board);
   add_sparse_cost(report, design, compiled, result);
   add_sparse_bottleneck(report, design, compiled, result);

@@ -1,7 +1,6 @@
 #include "report/time_shares.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "report/run_report.hpp"
 #include "support/json.hpp"
@@ -41,9 +40,7 @@ double product_fill_cycles(const sparse::Params& params, unsigned pes) {
 
 TimeShares time_shares(const Design& design, const sparse::Program& program,
                        const SparseResult& result) {
-  using enum sparse::PeState;
-  const sparse::SchedulerCounters& scheduler = result.counters.scheduler;
-  const sparse::ChannelCounters& counts = result.counters.channels;
+  const Statistics& counts = result.statistics;
   const double channels = design.sparse.channels;
   const auto per_pe = [&](std::uint64_t cycles) {
     return static_cast<double>(cycles) / design.sparse.pes / channels;
@@ -52,7 +49,8 @@ TimeShares time_shares(const Design& design, const sparse::Program& program,
   const double products = product_runs(program);
 
   // The time in which a product runs is dealt out; what nothing else claims is imbalance.
-  auto left = static_cast<double>(scheduler.matrix_and_vector + scheduler.matrix_only);
+  auto left =
+      static_cast<double>(counts["scheduler.matrix_and_vector"] + counts["scheduler.matrix_only"]);
   const auto take = [&](double cycles) {
     const double taken = std::clamp(cycles, 0.0, left);
     left -= taken;
@@ -61,29 +59,29 @@ TimeShares time_shares(const Design& design, const sparse::Program& program,
   TimeShares shares;
   shares.occupancy = static_cast<double>(program.header.streams) /
                      static_cast<double>(program.header.rounds) / channels;
-  shares.mac = take(per_pe(counts.work.macs) / shares.occupancy);
-  shares.filler = take(per_pe(counts.work.fillers) / shares.occupancy);
-  shares.empty_column = take(per_pe(counts.pe_cycles[empty_column]));
+  shares.mac = take(per_pe(counts["phase_macs"]) / shares.occupancy);
+  shares.filler = take(per_pe(counts["fillers"]) / shares.occupancy);
+  shares.empty_column = take(per_pe(counts["pe_cycles.empty_column"]));
   // A PE that waits for weights keeps its FIFO full, which starves the others at any depth.
-  shares.memory = take(per_pe(counts.pe_cycles[wait_weights] + counts.starved_by_memory));
+  shares.memory = take(per_pe(counts["pe_cycles.wait_weights"] + counts["starved_by_memory"]));
   shares.control = take(products * fill_cycles);
   // Waiting is the FIFOs' fault only as far as it outlasts the busiest PE's own work.
-  const Cycle in_products =
-      std::accumulate(counts.fullest_fifo.begin(), counts.fullest_fifo.end(), Cycle{0});
-  const double beyond_busiest = static_cast<double>(in_products - counts.busiest_pe) / channels -
+  const Cycle in_products = counts["fullest_fifo"];
+  const double beyond_busiest = static_cast<double>(in_products - counts["busiest_pe"]) / channels -
                                 shares.memory - products * (fill_cycles - drain_cycles);
-  shares.queue = take(std::min(beyond_busiest, per_pe(counts.pe_cycles[wait_activation])));
+  shares.queue = take(std::min(beyond_busiest, per_pe(counts["pe_cycles.wait_activation"])));
   shares.imbalance = left;
 
-  shares.vector = static_cast<double>(scheduler.vector_only);
-  const Cycle transfers = scheduler.fetch + scheduler.store;
+  shares.vector = static_cast<double>(counts["scheduler.vector_only"]);
+  const Cycle transfers = counts["scheduler.fetch"] + counts["scheduler.store"];
   const sparse::Setup setup = sparse_setup(design);
   const Cycle handshakes = setup.weights_resident() && setup.vectors_resident()
                                ? transfers
-                               : std::min(transfers, scheduler.handshakes);
+                               : std::min(transfers, counts["handshakes"]);
   shares.memory += static_cast<double>(transfers - handshakes);
   shares.control += static_cast<double>(handshakes);
-  shares.start_and_end = static_cast<double>(scheduler.initial + scheduler.final);
+  shares.start_and_end =
+      static_cast<double>(counts["scheduler.initial"] + counts["scheduler.final"]);
   return shares;
 }
 

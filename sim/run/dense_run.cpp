@@ -48,7 +48,7 @@ Check check_maps(const Job& job, const dense::CompiledCnn& compiled, const Dense
   Check check;
   check.synthetic_weights = has_synthetic_layer(cnn);
   check.bit_exact = true;
-  check.saturations = result.counters.saturations + compiled.input_saturations;
+  check.saturations = result.statistics["saturations"] + compiled.input_saturations;
   for (std::size_t port = 0; port < cnn.outputs.size(); ++port) {
     const std::vector<std::uint8_t>& bytes = result.board.outputs[port].bytes;
     const int fraction_bits = compiled.formats.fraction_bits[cnn.outputs[port].map];

@@ -9,12 +9,12 @@ namespace {
 
 /// One engine starts an image only when the last has landed, so the images share the run.
 StepTiming time_sequence(const DenseResult& result) {
-  const std::vector<Cycle>& ends = result.counters.image_ends;
+  const std::span<const Cycle> ends = result.statistics.list("image_ends");
   if (ends.size() == 1) {
     return {static_cast<double>(result.board.cycles), 1,
-            static_cast<double>(result.counters.initial)};
+            static_cast<double>(result.statistics["initial_cycles"])};
   }
-  return {static_cast<double>(result.board.cycles - result.counters.initial) /
+  return {static_cast<double>(result.board.cycles - result.statistics["initial_cycles"]) /
               static_cast<double>(ends.size()),
           ends.size()};
 }
@@ -22,15 +22,16 @@ StepTiming time_sequence(const DenseResult& result) {
 /// A pipeline goes at the pace of its slowest stage. The stages before that one run ahead until
 /// their buffers are full, and those after it catch up behind a late first image.
 StepTiming time_pipeline(const Design& design, const dense::Plan& plan, const DenseResult& result) {
-  const std::vector<Cycle>& ends = result.counters.image_ends;
+  const std::span<const Cycle> ends = result.statistics.list("image_ends");
   const auto images = static_cast<double>(ends.size());
   const auto total = static_cast<double>(result.board.cycles);
-  double least = steady_traffic(design, plan, result.counters).least_cycles;
+  double least = steady_traffic(design, plan, result).least_cycles;
   double slowest = static_cast<double>(ends.back() - ends.front()) / std::max(images - 1, 1.0);
-  for (const dense::PassCounters& stage : result.counters.passes) {
+  for (std::size_t pass = 0; pass < result.passes.size(); ++pass) {
+    const PassCounts& stage = result.passes[pass];
     least = std::max(
         least, static_cast<double>(std::max(stage.working_cycles(), stage.post_cycles)) / images);
-    slowest = std::max(slowest, stage.image_ends.mean());
+    slowest = std::max(slowest, result.statistics.mean_interval("image_intervals", pass));
   }
   if (ends.size() == 1) {
     return {total, 1, total - least};

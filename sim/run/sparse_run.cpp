@@ -97,7 +97,7 @@ double run_sparse(const Job& job, Json& report, Arrays* outputs) {
   }
   const SequenceValues<Value> fixed = compiled.read_outputs(std::move(result.board.outputs));
   report["check"] =
-      check_json(check_outputs(job, compiled, fixed, result.counters.channels.saturations));
+      check_json(check_outputs(job, compiled, fixed, result.statistics["saturations"]));
   if (outputs != nullptr) {
     *outputs = job.workload.interface->present(job.workload.network, job.stimulus,
                                                compiled.to_float(fixed));

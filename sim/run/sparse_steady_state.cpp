@@ -45,24 +45,25 @@ class TimedRun {
   /// between their last writes. The first misses a queue of writes that is still growing, and the
   /// second misses writes that bunch up behind a late one.
   [[nodiscard]] StepTiming by_intervals() const {
-    const sparse::SchedulerCounters& scheduler = result_.counters.scheduler;
+    const Statistics& counts = result_.statistics;
     StepTiming timing{.steps = steps_ * program_.header.rounds};
     Cycle in_loops = 0;
     for (std::size_t index = 0; index < program_.loops.size(); ++index) {
       if (const sparse::Loop& loop = program_.loops[index]; loop.timed != 0) {
-        timing.cycles +=
-            std::max(scheduler.step_ends[index].mean(), result_.counters.step_writes[index].mean());
+        timing.cycles += std::max(counts.mean_interval("step_ends", index),
+                                  counts.mean_interval("step_writes", index));
         const auto phases =
-            std::span(scheduler.phase_cycles).subspan(loop.phases.first, loop.phases.count);
+            counts.list("phase_cycles").subspan(loop.phases.first, loop.phases.count);
         in_loops = std::accumulate(phases.begin(), phases.end(), in_loops);
       }
     }
     // What the intervals miss still shows between the first fetch and the last write.
     const double missed =
-        count_of(in_loops + scheduler.final) - timing.cycles * count_of(timing.steps);
+        count_of(in_loops + counts["scheduler.final"]) - timing.cycles * count_of(timing.steps);
     // While the buffers fill, they take the memory from those who need it now.
     const double waits =
-        count_of(scheduler.fetch + scheduler.store - scheduler.handshakes) + weight_waits();
+        count_of(counts["scheduler.fetch"] + counts["scheduler.store"] - counts["handshakes"]) +
+        weight_waits();
     const double filling = waits * std::min(1.0, buffered_steps() / count_of(timing.steps));
     timing.doubt = std::max(missed, filling);
     return timing;
@@ -70,37 +71,36 @@ class TimedRun {
 
   /// Without intervals, the steps share the whole run.
   [[nodiscard]] StepTiming by_total() const {
-    const sparse::SchedulerCounters& scheduler = result_.counters.scheduler;
+    const Statistics& counts = result_.statistics;
     const std::uint64_t steps = steps_ * program_.header.rounds;
     // A next step would fetch its first weights while this one's vector work ends.
     Cycle last_product = 0;
     for (std::size_t phase = 0; phase < program_.phases.size(); ++phase) {
       if (program_.phases[phase].product.rows > 0) {
-        last_product = scheduler.last_times[phase].matrix_end;
+        last_product = counts.at("last_matrix_end", phase);
       }
     }
     const double overlap = std::min(weight_waits(), count_of(result_.board.cycles - last_product));
     return {count_of(result_.board.cycles) / count_of(steps), steps,
-            count_of(scheduler.first_launch + scheduler.final) + overlap};
+            count_of(counts["first_launch"] + counts["scheduler.final"]) + overlap};
   }
 
   [[nodiscard]] SparseSteadyState state(const Network& network, const StepTiming& timing) const {
     const bool intervals = has_intervals();
-    const sparse::ChannelCounters& counts = result_.counters.channels;
-    const sparse::Work& work = intervals ? counts.steady_work : counts.work;
+    const Statistics& counts = result_.statistics;
     const double steps = count_of(program_.header.streams * (intervals ? steps_ - 1 : steps_));
     return {{timing.cycles, timing.steps},
-            count_of(work.macs) / steps,
-            count_of(work.fillers) / steps,
+            count_of(counts[intervals ? "steady_macs" : "phase_macs"]) / steps,
+            count_of(counts[intervals ? "steady_fillers" : "fillers"]) / steps,
             dense_macs_of_step(network, steps_, intervals)};
   }
 
  private:
   /// The cycles for which the average PE waited for weights.
   [[nodiscard]] double weight_waits() const {
-    const sparse::ChannelCounters& counts = result_.counters.channels;
-    return count_of(counts.pe_cycles[sparse::wait_weights] + counts.starved_by_memory) /
-           params_.pes / params_.channels;
+    const Statistics& counts = result_.statistics;
+    return count_of(counts["pe_cycles.wait_weights"] + counts["starved_by_memory"]) / params_.pes /
+           params_.channels;
   }
 
   /// The steps for which the weight buffer or the pointer buffer can fetch ahead.

@@ -1,10 +1,10 @@
 #include <array>
 #include <random>
 
-#include "dense/counters.hpp"
+#include "dense/engine.hpp"
 #include "report/dump.hpp"
 #include "report/small_runs.hpp"
-#include "sparse/counters.hpp"
+#include "sparse/pe_state.hpp"
 #include "support/catch.hpp"
 
 namespace esesim::test {
