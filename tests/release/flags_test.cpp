@@ -73,7 +73,7 @@ std::map<std::string, Effect> flag_effects() {
       {"dram outstanding", {"3", "esesim dram t $F | grep '3 outstanding'"}},
       {"dram wrap", {"", "echo '0x7f0000001000 R' > far; esesim dram far $F"}},
       {"dram trace-clock-mhz",
-       {"1", "echo '0x0 READ 50' > late; esesim dram late $F | grep 'over 50'"}},
+       {"1", "printf '0x%s READ %s\\n' 0 0 40 50 > late; esesim dram late $F | grep 'over 50'"}},
       {"dram requests", {"77", "esesim dram sequential $F | grep '77 reads'"}},
   };
   for (const std::string command : {"run", "sweep", "compare", "export"}) {

@@ -1,0 +1,4 @@
+weights: cell.safetensors
+layers:
+  - {type: gru, name: cell}
+  - {type: fc, name: head}

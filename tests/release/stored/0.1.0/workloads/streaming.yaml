@@ -1,0 +1,2 @@
+onnx: cell.onnx
+state: {h0: hn}
