@@ -9,7 +9,7 @@
 
 namespace esesim::dense {
 
-/// Fills the free half of the input and weight buffers, step by step. Data from DDR3 comes through
+/// Fills the free half of the input and weight buffers, step by step. Data from DRAM comes through
 /// the DMA's stream at the rate of the read ports; what is on chip takes one cycle.
 class Loader : public Unit {
  public:

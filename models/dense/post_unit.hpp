@@ -9,7 +9,7 @@
 namespace esesim::dense {
 
 /// Empties a half of the output buffer through `PostArithmetic`. It reads `post_lanes` values a
-/// cycle, and stores results on chip, or in DDR3 at the rate of the write ports. In a pipeline it
+/// cycle, and stores results on chip, or in DRAM at the rate of the write ports. In a pipeline it
 /// first waits for room in the row buffer.
 class PostUnit : public Unit {
  public:

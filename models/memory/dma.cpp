@@ -10,7 +10,7 @@ namespace esesim {
 namespace {
 
 /// To read part of a DRAM burst takes as long as to read all of it. The DMA takes a burst to be a
-/// word of its port, within these bounds: those of DDR3 on buses of 64 and 1,024 bits.
+/// word of its port, within these bounds: those of DRAM on buses of 64 and 1,024 bits.
 constexpr std::uint64_t usual_dram_burst_bytes = 64;
 constexpr std::uint64_t longest_dram_burst_bytes = 1024;
 

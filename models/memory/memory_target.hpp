@@ -26,6 +26,7 @@ class MemoryTarget : public sc_core::sc_module, public Probed {
   /// Called for each timed request as it is accepted.
   std::function<void(const Payload&)> on_request;
 
+  [[nodiscard]] std::uint64_t capacity_bytes() const { return capacity_bytes_; }
   [[nodiscard]] std::size_t unanswered() const { return unanswered_; }
 
  protected:

@@ -1,23 +1,25 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace esesim {
 
-enum class Ddr3Grade : std::uint8_t { ddr3_1066f, ddr3_1333h, ddr3_1600k };
-
-/// One rank of DDR3 chips and its controller.
-struct Ddr3Params {
-  Ddr3Grade grade = Ddr3Grade::ddr3_1600k;
+/// One rank of DRAM chips and its controller, as a design chooses them.
+struct DramParams {
+  std::string model = "ddr3";  ///< one of `dram_standards()`
+  std::string grade = "1600K";
   unsigned bus_bits = 64;
   unsigned chip_gbit = 4;
   unsigned chip_bits = 8;
-  unsigned queue_depth = 32;  ///< for reads, and again for writes
-  unsigned jitter_ns = 0;     ///< each response is late by a random time up to this
+  unsigned queue_depth = 32;  ///< The controller holds this many reads, and as many writes.
+  unsigned jitter_ns = 0;     ///< Each response is late by a random time up to this.
   unsigned jitter_seed = 1;
 
+  [[nodiscard]] unsigned chips() const { return bus_bits / chip_bits; }
   [[nodiscard]] std::uint64_t capacity_bytes() const {
-    return (std::uint64_t{bus_bits / chip_bits} * chip_gbit) << 27U;
+    constexpr std::uint64_t bytes_per_gbit = 1U << 27U;
+    return bytes_per_gbit * chip_gbit * chips();
   }
 };
 

@@ -8,6 +8,8 @@
 namespace esesim {
 
 using Payload = tlm::tlm_generic_payload;
+/// A time in the units of the SystemC kernel, as `sc_time::value()` gives it.
+using Ticks = std::uint64_t;
 
 /// Fills in every attribute that the base protocol asks of an initiator.
 inline void prepare(Payload& payload, tlm::tlm_command command, Address address,

@@ -19,13 +19,13 @@ Design read_memory_design(const Arguments& arguments) {
   for (const std::string& setting : arguments.all("set")) {
     const std::string key = lower_case(trimmed(split(setting, '=').front()));
     if (!shapes_replay(key)) {
-      refuse("{} has no effect here: a trace runs on the DDR3 model alone", key);
+      refuse("{} has no effect here: a trace runs on the DRAM model alone", key);
     }
   }
-  if (design.memory_model != MemoryModel::ddr3) {
-    refuse("memory.model must be ddr3: ideal memory takes no time");
+  if (design.ideal_memory) {
+    refuse("memory.model must be {}: ideal memory takes no time", design.dram.model);
   }
-  design.ddr3.jitter_seed = design.seed;
+  design.dram.jitter_seed = design.seed;
   return design;
 }
 
@@ -49,7 +49,7 @@ RequestSource open_requests(const Arguments& arguments, const Design& design,
     if (arguments.has("requests")) {
       refuse("--requests is for the built-in traces; {} is replayed whole", trace);
     }
-    return read_dram_trace(trace, design.ddr3, read_trace_options(arguments),
+    return read_dram_trace(trace, design.dram, read_trace_options(arguments),
                            [&progress](double share) { progress.show(share); });
   }
   if (arguments.has("wrap") || arguments.has("trace-clock-mhz")) {
@@ -57,7 +57,7 @@ RequestSource open_requests(const Arguments& arguments, const Design& design,
   }
   const std::size_t count = arguments.count("requests", 1, 1'000'000'000).value_or(200'000);
   return [&progress, count, sent = std::size_t{0},
-          source = synthetic_trace(preset->second, count, design.ddr3, design.seed)](
+          source = synthetic_trace(preset->second, count, design.dram, design.seed)](
              std::span<TraceRequest> batch) mutable {
     progress.show(static_cast<double>(sent) / static_cast<double>(count));
     sent += batch.size();
@@ -74,7 +74,7 @@ ExitStatus replay_trace(const Arguments& arguments) {
 
   ProgressBar progress("replaying");
   const DramReplay replay =
-      replay_dram(design.ddr3, open_requests(arguments, design, progress), outstanding);
+      replay_dram(design.dram, open_requests(arguments, design, progress), outstanding);
   progress.clear();
   const Json report = dram_report(design, arguments.operands.at(0), read_trace_options(arguments),
                                   outstanding, replay);
@@ -89,7 +89,7 @@ ExitStatus replay_trace(const Arguments& arguments) {
 
 Command dram_command() {
   return {
-      "dram", "TRACE", "Replay a file, or sequential, random or mixed, on the DDR3 model",
+      "dram", "TRACE", "Replay a file, or sequential, random or mixed, on the DRAM model",
       design_options({
           {"outstanding", "N", "the most unanswered requests (default: keep the queues full)"},
           {"requests", "N", "the length of a built-in trace (default: 200,000)"},

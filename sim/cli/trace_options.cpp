@@ -86,8 +86,9 @@ void Traces::open_waveform(const Arguments& arguments, Outputs& files, RunReques
 
 void Traces::open_request_traces(const Arguments& arguments, Outputs& files, RunRequest& request) {
   for (const std::string& path : arguments.all("dram-trace")) {
-    if (request.design.memory_model != MemoryModel::ddr3) {
-      refuse("--dram-trace needs memory.model=ddr3: ideal memory is sent no requests");
+    if (request.design.ideal_memory) {
+      refuse("--dram-trace needs memory.model={}: ideal memory is sent no requests",
+             request.design.dram.model);
     }
     request.observers.makers.emplace_back([this, memory = requests_.size()](Board& board) {
       return trace_requests(board, memory, *requests_[memory].file, requests_[memory].lines);

@@ -105,7 +105,7 @@ std::vector<Key> dense_keys() {
       flag_key("on_chip.weights", [](Design& d) -> auto& { return d.dense.weights_on_chip; },
                "all weights stay in block RAM"),
       integer_key("on_chip.map_kib", [](Design& d) -> auto& { return d.dense.map_kib; }, 0, 1U << 22U,
-                  "room for maps between layers; those that do not fit go to DDR3"),
+                  "room for maps between layers; those that do not fit go to DRAM"),
       real_key("host.command_us", [](Design& d) -> auto& { return d.dense.command_us; }, 0, 10'000,
                "the host's time to start each layer, or a whole pipeline"),
       choice_key<dense::Allocation>("pipeline.allocation", [](Design& d) -> auto& { return d.dense.allocation; },

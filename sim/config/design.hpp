@@ -10,7 +10,6 @@
 namespace esesim {
 
 enum class EngineKind : std::uint8_t { sparse, tiled, convolver };
-enum class MemoryModel : std::uint8_t { ddr3, ideal };
 enum class PruneMethod : std::uint8_t { balanced, magnitude };
 
 struct Pruning {
@@ -28,15 +27,15 @@ struct Design {
   unsigned seed = 1;
   sparse::Params sparse;
   dense::Params dense;
-  MemoryModel memory_model = MemoryModel::ddr3;
-  Ddr3Params ddr3;
+  bool ideal_memory = false;  ///< Data is then always on hand, and `dram` has no effect.
+  DramParams dram;
   DmaParams port;
   HostLinkParams link;
   Pruning prune;
 };
 
 inline sparse::Setup sparse_setup(const Design& design) {
-  return {design.sparse, design.clock_mhz, design.port, design.memory_model == MemoryModel::ideal};
+  return {design.sparse, design.clock_mhz, design.port, design.ideal_memory};
 }
 
 }  // namespace esesim

@@ -91,6 +91,7 @@ const Key& find_key(std::string_view name) {
 }
 
 void check_design(const Design& design) {
+  check_memory(design);
   if (design.engine == EngineKind::sparse) {
     check_sparse(design);
   } else {

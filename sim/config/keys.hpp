@@ -18,5 +18,6 @@ void check_sparse(const Design& design);
 std::vector<Key> dense_keys();
 void check_dense(const Design& design);
 std::vector<Key> memory_keys();
+void check_memory(const Design& design);
 
 }  // namespace esesim

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "cost/dram_energy.hpp"
 #include "support/json.hpp"
 
 namespace esesim {
@@ -46,13 +45,13 @@ Json ram_groups(const std::vector<Ram>& rams) {
   return groups;
 }
 
-/// A design that never touches DDR3 would be built without it.
-Json board_energy_uj(const Design& design, const BoardResult& board) {
+/// A design that never touches DRAM would be built without it.
+Json board_energy_uj(const BoardResult& board) {
   double energy = 0;
   std::uint64_t bursts = 0;
-  for (const Ddr3Counters& counts : board.memories) {
-    energy += dram_energy_uj(design.ddr3, counts);
-    bursts += counts.read_bursts + counts.write_bursts;
+  for (const MemoryStats& memory : board.memories) {
+    energy += memory.energy_uj;
+    bursts += memory.counts.bursts();
   }
   return bursts > 0 ? Json(energy) : Json();
 }
@@ -79,7 +78,7 @@ void add_cost(Json& report, const Design& design, const Resources& resources,
                           "fits", "area_mm2", "energy_uj", "power_mw"}) {
     cost[key] = nullptr;
   }
-  const Json dram_energy = board_energy_uj(design, board);
+  const Json dram_energy = board_energy_uj(board);
   cost["dram_energy_uj"] = dram_energy;
   cost["total_energy_uj"] = dram_energy;  // an engine that models its chip adds that
   cost["rams"] = ram_groups(resources.rams);

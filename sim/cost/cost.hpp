@@ -32,7 +32,7 @@ struct Resources {
 double ram_blocks(const Fpga& fpga, const Ram& ram);
 
 /// Fills `report["cost"]`, for any engine: the fit on the design's FPGA, if it names one, and the
-/// DDR3 energy. What is not modelled is null. docs/costs.md defines each key.
+/// DRAM energy. What is not modelled is null. docs/costs.md defines each key.
 void add_cost(Json& report, const Design& design, const Resources& resources,
               const BoardResult& board);
 

@@ -28,7 +28,7 @@ struct StageNeeds {
   std::uint64_t weight_bytes = 0;
   bool adds = false;
   std::uint64_t tables = 0;  ///< that one pass uses at once
-  bool uses_ddr3 = false;
+  bool uses_dram = false;
 };
 
 std::vector<StageNeeds> needs_of(const dense::Plan& plan) {
@@ -53,7 +53,7 @@ std::vector<StageNeeds> needs_of(const dense::Plan& plan) {
       tables += rule->table.operation != Operation::none ? 1 : 0;
     }
     needs.tables = std::max(needs.tables, tables);
-    needs.uses_ddr3 |= !pass.input.on_chip || !pass.output.on_chip ||
+    needs.uses_dram |= !pass.input.on_chip || !pass.output.on_chip ||
                        (pass.residual.maps > 0 && !pass.residual.on_chip) ||
                        (weight_bytes > 0 && !params.weights_on_chip);
   }
@@ -89,7 +89,7 @@ void add_stage_rams(std::vector<Ram>& rams, const dense::Setup& setup,
     rams.push_back({"residual buffers", 1, 2 * needs.stored_words, maps * bits.map});
   }
   rams.push_back({"tables", needs.tables * params.post_lanes, params.table_segments, 32});
-  if (needs.uses_ddr3) {
+  if (needs.uses_dram) {
     rams.push_back({"port FIFOs", 2, setup.port.fifo_words, setup.port.port_bits});
   }
 }

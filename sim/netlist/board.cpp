@@ -6,18 +6,15 @@
 namespace esesim {
 
 Board::Board(const Design& design, Accelerator& accelerator, std::size_t memories)
-    : design_(design),
-      accelerator_(accelerator),
-      link_("pcie", design.link),
-      watchdog_("watchdog", accelerator) {
+    : accelerator_(accelerator), link_("pcie", design.link), watchdog_("watchdog", accelerator) {
   for (std::size_t index = 0; index < memories; ++index) {
     const std::string name = fmt::format("memory{}", index);
-    Ddr3Params ddr3 = design.ddr3;
-    ddr3.jitter_seed = design.seed + static_cast<unsigned>(index);
-    if (design.memory_model == MemoryModel::ddr3) {
-      memories_.push_back(std::make_unique<Ddr3Memory>(name.c_str(), ddr3));
-    } else {
+    DramParams dram = design.dram;
+    dram.jitter_seed = design.seed + static_cast<unsigned>(index);
+    if (design.ideal_memory) {
       memories_.push_back(std::make_unique<IdealMemory>(name.c_str()));
+    } else {
+      memories_.push_back(std::make_unique<DramMemory>(name.c_str(), dram));
     }
     link_.memories.bind(memories_.back()->socket);
   }
@@ -31,9 +28,9 @@ Board::Board(const Design& design, Accelerator& accelerator, std::size_t memorie
 }
 
 BoardResult Board::run(MemoryImage image, const Observers& observers) {
-  if (design_.memory_model == MemoryModel::ddr3 && image.end > design_.ddr3.capacity_bytes()) {
+  if (const std::uint64_t capacity = memories_.at(0)->capacity_bytes(); image.end > capacity) {
     refuse("the model and its data need {} MiB, but a memory holds {} MiB; raise memory.chip_gbit",
-           image.end >> 20U, design_.ddr3.capacity_bytes() >> 20U);
+           image.end >> 20U, capacity >> 20U);
   }
   host_.use(image);
   watchdog_.on_progress = observers.on_progress;
@@ -51,8 +48,8 @@ BoardResult Board::run(MemoryImage image, const Observers& observers) {
   require(result.cycles > 0, "the simulation stopped before the accelerator's interrupt");
   for (const auto& memory : memories_) {
     require(memory->unanswered() == 0, "the run ended with memory requests in flight");
-    if (auto* ddr3 = dynamic_cast<Ddr3Memory*>(memory.get())) {
-      result.memories.push_back(ddr3->counters());
+    if (auto* dram = dynamic_cast<DramMemory*>(memory.get())) {
+      result.memories.push_back(dram->stats());
     }
   }
   for (const auto& observer : watching) {

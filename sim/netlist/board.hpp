@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "config/design.hpp"
-#include "memory/ddr3_memory.hpp"
+#include "memory/dram_memory.hpp"
 #include "memory/host_link.hpp"
 #include "netlist/board_result.hpp"
 #include "netlist/host.hpp"
@@ -28,7 +28,6 @@ class Board {
   }
 
  private:
-  Design design_;
   Accelerator& accelerator_;
   std::vector<std::unique_ptr<MemoryTarget>> memories_;
   Host host_{"host"};

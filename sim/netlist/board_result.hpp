@@ -5,8 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include "common/types.hpp"
 #include "compile/memory_image.hpp"
-#include "memory/ddr3_controller.hpp"
+#include "memory/memory_stats.hpp"
 
 namespace esesim {
 
@@ -36,7 +37,7 @@ struct LinkTimes {
 struct BoardResult {
   Cycle cycles = 0;
   std::vector<Region> outputs;
-  std::vector<Ddr3Counters> memories;  ///< empty with ideal memory
+  std::vector<MemoryStats> memories;  ///< empty with ideal memory
   LinkTimes link;
   double simulate_s = 0;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cost/device.hpp"
+#include "report/run_report.hpp"
 #include "support/json.hpp"
 
 namespace esesim {
@@ -45,7 +46,8 @@ void add_sram_fit(TextLines& lines, const Json& srams) {
   }
 }
 
-void add_energy(TextLines& lines, const Json& cost) {
+void add_energy(TextLines& lines, const Json& report) {
+  const Json& cost = report["cost"];
   const bool chip = !cost["energy_uj"].is_null();
   const bool dram = !cost["dram_energy_uj"].is_null();
   std::vector<std::string> items;
@@ -56,7 +58,8 @@ void add_energy(TextLines& lines, const Json& cost) {
                                      figure_text(cost["energy_uj"]), figure_text(cost["power_mw"]))
                        : "on chip not modelled");
   if (dram) {
-    items.push_back(fmt::format("DDR3 {} uJ", figure_text(cost["dram_energy_uj"])));
+    items.push_back(
+        fmt::format("{} {} uJ", dram_name(report), figure_text(cost["dram_energy_uj"])));
   }
   lines.add("Energy", items, "; ");
 }
@@ -73,7 +76,7 @@ void add_cost_text(TextLines& lines, const Json& report) {
   if (cost.contains("srams")) {
     add_sram_fit(lines, cost["srams"]);
   }
-  add_energy(lines, cost);
+  add_energy(lines, report);
 }
 
 }  // namespace esesim

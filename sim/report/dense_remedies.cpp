@@ -213,7 +213,7 @@ Remedy DenseRemedies::quicker_tiles() const {
   return remedy;
 }
 
-/// Raises the lowest caps on the way to DDR3, among them that of ports which moved so many bytes.
+/// Raises the lowest caps on the way to DRAM, among them that of ports which moved so many bytes.
 Remedy DenseRemedies::wider_memory(double waited_cycles, double port_bytes,
                                    double port_bytes_per_cycle) const {
   MemoryLimits limits(design_, result_.board);
@@ -283,7 +283,7 @@ Remedy DenseRemedies::quicker_stores() const {
   Remedy best;
   if (2 * params_.post_lanes <= max_post_lanes) {
     best.saved_cycles = over_passes([&](std::size_t pass) {
-      // Whatever the lanes, a tile takes a cycle, and so does each run of bytes that goes to DDR3.
+      // Whatever the lanes, a tile takes a cycle, and so does each run of bytes that goes to DRAM.
       const double rest = in_real(counts_[pass].post_cycles) - lane_cycles(pass);
       const double after = std::max({lane_cycles(pass) / 2, port_cycles(pass), rest});
       return std::clamp(lane_cycles(pass) - after, 0.0, waited(pass) / 2);

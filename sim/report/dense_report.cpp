@@ -15,7 +15,7 @@ namespace {
 
 double as_real(std::uint64_t count) { return static_cast<double>(count); }
 
-/// What the ports, the DMA's word and DDR3 let through, for a layer's mix of reads and writes.
+/// What the ports, the DMA's word and DRAM let through, for a layer's mix of reads and writes.
 double roof_gbs(const Design& design, const dense::Setup& setup, const PassCounts& counts) {
   const double word = design.port.word_bytes();
   const double cycles =
@@ -23,10 +23,10 @@ double roof_gbs(const Design& design, const dense::Setup& setup, const PassCount
                as_real(counts.written_bytes) / std::min(word, setup.write_bytes_per_cycle()));
   const double ports =
       as_real(counts.read_bytes + counts.written_bytes) / cycles * design.clock_mhz / 1e3;
-  return std::min(ports, Ddr3Timing(design.ddr3).peak_gbs());
+  return std::min(ports, dram_spec(design.dram).peak_gbs());
 }
 
-/// The cycles in which the ports and DDR3 can move a layer's bytes, at best.
+/// The cycles in which the ports and DRAM can move a layer's bytes, at best.
 double transfer_cycles(const Design& design, const dense::Setup& setup, const PassCounts& counts) {
   const double bytes = as_real(counts.read_bytes + counts.written_bytes);
   return bytes == 0 || setup.ideal_memory
@@ -167,7 +167,7 @@ ImageTraffic steady_traffic(const Design& design, const dense::Plan& plan,
   }
   if (!plan.setup.ideal_memory) {
     const double bus_cycles =
-        run.bytes / Ddr3Timing(design.ddr3).peak_gbs() * design.clock_mhz / 1e3;
+        run.bytes / dram_spec(design.dram).peak_gbs() * design.clock_mhz / 1e3;
     run.least_cycles = std::max(run.least_cycles, bus_cycles);
   }
   const double images = as_real(result.images());

@@ -6,7 +6,7 @@
 
 namespace esesim {
 
-/// What goes to and from DDR3 for each image in steady state.
+/// What goes to and from DRAM for each image in steady state.
 struct ImageTraffic {
   double bytes = 0;
   double least_cycles = 0;  ///< in which the ports and the bus can move them; 0 with ideal memory

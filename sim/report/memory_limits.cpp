@@ -16,33 +16,32 @@ std::string up_to(std::uint64_t value, std::uint64_t max) {
 }  // namespace
 
 MemoryLimits::MemoryLimits(const Design& design, const BoardResult& board) {
-  const Ddr3Timing timing(design.ddr3);
+  const DramSpec dram = dram_spec(design.dram);
   const DmaParams& port = design.port;
   const double cycles_per_ns = design.clock_mhz / 1e3;
   const double word = port.word_bytes();
-  const double bus = timing.peak_gbs() / cycles_per_ns;
+  const double bus = dram.peak_gbs() / cycles_per_ns;
   const auto burst_words = static_cast<unsigned>(longest_block(port) / port.word_bytes());
   const double transaction = burst_words * word;
-  const double burst_use = std::min(1.0, transaction / timing.burst_bytes);
-  const double access_cycles = (timing.trcd + timing.cl) * timing.tck_ps / 1e3 * cycles_per_ns;
+  const double burst_use = std::min(1.0, transaction / dram.burst_bytes);
+  const double access_cycles = dram.access_ns() * cycles_per_ns;
   constexpr double handshake_cycles = 3;
-  latency_cycles_ = access_cycles + design.ddr3.jitter_ns * cycles_per_ns + handshake_cycles;
+  latency_cycles_ = access_cycles + design.dram.jitter_ns * cycles_per_ns + handshake_cycles;
 
-  for (const Ddr3Counters& memory : board.memories) {
-    const auto bursts = static_cast<double>(memory.read_bursts + memory.write_bursts);
-    bytes_ = std::max(bytes_, bursts * timing.burst_bytes * burst_use);
+  for (const MemoryStats& memory : board.memories) {
+    bytes_ = std::max(bytes_, static_cast<double>(memory.bytes) * burst_use);
   }
   busy_share_ = bytes_ / std::min(word, bus * burst_use) / static_cast<double>(board.cycles);
 
   add(word, "memory.port_bits", up_to(2 * std::uint64_t{port.port_bits}, 16'384), 2);
   if (burst_use < 1) {
-    const auto filling = static_cast<unsigned>(timing.burst_bytes / word);
+    const auto filling = static_cast<unsigned>(dram.burst_bytes / word);
     add(bus * burst_use, "memory.burst_words", std::to_string(filling), 1 / burst_use);
     add(port.fifo_words < filling ? bus * burst_use : bus, "memory.fifo_words",
         port.fifo_words < filling ? std::to_string(4 * filling) : "", 1 / burst_use);
   } else {
-    add(bus, "memory.bus_bits", up_to(2 * std::uint64_t{design.ddr3.bus_bits}, 1024), 2);
-    if (transaction < 2 * timing.burst_bytes) {
+    add(bus, "memory.bus_bits", up_to(2 * std::uint64_t{design.dram.bus_bits}, 1024), 2);
+    if (transaction < 2 * dram.burst_bytes) {
       add(bus, "memory.burst_words", std::to_string(2 * burst_words), 2);  // to fill a wider bus
     }
   }
@@ -57,8 +56,8 @@ MemoryLimits::MemoryLimits(const Design& design, const BoardResult& board) {
   } else {
     add(in_flight, "memory.fifo_words", up_to(4 * std::uint64_t{port.fifo_words}, 65'536), 4);
   }
-  add(design.ddr3.queue_depth * transaction / access_cycles * 2, "memory.queue_depth",
-      up_to(4 * std::uint64_t{design.ddr3.queue_depth}, 1024), 4);
+  add(design.dram.queue_depth * transaction / access_cycles * 2, "memory.queue_depth",
+      up_to(4 * std::uint64_t{design.dram.queue_depth}, 1024), 4);
 }
 
 void MemoryLimits::add(double bytes_per_cycle, std::string key, std::string value, double factor) {

@@ -8,7 +8,7 @@
 
 namespace esesim {
 
-/// The things that each cap the bytes a cycle between a DMA and its DDR3: the port, the bus, the
+/// The things that each cap the bytes a cycle between a DMA and its DRAM: the port, the bus, the
 /// words in flight, the controller's queue, and whatever an engine adds. Raising one helps only if
 /// it is the lowest. These are rough figures for choosing advice; no cycle count comes from them.
 class MemoryLimits {

@@ -23,26 +23,25 @@ double gops(const Design& design, double macs, double cycles) {
 }
 
 void add_board(Json& report, const Design& design, const BoardResult& board) {
-  const Ddr3Timing timing(design.ddr3);
   double total_ns = 1e3 * static_cast<double>(board.cycles) / design.clock_mhz;
-  for (const Ddr3Counters& counts : board.memories) {
+  for (const MemoryStats& memory : board.memories) {
     // Weights that no activation needed can still be on their way when the run ends.
-    const auto clocks = static_cast<double>(counts.open_clocks + counts.closed_clocks);
-    total_ns = std::max(total_ns, clocks * timing.tck_ps / 1e3);
+    total_ns = std::max(total_ns, memory.elapsed_ns);
   }
-  const auto summary = [&](std::uint64_t bursts, std::uint64_t hits, std::size_t memories) {
-    return Json{
-        {"bandwidth_gbs", static_cast<double>(bursts * timing.burst_bytes) / total_ns},
-        {"peak_gbs", timing.peak_gbs() * static_cast<double>(memories)},
-        {"row_hit_percent", percent(static_cast<double>(hits), static_cast<double>(bursts))}};
+  const auto summary = [&](const MemoryStats& memory) {
+    return Json{{"bandwidth_gbs", static_cast<double>(memory.bytes) / total_ns},
+                {"peak_gbs", memory.peak_gbs},
+                {"row_hit_percent", memory.counts.row_hit_percent()}};
   };
   Json memories = Json::array();
-  std::uint64_t bursts = 0;
-  std::uint64_t hits = 0;
-  for (const Ddr3Counters& counts : board.memories) {
-    bursts += counts.read_bursts + counts.write_bursts;
-    hits += counts.row_hits;
-    memories.push_back(summary(counts.read_bursts + counts.write_bursts, counts.row_hits, 1));
+  MemoryStats all;
+  for (const MemoryStats& memory : board.memories) {
+    const DramCounters& counts = memory.counts;
+    all.bytes += memory.bytes;
+    all.peak_gbs += memory.peak_gbs;
+    all.counts.row_hits += counts.row_hits;
+    all.counts.row_misses += counts.row_misses;
+    memories.push_back(summary(memory));
     memories.back().update({{"read_bursts", counts.read_bursts},
                             {"write_bursts", counts.write_bursts},
                             {"row_hits", counts.row_hits},
@@ -50,11 +49,16 @@ void add_board(Json& report, const Design& design, const BoardResult& board) {
                             {"activates", counts.activates},
                             {"refreshes", counts.refreshes}});
   }
-  report["dram"] = summary(bursts, hits, board.memories.size());
+  report["dram"] = summary(all);
   report["dram"]["memories"] = memories;
   report["link"] = {{"model_us", board.link.model_us},
                     {"input_us", board.link.input_us},
                     {"output_us", board.link.output_us}};
+}
+
+std::string dram_name(const Json& report) {
+  const std::string model = report.at("config").at("memory").at("model");
+  return model == "ideal" ? "DRAM" : dram_standard(model).name;
 }
 
 void make_paths_relative(Json& report, const Path& folder) {

@@ -25,6 +25,8 @@ void add_latency(Json& report, const Design& design, Cycle total, const SteadySt
 double gops(const Design& design, double macs, double cycles);
 /// Adds `dram` and `link`.
 void add_board(Json& report, const Design& design, const BoardResult& board);
+/// The name of the standard of the memories in a report, for messages.
+std::string dram_name(const Json& report);
 
 /// A report names files by absolute paths until it is written. This makes them relative to
 /// `folder`, so that a report and its files can move together.

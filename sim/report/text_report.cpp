@@ -4,6 +4,7 @@
 
 #include "report/cost_text.hpp"
 #include "report/dense_text.hpp"
+#include "report/run_report.hpp"
 #include "report/sparse_text.hpp"
 #include "support/json.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 
 bool ran_sparse(const Json& report) { return report["config"]["engine"] == "sparse"; }
 
-bool used_ddr3(const Json& report) { return report["dram"]["bandwidth_gbs"] > 0; }
+bool used_dram(const Json& report) { return report["dram"]["bandwidth_gbs"] > 0; }
 
 void add_setting(TextLines& lines, const Json& report) {
   const Json& config = report["config"];
@@ -22,8 +23,8 @@ void add_setting(TextLines& lines, const Json& report) {
   design.push_back(fmt::format("{:g} MHz", config["clock_mhz"].get<double>()));
   if (config["memory"]["model"] == "ideal") {
     design.emplace_back("ideal memory");
-  } else if (used_ddr3(report)) {
-    design.push_back("DDR3-" + config["memory"]["grade"].get<std::string>());
+  } else if (used_dram(report)) {
+    design.push_back(dram_name(report) + "-" + config["memory"]["grade"].get<std::string>());
   }
   lines.add("Design", design);
 
@@ -87,8 +88,8 @@ void add_memory(TextLines& lines, const Json& report) {
         "{:.2f} of {:.1f} GB/s, {:.1f}% row hits", memory["bandwidth_gbs"].get<double>(),
         memory["peak_gbs"].get<double>(), memory["row_hit_percent"].get<double>()));
   }
-  if (used_ddr3(report)) {
-    lines.add("DDR3", items, "; ");
+  if (used_dram(report)) {
+    lines.add(dram_name(report), items, "; ");
   }
   const Json& link = report["link"];
   lines.add("PCIe",

@@ -49,7 +49,7 @@ const char* broken_between(const DataSheet& t, const DramCommand& earlier,
 }
 
 /// Follows the open rows, by bank. False if the command does not suit them.
-bool suits_banks(std::map<unsigned, std::uint32_t>& rows, const DramCommand& command) {
+bool suits_banks(std::map<Bank, Row>& rows, const DramCommand& command) {
   switch (command.op) {
     case activate:
       return rows.emplace(command.bank, command.row).second;
@@ -68,22 +68,21 @@ bool suits_banks(std::map<unsigned, std::uint32_t>& rows, const DramCommand& com
 }  // namespace
 
 std::vector<DataSheet> data_sheets() {
-  using enum Ddr3Grade;
   struct Grade {
     DataSheet small_page;
     unsigned large_page_trrd, large_page_tfaw;
     std::array<unsigned, 4> trfc;  // 110, 160, 260 and 350 ns, rounded up
   };
   const std::vector<Grade> grades = {
-      {{{ddr3_1066f}, 1875, 7, 7, 7, 6, 20, 27, 4, 20, 4, 8, 4, 4, 4160, 0},
+      {{{.grade = "1066F"}, 1875, 7, 7, 7, 6, 20, 27, 4, 20, 4, 8, 4, 4, 4160, 0},
        6,
        27,
        {59, 86, 139, 187}},
-      {{{ddr3_1333h}, 1500, 9, 9, 9, 7, 24, 33, 4, 20, 4, 10, 5, 5, 5200, 0},
+      {{{.grade = "1333H"}, 1500, 9, 9, 9, 7, 24, 33, 4, 20, 4, 10, 5, 5, 5200, 0},
        5,
        30,
        {74, 107, 174, 234}},
-      {{{ddr3_1600k}, 1250, 11, 11, 11, 8, 28, 39, 5, 24, 4, 12, 6, 6, 6240, 0},
+      {{{.grade = "1600K"}, 1250, 11, 11, 11, 8, 28, 39, 5, 24, 4, 12, 6, 6, 6240, 0},
        6,
        32,
        {88, 128, 208, 280}},
@@ -107,7 +106,7 @@ std::vector<DataSheet> data_sheets() {
 }
 
 std::string broken_rule(const DataSheet& sheet, std::span<const DramCommand> commands) {
-  std::map<unsigned, std::uint32_t> rows;
+  std::map<Bank, Row> rows;
   std::vector<DramClock> activates;
   DramClock refreshes = 0;
   for (std::size_t index = 0; index < commands.size(); ++index) {

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "memory/ddr3_device.hpp"
+#include "memory/dram_device.hpp"
 
 namespace esesim::test {
 
 /// A part's timings in clocks, written out apart from the model's own table.
 struct DataSheet {
-  Ddr3Params params;
+  DramParams params;
   unsigned tck_ps, cl, trcd, trp, cwl, tras, trc, trrd, tfaw, tccd, twr, twtr, trtp, trefi, trfc;
 };
 
@@ -18,7 +18,7 @@ struct DataSheet {
 std::vector<DataSheet> data_sheets();
 
 /// The first rule that a stream of commands breaks, or nothing. It looks back over the stream
-/// itself, and shares no logic with `Ddr3Device`.
+/// itself, and shares no logic with `DramDevice`.
 std::string broken_rule(const DataSheet& sheet, std::span<const DramCommand> commands);
 
 }  // namespace esesim::test

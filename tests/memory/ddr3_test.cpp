@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "memory/ddr3_controller.hpp"
 #include "memory/ddr3_rules.hpp"
+#include "memory/dram_controller.hpp"
 #include "support/catch.hpp"
 #include "workload/random.hpp"
 
@@ -13,8 +13,9 @@ namespace {
 using enum DramOp;
 
 /// A controller with a log of its commands and of when each request's data ends.
-struct LoggedController : Ddr3Controller {
-  explicit LoggedController(const Ddr3Params& params = {}) : Ddr3Controller(params) {
+struct LoggedController : DramController {
+  explicit LoggedController(const DramParams& params = {})
+      : DramController(dram_spec(params), params.queue_depth) {
     on_command = [this](const DramCommand& command) { commands.push_back(command); };
     on_served = [this](std::uint32_t tag, DramClock end) {
       ++served;
@@ -24,7 +25,7 @@ struct LoggedController : Ddr3Controller {
 
   void request(DramOp op, unsigned bank, std::uint32_t row, unsigned bursts = 1) {
     ends.push_back(0);
-    enqueue(ends.size() - 1, op == write, (Address{row} * 8 + bank) * timing().row_bytes, bursts);
+    enqueue(ends.size() - 1, op == write, Bank{bank}, Row{row}, bursts);
   }
 
   /// As "ACT1 RD12": each command and its clock.
@@ -63,37 +64,45 @@ TEST_CASE("each timing refuses a command one clock early and accepts it on time"
         {"tRCD", {{0, activate}, {t.trcd, read}}},
         {"tRCD", {{0, activate}, {t.trcd, write}}},
         {"tRAS", {{0, activate}, {t.tras, precharge}}},
-        {"tRAS", {{0, activate, 3}, {t.tras, precharge_all}}},
+        {"tRAS", {{0, activate, Bank{3}}, {t.tras, precharge_all}}},
         {"tRP", {{0, activate}, {99, precharge}, {99 + t.trp, activate}}},
-        {"tRP", {{0, activate}, {99, precharge_all}, {99 + t.trp, activate, 5}}},
-        {"tRP", {{0, activate, 3}, {99, precharge, 3}, {99 + t.trp, refresh}}},
+        {"tRP", {{0, activate}, {99, precharge_all}, {99 + t.trp, activate, Bank{5}}}},
+        {"tRP", {{0, activate, Bank{3}}, {99, precharge, Bank{3}}, {99 + t.trp, refresh}}},
         {"tRP", {{0, activate}, {99, precharge_all}, {99 + t.trp, refresh}}},
         // In these grades tRC is tRAS + tRP, so the two limits fall together.
         {"tRP", {{0, activate}, {t.tras, precharge}, {t.trc, activate}}},
-        {"tRRD", {{0, activate}, {rrd, activate, 1}}},
+        {"tRRD", {{0, activate}, {rrd, activate, Bank{1}}}},
         {"tFAW",
          {{0, activate},
-          {rrd, activate, 1},
-          {DramClock{2} * rrd, activate, 2},
-          {DramClock{3} * rrd, activate, 3},
-          {t.tfaw, activate, 4}}},
-        {"tCCD", {{0, activate}, {9, activate, 1}, {99, read}, {99 + t.tccd, read, 1}}},
-        {"tCCD", {{0, activate}, {9, activate, 1}, {99, write}, {99 + t.tccd, write, 1}}},
+          {rrd, activate, Bank{1}},
+          {DramClock{2} * rrd, activate, Bank{2}},
+          {DramClock{3} * rrd, activate, Bank{3}},
+          {t.tfaw, activate, Bank{4}}}},
+        {"tCCD", {{0, activate}, {9, activate, Bank{1}}, {99, read}, {99 + t.tccd, read, Bank{1}}}},
+        {"tCCD",
+         {{0, activate}, {9, activate, Bank{1}}, {99, write}, {99 + t.tccd, write, Bank{1}}}},
         {"tRTP", {{0, activate}, {99, read}, {99 + t.trtp, precharge}}},
-        {"tRTP", {{0, activate, 3}, {99, read, 3}, {99 + t.trtp, precharge_all}}},
+        {"tRTP", {{0, activate, Bank{3}}, {99, read, Bank{3}}, {99 + t.trtp, precharge_all}}},
         {"tWR", {{0, activate}, {99, write}, {99 + write_end + t.twr, precharge}}},
-        {"tWR", {{0, activate, 3}, {99, write, 3}, {99 + write_end + t.twr, precharge_all}}},
+        {"tWR",
+         {{0, activate, Bank{3}}, {99, write, Bank{3}}, {99 + write_end + t.twr, precharge_all}}},
         {"tWTR",
-         {{0, activate}, {9, activate, 1}, {99, write}, {99 + write_end + t.twtr, read, 1}}},
+         {{0, activate},
+          {9, activate, Bank{1}},
+          {99, write},
+          {99 + write_end + t.twtr, read, Bank{1}}}},
         {"turnaround",
-         {{0, activate}, {9, activate, 1}, {99, read}, {99 + t.cl + 4 + 2 - t.cwl, write, 1}}},
-        {"tRFC", {{0, refresh}, {t.trfc, activate, 2}}},
+         {{0, activate},
+          {9, activate, Bank{1}},
+          {99, read},
+          {99 + t.cl + 4 + 2 - t.cwl, write, Bank{1}}}},
+        {"tRFC", {{0, refresh}, {t.trfc, activate, Bank{2}}}},
         {"tRFC", {{0, refresh}, {t.trfc, refresh}}},
-        {"one command a clock", {{0, activate}, {99, read}, {100, activate, 1}}},
+        {"one command a clock", {{0, activate}, {99, read}, {100, activate, Bank{1}}}},
     };
     for (Limit limit : limits) {
       INFO(part_name(t) << ": " << limit.rule);
-      Ddr3Device device{Ddr3Timing(t.params)};
+      DramDevice device{dram_spec(t.params)};
       for (const DramCommand& command :
            std::span(limit.commands).first(limit.commands.size() - 1)) {
         device.issue(command);
@@ -111,9 +120,9 @@ TEST_CASE("each timing refuses a command one clock early and accepts it on time"
 
 TEST_CASE("tRC holds by itself where it is longer than tRAS and tRP") {
   for (const DataSheet& sheet : data_sheets()) {
-    Ddr3Timing timing(sheet.params);
-    timing.trp -= 2;
-    Ddr3Device device(timing);
+    DramSpec spec = dram_spec(sheet.params);
+    std::ranges::find(spec.rules, precharge, &DramSpec::Rule::earlier)->gap -= 2;  // tRP
+    DramDevice device(spec);
     device.issue({0, activate});
     device.issue({sheet.tras, precharge});
     CHECK(!device.allows({sheet.trc - 1, activate}));
@@ -124,7 +133,7 @@ TEST_CASE("tRC holds by itself where it is longer than tRAS and tRP") {
 TEST_CASE("data ends CL or CWL and a burst after its command, and refresh comes every tREFI") {
   for (const DataSheet& t : data_sheets()) {
     INFO(part_name(t));
-    CHECK(Ddr3Timing(t.params).tck_ps == t.tck_ps);
+    CHECK(dram_spec(t.params).tck_ps == t.tck_ps);
     for (const DramOp op : {read, write}) {
       LoggedController controller(t.params);
       controller.request(op, 0, 0);
@@ -140,13 +149,13 @@ TEST_CASE("data ends CL or CWL and a burst after its command, and refresh comes 
 }
 
 TEST_CASE("a command that does not suit its bank's state is refused") {
-  Ddr3Device device{Ddr3Timing({})};
+  DramDevice device{dram_spec({})};
   CHECK(!device.allows({500, read}));
   CHECK(!device.allows({500, precharge}));
-  device.issue({0, activate, 0, 7});
-  CHECK(device.allows({500, write, 0, 7}));
-  CHECK(!device.allows({500, write, 0, 8}));
-  CHECK(!device.allows({500, activate, 0, 8}));
+  device.issue({0, activate, Bank{0}, Row{7}});
+  CHECK(device.allows({500, write, Bank{0}, Row{7}}));
+  CHECK(!device.allows({500, write, Bank{0}, Row{8}}));
+  CHECK(!device.allows({500, activate, Bank{0}, Row{8}}));
   CHECK(!device.allows({500, refresh}));
 }
 
@@ -158,7 +167,7 @@ TEST_CASE("the controller serves row hits first, then the oldest") {
   controller.run_until(200);
   CHECK(controller.log() == "ACT1 RD12 RD16 PRE29 ACT40 RD51 PRE68 ACT79 RD90");
   CHECK(controller.ends == std::vector<DramClock>{27, 66, 105, 31});
-  const Ddr3Counters counters = controller.counters();
+  const DramCounters counters = controller.counters();
   CHECK(counters.read_bursts == 4);
   CHECK(counters.row_hits == 1);
   CHECK(counters.row_misses == 3);
@@ -226,7 +235,7 @@ TEST_CASE("random requests are all served once, by commands that keep every rule
     sheet.params.queue_depth = 1U << random.below(7);
     const std::uint32_t rows = 1U << random.below(5);
     LoggedController controller(sheet.params);
-    std::map<std::tuple<DramOp, unsigned, std::uint32_t>, int> owed_bursts;
+    std::map<std::tuple<DramOp, Bank, Row>, int> owed_bursts;
     DramClock clock = 0;
     for (; clock < 3 * DramClock{sheet.trefi};
          clock += random.below(random.below(200) == 0 ? 900 : 9)) {
@@ -243,7 +252,7 @@ TEST_CASE("random requests are all served once, by commands that keep every rule
         const std::uint32_t row = random.below(rows);
         const unsigned bursts = random.below(4) == 0 ? 1 + random.below(16) : 1;
         controller.request(op, bank, row, bursts);
-        owed_bursts[{op, bank, row}] += static_cast<int>(bursts);
+        owed_bursts[{op, Bank{bank}, Row{row}}] += static_cast<int>(bursts);
       }
     }
     controller.run_until(clock += 20'000);
@@ -259,7 +268,7 @@ TEST_CASE("random requests are all served once, by commands that keep every rule
       }
     }
     CHECK(std::ranges::all_of(owed_bursts, [](const auto& owed) { return owed.second == 0; }));
-    const Ddr3Counters counters = controller.counters();
+    const DramCounters counters = controller.counters();
     CHECK(counters.row_hits + counters.row_misses == counters.read_bursts + counters.write_bursts);
     CHECK(counters.open_clocks + counters.closed_clocks == clock);
   }

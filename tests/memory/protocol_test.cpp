@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "memory/ddr3_memory.hpp"
+#include "memory/dram_memory.hpp"
 #include "netlist/kernel.hpp"
 #include "support/catch.hpp"
 #include "support/isolated.hpp"
@@ -182,7 +182,7 @@ TEST_CASE("memories keep the base protocol with several initiators and back-pres
     const std::size_t count = 1 + seed % 4;
     const auto on_ddr3 = [&](Watch watch) {
       return isolated([&] {
-        Ddr3Memory memory(
+        DramMemory memory(
             "ddr3", {.queue_depth = seed < 4 ? 1U : 8U, .jitter_ns = seed % 3 == 0 ? 50U : 0U});
         std::uint64_t late_commands = 0;
         std::optional<std::uint64_t> origin;
@@ -199,7 +199,7 @@ TEST_CASE("memories keep the base protocol with several initiators and back-pres
         Json result = run_initiators(memory, count, seed, [&] { watch_if(Watch::from_midway); });
         require((watch != Watch::never) == origin.has_value() && late_commands == 0,
                 "commands were seen late");
-        const Ddr3Counters counters = memory.counters();
+        const DramCounters counters = memory.stats().counts;
         result["counts"] = {counters.read_bursts,  counters.write_bursts, counters.row_hits,
                             counters.activates,    counters.refreshes,    counters.open_clocks,
                             counters.closed_clocks};
@@ -229,7 +229,7 @@ TEST_CASE("memories keep the base protocol with several initiators and back-pres
 
 TEST_CASE("DDR3 answers when the last burst ends, and at once what it cannot do") {
   const Json answers = isolated([] {
-    Ddr3Memory memory("ddr3", {});
+    DramMemory memory("ddr3", {});
     SingleShot initiator("initiator");
     initiator.socket.bind(memory.socket);
     run_kernel();

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "cost/dram_energy.hpp"
 #include "cost/vector_buffers.hpp"
+#include "memory/memory_stats.hpp"
 #include "support/catch.hpp"
 #include "support/embedded.hpp"
 #include "support/sandbox.hpp"
@@ -80,8 +80,8 @@ TEST_CASE("a design fits up to the device's last DSP and block") {
 
 TEST_CASE("DDR3 energy follows the currents") {
   constexpr double uj_per_ma_clock = 1e-3 * 1.25e-9 * 1.5 * 8 * 1e6;  // eight chips at 1.5 V
-  const auto ma_clocks = [](const Ddr3Counters& counts) {
-    return dram_energy_uj({}, counts) / uj_per_ma_clock;
+  const auto ma_clocks = [](const DramCounters& counts) {
+    return memory_stats(dram_spec({}), counts).energy_uj / uj_per_ma_clock;
   };
   CHECK(ma_clocks({.read_bursts = 1}) == Approx((157 - 38) * 4));
   CHECK(ma_clocks({.write_bursts = 1}) == Approx((125 - 38) * 4));
@@ -92,8 +92,8 @@ TEST_CASE("DDR3 energy follows the currents") {
 
 TEST_CASE("x16 chips draw their own currents") {
   constexpr double uj_per_ma_clock = 1e-3 * 1.25e-9 * 1.5 * 4 * 1e6;  // four chips at 1.5 V
-  const auto ma_clocks = [](const Ddr3Counters& counts) {
-    return dram_energy_uj({.chip_bits = 16}, counts) / uj_per_ma_clock;
+  const auto ma_clocks = [](const DramCounters& counts) {
+    return memory_stats(dram_spec({.chip_bits = 16}), counts).energy_uj / uj_per_ma_clock;
   };
   CHECK(ma_clocks({.read_bursts = 1}) == Approx((235 - 47) * 4));
   CHECK(ma_clocks({.write_bursts = 1}) == Approx((171 - 47) * 4));

@@ -94,8 +94,7 @@ bool is_fully_connected(const Cnn& cnn, const CnnLayer& layer) {
 }
 
 Setup setup_of(const Design& design) {
-  Setup setup{design.dense, design.clock_mhz, design.port,
-              design.memory_model == MemoryModel::ideal};
+  Setup setup{design.dense, design.clock_mhz, design.port, design.ideal_memory};
   if (!design.dense.pipelined()) {
     setup.stages.push_back({{design.dense.unroll, kernel_size(design), kernel_size(design)}});
   }

@@ -58,8 +58,8 @@ NetlistSignals::NetlistSignals(SignalSelection selection) {
     if (const auto* probed = dynamic_cast<const Probed*>(module)) {
       take(*module, probed->probes(), clocked);
     }
-    if (auto* ddr3 = dynamic_cast<Ddr3Memory*>(module)) {
-      Memory& memory = memories.emplace_back(Memory{Ddr3Probes(*ddr3)});
+    if (auto* dram = dynamic_cast<DramMemory*>(module)) {
+      Memory& memory = memories.emplace_back(Memory{DramProbes(*dram)});
       take(*module, memory.pins.probes(), memory.signals);
     }
   }

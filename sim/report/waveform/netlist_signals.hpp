@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "memory/ddr3_probes.hpp"
+#include "memory/dram_probes.hpp"
 #include "report/waveform/signal_selection.hpp"
 
 namespace esesim {
@@ -14,7 +14,7 @@ struct NetlistSignals {
   static constexpr std::size_t cycle = 1;
 
   struct Memory {
-    Ddr3Probes pins;
+    DramProbes pins;
     std::vector<std::size_t> signals = {};
   };
 

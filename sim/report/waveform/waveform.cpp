@@ -42,7 +42,7 @@ class WaveformTracer : public sc_core::sc_module, public Observer {
 
  private:
   enum class Awaits : std::uint8_t { edge, update, nap };
-  static constexpr std::uint64_t never = Ddr3Probes::never;
+  static constexpr std::uint64_t never = DramProbes::never;
   static constexpr Cycle longest_nap = 1'000'000;  ///< so that its time cannot overflow
 
   SC_HAS_PROCESS(WaveformTracer);

@@ -6,7 +6,8 @@
  * @returns {string} the design and its load, in a line
  */
 function runSummary({ config, workload, dram }) {
-  const memory = dram.bandwidth_gbs > 0 ? `DDR3-${config.memory.grade}` : 'all on chip';
+  const part = `${config.memory.model.toUpperCase()}-${config.memory.grade}`;
+  const memory = dram.bandwidth_gbs > 0 ? part : 'all on chip';
   const size =
     config.composition === 'pipeline' ? ' for each layer' : `, ${config.tm} × ${config.tn}`;
   const [engine, load] =

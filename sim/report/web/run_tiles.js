@@ -28,11 +28,12 @@ function fitTile(cost) {
 
 /**
  * @param {Object} cost a report's
+ * @param {string} dram the name of its memories' standard
  * @returns {string} what its total energy is made of
  */
-function energyParts({ energy_uj: chip, dram_energy_uj: memory }) {
+function energyParts({ energy_uj: chip, dram_energy_uj: memory }, dram) {
   if (chip === null) return 'on chip not modelled';
-  return memory === null ? 'all on chip' : `${figure(chip)} on chip; ${figure(memory)} in DDR3`;
+  return memory === null ? 'all on chip' : `${figure(chip)} on chip; ${figure(memory)} in ${dram}`;
 }
 
 /**
@@ -44,6 +45,7 @@ function runTiles(report) {
   const shown = (path) => figure(at(path));
   const tile = (path, label, unit, remark, classes = '') =>
     at(path) === null ? null : [label, shown(path) + unit, remark, classes];
+  const dram = at('config.memory.model')?.toUpperCase();
   const inProducts = at('utilisation.in_products_percent');
   return [
     tile(
@@ -65,7 +67,7 @@ function runTiles(report) {
     at('dram.bandwidth_gbs') > 0 &&
       tile(
         'dram.bandwidth_gbs',
-        'DDR3 traffic',
+        `${dram} traffic`,
         ' GB/s',
         `of ${shown('dram.peak_gbs')}; ${shown('dram.row_hit_percent')}% row hits`,
       ),
@@ -73,9 +75,9 @@ function runTiles(report) {
     tile('cost.area_mm2', 'Area', ' mm²', `${shown('cost.power_mw')} mW; both calibrated`),
     tile(
       'cost.total_energy_uj',
-      at('cost.energy_uj') === null ? 'DDR3 energy' : 'Energy',
+      at('cost.energy_uj') === null ? `${dram} energy` : 'Energy',
       ' µJ',
-      energyParts(report.cost),
+      energyParts(report.cost, dram),
     ),
     tile(
       'check.error_percent',

@@ -82,7 +82,7 @@ const METRICS = [
   { path: 'cost.ram_blocks', name: 'RAM blocks', lowerIsBetter: true },
   {
     path: 'cost.total_energy_uj',
-    name: `${HAS_CHIP_ENERGY ? '' : 'DDR3 '}energy (µJ)`,
+    name: `${HAS_CHIP_ENERGY ? '' : 'DRAM '}energy (µJ)`,
     lowerIsBetter: true,
   },
 ].filter((metric) => POINTS.some((point) => measure(point, metric) !== null));

@@ -1,13 +1,13 @@
 #include "study/dram/dram_replay.hpp"
 
-#include "memory/ddr3_memory.hpp"
+#include "memory/dram_memory.hpp"
 #include "memory/trace_player.hpp"
 #include "netlist/kernel.hpp"
 #include "workload/random.hpp"
 
 namespace esesim {
 
-RequestSource synthetic_trace(SyntheticTrace kind, std::uint64_t count, const Ddr3Params& memory,
+RequestSource synthetic_trace(SyntheticTrace kind, std::uint64_t count, const DramParams& memory,
                               std::uint64_t seed) {
   const std::uint64_t lines = memory.capacity_bytes() / TraceRequest::bytes;  // a power of two
   return [=, random = Random(seed, "memory trace"),
@@ -23,15 +23,15 @@ RequestSource synthetic_trace(SyntheticTrace kind, std::uint64_t count, const Dd
   };
 }
 
-DramReplay replay_dram(const Ddr3Params& memory, RequestSource source, std::size_t outstanding) {
-  Ddr3Memory target("ddr3", memory);
+DramReplay replay_dram(const DramParams& memory, RequestSource source, std::size_t outstanding) {
+  DramMemory target("dram", memory);
   TracePlayer player("player", std::move(source),
-                     sc_core::sc_time(target.timing().tck_ps, sc_core::SC_PS), outstanding);
+                     sc_core::sc_time(target.spec().tck_ps, sc_core::SC_PS), outstanding);
   player.port.socket.bind(target.socket);
 
   DramReplay result;
   result.simulate_s = run_kernel();
-  require(player.finished(), "the DDR3 model left requests of the trace unanswered");
+  require(player.finished(), "the DRAM model left requests of the trace unanswered");
 
   const TracePlayer::Totals& totals = player.totals();
   const auto ticks_per_ns = static_cast<double>(sc_core::sc_time(1, sc_core::SC_NS).value());
@@ -47,7 +47,7 @@ DramReplay replay_dram(const Ddr3Params& memory, RequestSource source, std::size
     result.read_latency_ns =
         static_cast<double>(totals.read_latency) / ticks_per_ns / static_cast<double>(totals.reads);
   }
-  result.counters = target.counters();
+  result.memory = target.stats();
   return result;
 }
 

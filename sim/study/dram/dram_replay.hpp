@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "memory/ddr3_controller.hpp"
+#include "memory/memory_stats.hpp"
 #include "memory/request_source.hpp"
 
-/// The DDR3 model on its own, driven by a trace.
+/// The DRAM model on its own, driven by a trace.
 namespace esesim {
 
 enum class SyntheticTrace : std::uint8_t {
@@ -16,7 +16,7 @@ enum class SyntheticTrace : std::uint8_t {
 
 /// `count` requests that are the same on every machine.
 RequestSource synthetic_trace(SyntheticTrace kind, std::uint64_t count,
-                              const Ddr3Params& memory = {}, std::uint64_t seed = 1);
+                              const DramParams& memory = {}, std::uint64_t seed = 1);
 
 struct DramReplay {
   std::uint64_t reads = 0;
@@ -25,7 +25,7 @@ struct DramReplay {
   double elapsed_ns = 0;                  ///< from the first request to the last data
   double bandwidth_gbs = 0;               ///< 64 bytes a request, over that time
   std::optional<double> read_latency_ns;  ///< mean, from acceptance to the end of the data
-  Ddr3Counters counters;
+  MemoryStats memory;
   double simulate_s = 0;  ///< CPU time in the kernel, the source's included
 };
 
@@ -34,6 +34,6 @@ inline constexpr std::size_t saturated = SIZE_MAX;
 
 /// Offers at most one request a memory clock. This elaborates SystemC, so a process can call it
 /// once: see `run_jobs`.
-DramReplay replay_dram(const Ddr3Params& memory, RequestSource source, std::size_t outstanding);
+DramReplay replay_dram(const DramParams& memory, RequestSource source, std::size_t outstanding);
 
 }  // namespace esesim

@@ -38,7 +38,7 @@ Json dram_report(const Design& design, const std::string& trace, const TraceOpti
       config["memory"][key] = value;
     }
   }
-  const Ddr3Counters& counts = replay.counters;
+  const DramCounters& counts = replay.memory.counts;
   const std::uint64_t requests = replay.reads + replay.writes;
   return {{"schema_version", report_schema_version},
           {"config", config},
@@ -48,12 +48,11 @@ Json dram_report(const Design& design, const std::string& trace, const TraceOpti
           {"timed", replay.timed},
           {"elapsed_ns", replay.elapsed_ns},
           {"bandwidth_gbs", replay.bandwidth_gbs},
-          {"peak_gbs", Ddr3Timing(design.ddr3).peak_gbs()},
+          {"peak_gbs", replay.memory.peak_gbs},
           {"read_latency_ns", replay.read_latency_ns ? Json(*replay.read_latency_ns) : Json()},
           {"row_hits", counts.row_hits},
           {"row_misses", counts.row_misses},
-          {"row_hit_percent", percent(static_cast<double>(counts.row_hits),
-                                      static_cast<double>(counts.row_hits + counts.row_misses))},
+          {"row_hit_percent", counts.row_hit_percent()},
           {"activates", counts.activates},
           {"refreshes", counts.refreshes},
           {"host",
@@ -71,7 +70,7 @@ std::string dram_text(const Json& report) {
   const double peak = report.at("peak_gbs");
   const std::string unlimited = report.at("timed") ? "at its own times" : "saturated";
   TextLines lines;
-  lines.add("Memory", {"DDR3-" + memory.at("grade").get<std::string>(),
+  lines.add("Memory", {dram_name(report) + "-" + memory.at("grade").get<std::string>(),
                        fmt::format("{} bits", memory.at("bus_bits").dump()),
                        fmt::format("{} Gb x{} chips", memory.at("chip_gbit").dump(),
                                    memory.at("chip_bits").dump()),

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <memory>
 
-#include "memory/ddr3_timing.hpp"
+#include "memory/dram_spec.hpp"
 #include "study/dram/trace_line.hpp"
 #include "support/line_reader.hpp"
 #include "support/text.hpp"
@@ -14,12 +14,12 @@ namespace {
 /// Turns a trace's lines into requests of 64 bytes within the memory, with times in picoseconds.
 class DramTraceReader {
  public:
-  DramTraceReader(const Path& path, const Ddr3Params& memory, TraceOptions options)
+  DramTraceReader(const Path& path, const DramParams& memory, TraceOptions options)
       : lines_(path, {.line_bytes = longest_line_bytes}),
         memory_(memory),
         capacity_bytes_(memory.capacity_bytes()),
         cycle_ps_(options.clock_mhz ? 1e6 / *options.clock_mhz
-                                    : static_cast<double>(Ddr3Timing(memory).tck_ps)),
+                                    : static_cast<double>(dram_spec(memory).tck_ps)),
         wrap_(options.wrap),
         relative_(lower_case(without_compression(path).extension().string()) == ".rstl") {}
 
@@ -66,7 +66,7 @@ class DramTraceReader {
       return line.address;
     }
     if (!wrap_) {
-      Ddr3Params largest = memory_;
+      DramParams largest = memory_;
       largest.chip_gbit = 8;
       refuse(
           "the request at {:#x} is beyond the memory's {} MiB; {}--wrap drops the high bits of "
@@ -92,7 +92,7 @@ class DramTraceReader {
 
   LineReader lines_;
   TraceLineParser parser_;
-  Ddr3Params memory_;
+  DramParams memory_;
   std::uint64_t capacity_bytes_;  ///< a power of two
   double cycle_ps_;
   bool wrap_;
@@ -105,7 +105,7 @@ class DramTraceReader {
 
 }  // namespace
 
-RequestSource read_dram_trace(const Path& path, const Ddr3Params& memory, TraceOptions options,
+RequestSource read_dram_trace(const Path& path, const DramParams& memory, TraceOptions options,
                               std::function<void(double)> on_progress) {
   const auto reader = std::make_shared<DramTraceReader>(path, memory, options);
   return [reader, on_progress = std::move(on_progress)](std::span<TraceRequest> batch) {

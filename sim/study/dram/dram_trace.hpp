@@ -15,7 +15,7 @@ struct TraceOptions {
 
 /// Streams a file of the lines that `TraceLineParser` takes. The source refuses by file and line.
 /// `on_progress` gets the share of the file that has been read, if its size is known.
-RequestSource read_dram_trace(const Path& path, const Ddr3Params& memory, TraceOptions options,
+RequestSource read_dram_trace(const Path& path, const DramParams& memory, TraceOptions options,
                               std::function<void(double)> on_progress = {});
 
 }  // namespace esesim

@@ -19,7 +19,7 @@ Json perform_experiment(const Experiment& experiment) {
   const Design& design = experiment.design;
   if (const auto& replay = experiment.replay) {
     const DramReplay result = replay_dram(
-        design.ddr3, synthetic_trace(replay->trace, replay->requests, design.ddr3, design.seed),
+        design.dram, synthetic_trace(replay->trace, replay->requests, design.dram, design.seed),
         replay->outstanding);
     return {{"bandwidth_gbs", result.bandwidth_gbs},
             {"read_latency_ns", result.read_latency_ns ? Json(*result.read_latency_ns) : Json()}};

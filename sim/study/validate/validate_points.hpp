@@ -13,7 +13,7 @@ namespace esesim {
 
 inline constexpr SourceKind published_sources{"source", "configs/published"};
 
-/// One simulation: a design on its workload, or its DDR3 memory on a trace.
+/// One simulation: a design on its workload, or its DRAM memory on a trace.
 struct Experiment {
   struct Replay {
     SyntheticTrace trace = SyntheticTrace::sequential;

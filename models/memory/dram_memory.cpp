@@ -1,0 +1,91 @@
+#include "memory/dram_memory.hpp"
+
+#include <boost/random/uniform_int_distribution.hpp>
+
+#include "common/resolved_time.hpp"
+
+namespace esesim {
+
+DramMemory::DramMemory(const sc_core::sc_module_name& name, const DramParams& params,
+                       const DramSpec& spec)
+    : MemoryTarget(name, spec.capacity_bytes()),
+      spec_(spec),
+      decoder_(spec),
+      controller_(spec, params.queue_depth),
+      tck_(resolved_time(spec.tck_ps, spec.standard + "'s clock period").value()),
+      max_jitter_(sc_core::sc_time(params.jitter_ns, sc_core::SC_NS).value()),
+      random_(params.jitter_seed) {
+  controller_.on_served = [this](std::uint32_t tag, DramClock end) { served(tag, end); };
+}
+
+void DramMemory::watch_commands(std::function<void(const DramCommand&)> watcher) {
+  if (origin_) {
+    catch_up();
+  }
+  controller_.on_command = std::move(watcher);
+  if (origin_) {
+    set_alarm();
+  }
+}
+
+MemoryStats DramMemory::stats() {
+  if (origin_) {
+    catch_up();
+  }
+  return memory_stats(spec_, controller_.counters());
+}
+
+void DramMemory::catch_up() {
+  if (!origin_) {
+    origin_ = now();
+  }
+  controller_.run_until((now() - *origin_) / tck_);
+}
+
+bool DramMemory::has_room(const Payload& payload) const {
+  return controller_.has_room(payload.is_write());
+}
+
+void DramMemory::accept(const Transaction& transaction) {
+  if (free_tags_.empty()) {
+    free_tags_.push_back(static_cast<std::uint32_t>(in_flight_.size()));
+    in_flight_.emplace_back();
+  }
+  const std::uint32_t tag = free_tags_.back();
+  free_tags_.pop_back();
+  in_flight_[tag] = {transaction, 0};
+
+  const Payload& payload = *transaction.payload;
+  const Address burst_bytes = spec_.burst_bytes;
+  const Address end = payload.get_address() + payload.get_data_length();
+  for (Address address = payload.get_address() & ~(burst_bytes - 1); address < end;) {
+    const Address stop = std::min(end, decoder_.end_of_row(address));
+    controller_.enqueue(tag, payload.is_write(), decoder_.bank(address), decoder_.row(address),
+                        static_cast<unsigned>(ceil_div(stop - address, burst_bytes)));
+    ++in_flight_[tag].requests_left;
+    address = stop;
+  }
+}
+
+void DramMemory::served(std::uint32_t tag, DramClock end) {
+  if (--in_flight_[tag].requests_left > 0) {
+    return;
+  }
+  using Uniform = boost::random::uniform_int_distribution<Ticks>;
+  const Ticks jitter = max_jitter_ == 0 ? 0 : Uniform(0, max_jitter_)(random_);
+  respond_at(in_flight_[tag].transaction, origin_.value_or(0) + end * tck_ + jitter);
+  free_tags_.push_back(tag);
+}
+
+Ticks DramMemory::next_deadline(bool request_waits) const {
+  const bool watched = controller_.on_command != nullptr;
+  if (!origin_ || (controller_.idle() && !watched)) {
+    return never;
+  }
+  // Any command may make room for a request that waits. Otherwise only a response matters.
+  const bool every_command = request_waits || watched;
+  return *origin_ +
+         tck_ * (every_command ? controller_.next_command_clock() : controller_.earliest_end());
+}
+
+}  // namespace esesim
