@@ -12,10 +12,11 @@ esesim_embed(${embedded_source} ${embedded})
 set_source_files_properties(${embedded_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # All that turns a design and a workload into a memory image. It knows no netlist or report.
-esesim_sources(sources support config workload compile)
+esesim_sources(sources support config graph workload compile engines/*/compile)
 add_library(esesim_compiler STATIC ${sources} ${embedded_source})
 add_library(esesim::compiler ALIAS esesim_compiler)
-target_include_directories(esesim_compiler PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_include_directories(esesim_compiler PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/engines/sparse/include>)
 target_link_libraries(esesim_compiler PUBLIC esesim::models nlohmann_json::nlohmann_json
   PRIVATE PkgConfig::yaml PkgConfig::zip PkgConfig::archive PkgConfig::xxhash ONNX::onnx_proto)
 # `omp simd` is a hint: not every instruction set can take it.

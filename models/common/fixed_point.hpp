@@ -5,6 +5,9 @@
 
 namespace esesim {
 
+/// The width of a sum of products, in every engine.
+inline constexpr unsigned accumulator_bits = 48;
+
 /// The largest magnitude of a signed number of `bits` bits. Ranges are symmetric.
 constexpr std::int32_t fixed_limit(unsigned bits) { return (std::int32_t{1} << (bits - 1)) - 1; }
 

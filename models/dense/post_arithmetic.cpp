@@ -20,9 +20,9 @@ std::span<const Operand> PostArithmetic::compute(const Order& order, const Resul
                                                  std::size_t map, std::uint64_t& saturations) {
   const Pass& pass = order.pass();
   const Box& out = tile.step.out;
-  const auto settle = [&](const Finish& rule) {
+  const auto settle = [&](const Requantise& rule) {
     values_.resize(exact_.size());
-    saturations += finish(rule, order.program->tables.data(), exact_, values_.data());
+    saturations += requantise(rule, order.program->tables.data(), exact_, values_.data());
   };
   if (pass.kind == Pass::Kind::bypass) {
     // Without pooling the window is one place, which is its own maximum.

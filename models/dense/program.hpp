@@ -73,11 +73,11 @@ struct Pass {
   std::uint32_t block_inputs = 1;
   Address weights = 0;  ///< blocks, in the order of the steps of a tile
 
-  Finish first;
+  Requantise first;
   double own_scale = 1;  ///< of the two terms of a residual addition
   double residual_scale = 1;
-  Finish after_add;
-  Finish after_pooling;
+  Requantise after_add;
+  Requantise after_pooling;
 };
 
 struct ProgramHeader {

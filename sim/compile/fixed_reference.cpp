@@ -1,49 +1,109 @@
 #include "compile/fixed_reference.hpp"
 
-#include "compile/interpreter.hpp"
-#include "compile/reference_kernels.hpp"
+#include "graph/vector_kernels.hpp"
+#include "graph/window_kernels.hpp"
 
 namespace esesim {
+namespace {
 
-FixedRun run_fixed(const Network& network, const Quantised& quantised,
+class FixedArithmetic {
+ public:
+  FixedArithmetic(const Graph& graph, const Quantised& quantised)
+      : graph_(graph), quantised_(quantised) {}
+
+  /// Returns the saturations.
+  std::uint64_t compute(std::size_t index, const NodeValues<Value>& values) {
+    const Node& node = graph_.nodes[index];
+    const NodeFormat& format = quantised_.nodes[index];
+    if (quantised_.precision.rounds_once) {
+      return round_once(node, format, values);
+    }
+    const ElementKernel kernel = element_kernel(format.formula);
+    counted_.resize(std::max(counted_.size(), values.count), 1);
+    Elements elements{values.inputs,   nullptr,       quantised_.tables.data(),
+                      counted_.data(), values.result, values.count};
+    if (node.op != Op::product) {
+      return kernel(format.formula, elements);
+    }
+    // A few rows at a time, so that their sums stay in the cache.
+    const std::size_t rows_at_once = ceil_div(2048, values.streams);
+    sums_.resize(rows_at_once * values.streams);
+    elements.sums = sums_.data();
+    std::uint64_t saturations = 0;
+    for (std::size_t row = 0; row < node.result.size; row += rows_at_once) {
+      const std::size_t rows = std::min(rows_at_once, node.result.size - row);
+      fixed_product(*graph_.matrices[node.matrix].weights,
+                    quantised_.matrices[node.matrix].values.data(), row, rows, values.inputs[0],
+                    values.streams, sums_.data());
+      elements.result = values.result + row * values.streams;
+      elements.count = rows * values.streams;
+      saturations += kernel(format.formula, elements);
+    }
+    return saturations;
+  }
+
+  /// The results of the last node that was rounded once, before it was.
+  [[nodiscard]] std::span<const double> exact() const { return exact_; }
+
+ private:
+  std::uint64_t round_once(const Node& node, const NodeFormat& format,
+                           const NodeValues<Value>& values) {
+    require(values.streams == 1, "whole layers are computed for one image at a time");
+    exact_.assign(values.count, 0);
+    if (node.has_window()) {
+      const Value* weights =
+          node.has_weights() ? quantised_.matrices[node.matrix].values.data() : nullptr;
+      slide_window(node, weights, format.bias, values.inputs[0], exact_);
+    } else {
+      for (std::size_t term = 0; term < node.inputs.size(); ++term) {
+        for (std::size_t i = 0; i < exact_.size(); ++i) {
+          exact_[i] += values.inputs[term][i] * format.term_scales.at(term);
+        }
+      }
+    }
+    rounded_.resize(values.count);
+    const std::uint64_t saturations =
+        requantise(format.requantise, quantised_.tables.data(), exact_, rounded_.data());
+    std::ranges::copy(rounded_, values.result);
+    return saturations;
+  }
+
+  const Graph& graph_;
+  const Quantised& quantised_;
+  AlignedVector<std::int64_t> sums_;
+  std::vector<Value> counted_;  ///< all ones, since every saturation counts
+  std::vector<double> exact_;
+  std::vector<float> rounded_;
+};
+
+}  // namespace
+
+FixedRun run_fixed(const Graph& graph, const Quantised& quantised,
                    const SequenceValues<Value>& inputs, std::size_t streams, std::size_t steps,
-                   NodeObserver* observer) {
-  const std::size_t rows_at_once = ceil_div(2048, streams);
-  AlignedVector<std::int64_t> sums(rows_at_once * streams);
-  std::vector<Value> counted;
+                   const NodeObserver& observer) {
   FixedRun run;
-  Interpreter<Value> interpreter(network, quantised.constants, streams, steps);
-  run.outputs =
-      interpreter.run(inputs, [&](std::size_t loop, std::size_t index, const auto& operands) {
-        const Node& node = network.loops[loop].nodes[index];
-        if (node.kind == Node::Kind::load) {
-          return;
-        }
-        const Formula& formula = quantised.formulas[loop][index];
-        const ElementKernel kernel = element_kernel(formula);
-        counted.resize(std::max(counted.size(), operands.count), 1);
-        Elements elements{operands.terms, sums.data(),     quantised.tables.data(),
-                          counted.data(), operands.result, operands.count};
-        if (observer != nullptr) {
-          observer->before(node, operands.terms);
-        }
-        if (node.kind != Node::Kind::product) {
-          run.saturations += kernel(formula, elements);
-        } else {
-          for (std::size_t row = 0; row < node.result.size; row += rows_at_once) {
-            const std::size_t rows = std::min(rows_at_once, node.result.size - row);
-            fixed_product(*network.matrices[node.matrix].weights,
-                          quantised.matrices[node.matrix].values.data(), row, rows,
-                          operands.terms[0], streams, sums.data());
-            elements.result = operands.result + row * streams;
-            elements.count = rows * streams;
-            run.saturations += kernel(formula, elements);
-          }
-        }
-        if (observer != nullptr) {
-          observer->after(node, {operands.result, operands.count});
-        }
-      });
+  FixedArithmetic arithmetic(graph, quantised);
+  const auto compute = [&](std::size_t index, const NodeValues<Value>& values) {
+    const Node& node = graph.nodes[index];
+    if (node.op == Op::load) {
+      return;
+    }
+    const auto reals = [&](const Value* first, const View& view) {
+      return to_reals(std::span(first, view.size * streams), quantised.scales.of(view));
+    };
+    NodeStep step{index};
+    for (std::size_t input = 0; observer && input < node.inputs.size(); ++input) {
+      step.inputs.at(input) = reals(values.inputs.at(input), node.input(input));
+    }
+    run.saturations += arithmetic.compute(index, values);
+    if (observer) {
+      step.exact = to_reals(arithmetic.exact(), quantised.nodes[index].exact_fraction_bits);
+      step.result = reals(values.result, node.result);
+      observer(step);
+    }
+  };
+  const auto constant = [&](std::size_t tensor) { return std::span(quantised.constants[tensor]); };
+  run.outputs = Interpreter<Value>(graph, streams, steps, constant).run(inputs, compute);
   return run;
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
-#include <span>
-
+#include "compile/interpreter.hpp"
 #include "compile/quantise.hpp"
 
 namespace esesim {
@@ -12,19 +10,10 @@ struct FixedRun {
   std::uint64_t saturations = 0;
 };
 
-/// Sees each node that computes, in every step. Values are [element][stream].
-class NodeObserver {
- public:
-  virtual ~NodeObserver() = default;
-  /// The operands come first, since the result may overwrite them.
-  virtual void before(const Node& node, const std::array<const Value*, most_terms>& terms) = 0;
-  virtual void after(const Node& node, std::span<const Value> result) = 0;
-};
-
 /// What the hardware must compute, to the bit. It works from the plain matrices, and knows nothing
-/// of PEs, the encoding or the schedule.
-FixedRun run_fixed(const Network& network, const Quantised& quantised,
+/// of PEs, tiles, the encoding or the schedule. `observer` sees every node that computes.
+FixedRun run_fixed(const Graph& graph, const Quantised& quantised,
                    const SequenceValues<Value>& inputs, std::size_t streams, std::size_t steps,
-                   NodeObserver* observer = nullptr);
+                   const NodeObserver& observer = nullptr);
 
 }  // namespace esesim

@@ -2,35 +2,46 @@
 
 #include <cmath>
 
-#include "compile/interpreter.hpp"
-#include "compile/reference_kernels.hpp"
+#include "graph/vector_kernels.hpp"
 #include "support/error.hpp"
 
 namespace esesim {
 
-FloatRun run_float(const Network& network, const Stimulus& stimulus) {
-  std::vector<std::vector<float>> constants;
-  constants.reserve(network.constants.size());
-  for (const Constant& constant : network.constants) {
-    constants.push_back(constant.values);
-  }
-  FloatRun run{{}, Ranges(network.tensors.size())};
-  Interpreter<float> interpreter(network, constants, stimulus.streams, stimulus.steps);
-  run.outputs = interpreter.run(
-      stimulus.inputs, [&](std::size_t loop, std::size_t index, const auto& operands) {
-        const Node& node = network.loops[loop].nodes[index];
-        if (node.kind == Node::Kind::product) {
-          float_product(*network.matrices[node.matrix].weights, operands.terms[0], stimulus.streams,
-                        operands.result);
-        } else if (node.kind != Node::Kind::load) {
-          float_elementwise(node, operands.terms, operands.count, operands.result);
-        }
-        const float largest = largest_magnitude({operands.result, operands.count});
-        if (!std::isfinite(largest)) {
-          refuse("{} overflows float32 with this input", network.tensors[node.result.id].name);
-        }
-        run.ranges[node.result.id] = std::max(run.ranges[node.result.id], largest);
-      });
+FloatRun run_float(const Graph& graph, const Stimulus& stimulus, const Quantised* tables,
+                   const NodeObserver& observer) {
+  FloatRun run{{}, Ranges(graph, 0)};
+  const auto compute = [&](std::size_t index, const NodeValues<float>& values) {
+    const Node& node = graph.nodes[index];
+    const auto widen = [&](float& range, std::span<const float> numbers) {
+      const float largest = largest_magnitude(numbers);
+      if (!std::isfinite(largest)) {
+        refuse("{} overflows float32 with this input", graph.name_of(node));
+      }
+      range = std::max(range, largest);
+    };
+    if (const auto evaluate = operator_definition(node.op).evaluate) {
+      evaluate(graph, node, values);
+    }
+    const std::span result(values.result, values.count);
+    const std::span<const float> exact(node.op == Op::activate ? values.inputs[0] : values.result,
+                                       values.count);
+    if (!node.function.is_clip()) {
+      widen(run.ranges.before_function[index], exact);
+    }
+    if (tables != nullptr && !node.function.is_clip()) {
+      const std::vector<double> wide(exact.begin(), exact.end());
+      requantise(tables->nodes[index].requantise, tables->tables.data(), wide, values.result);
+      if (observer) {
+        observer({index, {}, {wide.begin(), wide.end()}, {result.begin(), result.end()}});
+      }
+    } else if (node.op == Op::activate || node.function != Function::identity()) {
+      apply_function(node.function, exact, values.result);
+    }
+    widen(run.ranges.tensors[node.result.tensor], result);
+  };
+  const auto constant = [&](std::size_t tensor) { return std::span(graph.tensors[tensor].values); };
+  run.outputs = Interpreter<float>(graph, stimulus.streams, stimulus.steps, constant)
+                    .run(stimulus.inputs, compute);
   return run;
 }
 

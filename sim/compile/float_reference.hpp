@@ -1,18 +1,19 @@
 #pragma once
 
-#include "workload/interface.hpp"
+#include "compile/interpreter.hpp"
+#include "compile/quantise.hpp"
 
 namespace esesim {
-
-/// The largest magnitude that each tensor held.
-using Ranges = std::vector<float>;
 
 struct FloatRun {
   SequenceValues<float> outputs;
   Ranges ranges;
 };
 
-/// Runs a network, whose matrices all have weights, in float32. Refuses one that overflows.
-FloatRun run_float(const Network& network, const Stimulus& stimulus);
+/// Runs a graph in loops, whose matrices all have weights, in float32. Refuses one that overflows.
+/// With `tables`, functions come from those, as in float32 hardware, and `observer` sees the nodes
+/// that use them.
+FloatRun run_float(const Graph& graph, const Stimulus& stimulus, const Quantised* tables = nullptr,
+                   const NodeObserver& observer = nullptr);
 
 }  // namespace esesim

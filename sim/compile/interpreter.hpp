@@ -1,135 +1,161 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <span>
+#include <functional>
 
 #include "common/aligned.hpp"
-#include "common/vector_math.hpp"
-#include "workload/interface.hpp"
+#include "graph/operators.hpp"
+#include "support/array.hpp"
 
 namespace esesim {
 
-/// What the two references share: it walks a network's loops on all streams at once, which lie
-/// innermost, and does the loads and stores. The caller does the arithmetic.
+/// What a reference did at one node in one step, as real numbers in [element][stream].
+struct NodeStep {
+  std::size_t node = 0;
+  std::array<std::vector<float>, most_terms> inputs = {};
+  /// The result before the node's function and its rounding, if the node has such a stage.
+  std::vector<float> exact = {};
+  std::vector<float> result = {};
+};
+using NodeObserver = std::function<void(const NodeStep&)>;
+
+/// What the two references share. It walks a graph's loops for all streams at once, and does the
+/// loads and stores. The caller does the arithmetic, on numbers of type `T`.
 template <class T>
 class Interpreter {
  public:
-  struct Operands {
-    std::array<const T*, most_terms> terms = {};
-    T* result = nullptr;
-    std::size_t count = 0;  ///< elements x streams
-  };
-
-  Interpreter(const Network& network, const std::vector<std::vector<T>>& constants,
-              std::size_t streams, std::size_t steps)
-      : network_(network), streams_(streams), steps_(steps) {
-    for (const Tensor& tensor : network.tensors) {
-      tensors_.emplace_back(tensor.size * streams);
+  /// `constant(tensor)` gives a constant's values.
+  template <class Constant>
+  Interpreter(const Graph& graph, std::size_t streams, std::size_t steps, const Constant& constant)
+      : graph_(graph),
+        streams_(streams),
+        steps_(steps),
+        tensors_(graph.tensors.size()),
+        last_reader_(graph.tensors.size()),
+        last_loop_(graph.sequences.size()),
+        stored_(graph.sequences.size()) {
+    for (std::size_t tensor = 0; tensor < tensors_.size(); ++tensor) {
+      for (const T value : constant(tensor)) {
+        tensors_[tensor].insert(tensors_[tensor].end(), streams, value);
+      }
     }
-    for (const std::vector<T>& constant : constants) {
-      AlignedVector<T>& spread = constants_.emplace_back();
-      for (const T value : constant) {
-        spread.insert(spread.end(), streams, value);
+    for (const Loop& loop : graph.loops) {
+      for (std::size_t index = loop.first; index < loop.end; ++index) {
+        note_uses(loop, index);
       }
     }
   }
 
-  /// Calls `compute(loop, node, operands)` for each node but the stores; after a load it has
-  /// nothing left to do. Returns the output sequences.
+  /// Calls `compute(node index, values)` for each node but the stores; after a load it has nothing
+  /// left to do. Returns the output sequences.
   template <class Compute>
   SequenceValues<T> run(const SequenceValues<T>& inputs, const Compute& compute) {
-    SequenceValues<T> stored(network_.sequences.size());
-    const std::vector<std::size_t> last_loops = last_loops_of_sequences();
-    for (std::size_t loop = 0; loop < network_.loops.size(); ++loop) {
-      const std::vector<Node>& nodes = network_.loops[loop].nodes;
-      const std::size_t steps = network_.loops[loop].steps.value_or(steps_);
-      for (const Node& node : nodes) {
-        if (transfers(node)) {
-          allocate(stored, node.access.sequence);
-        }
-      }
+    for (const Loop& loop : graph_.loops) {
+      open_sequences(loop, inputs);
+      const std::size_t steps = loop.steps.value_or(steps_);
       for (std::size_t step = 0; step < steps; ++step) {
-        for (std::size_t index = 0; index < nodes.size(); ++index) {
-          const Node& node = nodes[index];
-          const std::size_t sequence = node.access.sequence;
-          const std::size_t place = node.access.element(step, steps) * streams_;
-          if (node.kind == Node::Kind::store) {
-            std::copy_n(at(node.inputs[0]), node.inputs[0].size * streams_,
-                        &stored[sequence][place]);
-            continue;
+        for (std::size_t index = loop.first; index < loop.end; ++index) {
+          const Node& node = graph_.nodes[index];
+          const NodeValues<T> values = values_of(node);
+          if (node.transfers()) {
+            transfer(node, node.access.element(step, steps) * streams_, inputs, values);
           }
-          const Operands operands = operands_of(node);
-          if (node.kind == Node::Kind::load) {
-            const auto& from = stored[sequence].empty() ? inputs[sequence] : stored[sequence];
-            std::copy_n(&from[place], operands.count, operands.result);
+          if (node.op != Op::store) {
+            compute(index, values);
           }
-          compute(loop, index, operands);
+          release_maps(index);
         }
       }
-      for (const Node& node : nodes) {
-        const std::size_t sequence = node.access.sequence;
-        if (transfers(node) && last_loops[sequence] == loop &&
-            network_.sequences[sequence].role == Sequence::Role::internal) {
-          stored[sequence] = std::vector<T>();
-        }
-      }
+      close_sequences(loop);
     }
-    for (std::size_t sequence = 0; sequence < stored.size(); ++sequence) {
-      if (network_.sequences[sequence].role == Sequence::Role::output) {
-        allocate(stored, sequence);
-      }
-    }
-    return stored;
+    return std::move(stored_);
   }
 
  private:
-  static bool transfers(const Node& node) {
-    return node.kind == Node::Kind::load || node.kind == Node::Kind::store;
+  void note_uses(const Loop& loop, std::size_t index) {
+    const Node& node = graph_.nodes[index];
+    for (std::size_t input = 0; input < node.inputs.size(); ++input) {
+      last_reader_[node.input(input).tensor] = index;
+    }
+    if (node.transfers()) {
+      last_loop_[node.access.sequence] = &loop;
+    }
   }
 
-  /// A sequence is held only from its first loop to its last, as a deep CNN's maps are large.
-  [[nodiscard]] std::vector<std::size_t> last_loops_of_sequences() const {
-    std::vector<std::size_t> last_loops(network_.sequences.size());
-    for (std::size_t loop = 0; loop < network_.loops.size(); ++loop) {
-      for (const Node& node : network_.loops[loop].nodes) {
-        if (transfers(node)) {
-          last_loops[node.access.sequence] = loop;
-        }
+  // A deep CNN's maps are large, so sequences are held only from their first loop to their last,
+  // and maps only until their last reader.
+  void open_sequences(const Loop& loop, const SequenceValues<T>& inputs) {
+    for (const Node& node : graph_.nodes_of(loop)) {
+      const std::size_t index = node.access.sequence;
+      if (!node.transfers() || !stored_[index].empty()) {
+        continue;
+      }
+      const Sequence& sequence = graph_.sequences[index];
+      if (sequence.role != Sequence::Role::input) {
+        stored_[index].resize(element_count({sequence.elements(steps_), streams_}));
+      } else if (sequence.layout) {
+        stored_[index] = sequence.layout->from_map(inputs[index], streams_);
       }
     }
-    return last_loops;
+  }
+  void close_sequences(const Loop& loop) {
+    for (const Node& node : graph_.nodes_of(loop)) {
+      const std::size_t index = node.access.sequence;
+      if (node.transfers() && last_loop_[index] == &loop &&
+          graph_.sequences[index].role != Sequence::Role::output) {
+        stored_[index] = std::vector<T>();
+      }
+    }
+  }
+  void release_maps(std::size_t index) {
+    const Node& node = graph_.nodes[index];
+    for (std::size_t input = 0; input < node.inputs.size(); ++input) {
+      const std::size_t tensor = node.input(input).tensor;
+      if (last_reader_[tensor] == index && graph_.tensors[tensor].shape.pixels() > 1) {
+        tensors_[tensor] = AlignedVector<T>();
+      }
+    }
   }
 
-  void allocate(SequenceValues<T>& stored, std::size_t index) const {
-    if (const Sequence& sequence = network_.sequences[index];
-        sequence.role != Sequence::Role::input) {
-      stored[index].resize(sequence.elements(steps_) * streams_);
+  void transfer(const Node& node, std::size_t place, const SequenceValues<T>& inputs,
+                const NodeValues<T>& values) {
+    std::vector<T>& stored = stored_[node.access.sequence];
+    if (node.op == Op::store) {
+      std::copy_n(values.inputs[0], node.input(0).size * streams_, &stored[place]);
+    } else {
+      const std::vector<T>& from = stored.empty() ? inputs[node.access.sequence] : stored;
+      std::copy_n(&from[place], values.count, values.result);
     }
   }
 
   T* at(const View& view) {
-    return (view.constant ? constants_ : tensors_)[view.id].data() + view.offset * streams_;
+    AlignedVector<T>& values = tensors_[view.tensor];
+    if (values.empty()) {
+      values.resize(graph_.tensor_of(view).size() * streams_);
+    }
+    return values.data() + view.offset * streams_;
   }
 
-  Operands operands_of(const Node& node) {
-    Operands operands{.result = at(node.result), .count = node.result.size * streams_};
-    for (std::size_t term = 0; term < node.inputs.size(); ++term) {
-      operands.terms[term] = at(node.inputs[term]);
+  NodeValues<T> values_of(const Node& node) {
+    NodeValues<T> values{.streams = streams_, .count = node.result.size * streams_};
+    values.result = node.op == Op::store ? nullptr : at(node.result);
+    for (std::size_t input = 0; input < node.inputs.size(); ++input) {
+      values.inputs[input] = at(node.input(input));
     }
-    if (node.kind == Node::Kind::product && node.inputs[0].overlaps(node.result)) {
-      saved_.assign(operands.terms[0], operands.terms[0] + node.inputs[0].size * streams_);
-      operands.terms[0] = saved_.data();
+    if (node.op == Op::product && node.input(0).overlaps(node.result)) {
+      saved_.assign(values.inputs[0], values.inputs[0] + node.input(0).size * streams_);
+      values.inputs[0] = saved_.data();
     }
-    return operands;
+    return values;
   }
 
-  const Network& network_;
+  const Graph& graph_;
   std::size_t streams_;
   std::size_t steps_;
   std::vector<AlignedVector<T>> tensors_;
-  std::vector<AlignedVector<T>> constants_;
-  AlignedVector<T> saved_;
+  std::vector<std::size_t> last_reader_;  ///< of each tensor
+  std::vector<const Loop*> last_loop_;    ///< that reaches each sequence
+  SequenceValues<T> stored_;
+  AlignedVector<T> saved_;  ///< the input of a product that writes over it
 };
 
 }  // namespace esesim

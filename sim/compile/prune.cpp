@@ -63,11 +63,10 @@ SparseMatrix prune_matrix(const SparseMatrix& weights, double density, std::size
   return pruned;
 }
 
-Network prune(Network network, const Design& design) {
-  const std::size_t groups = design.prune.method == PruneMethod::balanced ? design.sparse.pes : 1;
+Graph prune(Graph graph, const PruneRule& rule) {
   double synthetic_nonzeros = 0;
-  for (Matrix& matrix : network.matrices) {
-    matrix.density = design.prune.density ? design.prune.density : matrix.density;
+  for (Matrix& matrix : graph.matrices) {
+    matrix.density = rule.density ? rule.density : matrix.density;
     synthetic_nonzeros += matrix.weights ? 0
                                          : matrix.density.value_or(1) *
                                                static_cast<double>(matrix.rows * matrix.columns);
@@ -76,17 +75,18 @@ Network prune(Network network, const Design& design) {
     refuse("the workload has {:.3g} non-zero weights, past the limit of {}", synthetic_nonzeros,
            with_commas(most_nonzeros));
   }
-  for (Matrix& matrix : network.matrices) {
+  for (Matrix& matrix : graph.matrices) {
     const double density = matrix.density.value_or(1);
     if (!matrix.weights) {
-      matrix.weights =
-          std::make_shared<SparseMatrix>(synthesise_matrix(matrix, density, groups, design.seed));
+      matrix.seeded = true;
+      matrix.weights = std::make_shared<SparseMatrix>(
+          synthesise_matrix(matrix, density, rule.groups, rule.seed));
     } else if (density < 1) {
       matrix.weights = std::make_shared<SparseMatrix>(
-          prune_matrix(*matrix.weights, density / static_cast<double>(matrix.blocks), groups));
+          prune_matrix(*matrix.weights, density / static_cast<double>(matrix.blocks), rule.groups));
     }
   }
-  return network;
+  return graph;
 }
 
 }  // namespace esesim

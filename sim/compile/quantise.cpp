@@ -1,23 +1,20 @@
 #include "compile/quantise.hpp"
 
-#include <cstdlib>
-
 #include "compile/codebook.hpp"
-#include "compile/reference_kernels.hpp"
 #include "compile/tables.hpp"
+#include "graph/vector_kernels.hpp"
 #include "support/error.hpp"
 
 namespace esesim {
 namespace {
 
-/// Rounds `values` into `fixed`, scaled to fill `bits`, and returns the fraction bits.
-int fit(std::span<const float> values, unsigned bits, std::vector<Value>& fixed) {
-  const int fraction_bits = fraction_bits_for(largest_magnitude(values), bits);
-  fixed.resize(values.size());
+std::vector<Value> rounded(std::span<const float> values, int fraction_bits, unsigned bits) {
+  std::vector<Value> fixed(values.size());
   to_fixed(values, fraction_bits, fixed_limit(bits), fixed.data());
-  return fraction_bits;
+  return fixed;
 }
 
+/// Only a row of more than 65,535 weights could overflow.
 void check_accumulators(const Matrix& matrix, const std::vector<Value>& weights,
                         std::int32_t limit) {
   const SparseMatrix& pattern = *matrix.weights;
@@ -26,78 +23,136 @@ void check_accumulators(const Matrix& matrix, const std::vector<Value>& weights,
     for (std::size_t i = pattern.row_start(row); i < pattern.row_start(row + 1); ++i) {
       reach += std::abs(weights[i]);
     }
-    if (reach * limit >= std::int64_t{1} << 47) {
+    if (reach * limit >= std::int64_t{1} << (accumulator_bits - 1)) {
       refuse(
-          "row {} of {} could overflow a 48-bit accumulator; use fewer weight or activation bits",
-          row, matrix.name);
+          "row {} of {} could overflow a {}-bit accumulator; use fewer weight or activation bits",
+          row, matrix.name, accumulator_bits);
     }
   }
 }
 
-void add_matrix(const Matrix& matrix, const sparse::EntryFormat& format, Tables& tables,
-                Quantised& quantised) {
-  QuantisedMatrix& fixed = quantised.matrices.emplace_back();
-  quantised.scales.matrices.push_back(
-      fit(matrix.weights->values(), format.weight_bits, fixed.values));
-  if (format.codebook_bits > 0) {
-    fixed.codebook = share_weights(fixed.values, format.codebook_bits);
-    fixed.codebook_start = tables.append(fixed.codebook);
-  }
-  check_accumulators(matrix, fixed.values, quantised.limit);
-}
+class Quantiser {
+ public:
+  Quantiser(const Graph& graph, const Ranges& ranges, const Precision& precision)
+      : graph_(graph),
+        ranges_(ranges),
+        precision_(precision),
+        out_{precision, choose_scales(graph, ranges, precision),
+             precision.floating ? INT16_MAX : fixed_limit(precision.activation_bits)},
+        tables_(precision.table_segments) {}
 
-Formula formula_for(const Node& node, const Scales& scales, std::int32_t limit, Tables& tables) {
-  if (node.kind == Node::Kind::load || node.kind == Node::Kind::store) {
-    return {};
-  }
-  const int to = scales.of(node.result);
-  const int from = scales.of(node.inputs[0]);
-  Formula formula{.terms = static_cast<std::uint32_t>(node.inputs.size()), .limit = limit};
-  switch (node.kind) {
-    case Node::Kind::activate:
-      return tables.activation(node.function, from, to, limit);
-    case Node::Kind::product:
-      formula.operation = Operation::narrow;
-      formula.scales[0].right = std::min(scales.matrices[node.matrix] + from - to, 62);
-      return formula;
-    case Node::Kind::multiply:
-      formula.operation = Operation::multiply;
-      formula.scales[0] = Rescale::between(from + scales.of(node.inputs[1]), to);
-      formula.scales[2] =
-          formula.terms == 3 ? Rescale::between(scales.of(node.inputs[2]), to) : Rescale();
-      return formula;
-    default:
-      formula.operation = node.kind == Node::Kind::sum ? Operation::sum : Operation::maximum;
-      for (std::size_t term = 0; term < node.inputs.size(); ++term) {
-        formula.scales.at(term) = Rescale::between(scales.of(node.inputs[term]), to);
-        formula.scales.at(term).factor *= ((node.negated >> term) & 1U) != 0 ? -1 : 1;
+  Quantised run() {
+    for (const Matrix& matrix : graph_.matrices) {
+      add_matrix(matrix, scales_.matrices[out_.matrices.size()]);
+    }
+    for (const Tensor& tensor : graph_.tensors) {
+      out_.constants.push_back(rounded(tensor.values, scales_.tensors[out_.constants.size()],
+                                       precision_.activation_bits));
+    }
+    for (const Node& node : graph_.nodes) {
+      const float range = ranges_.before_function[out_.nodes.size()];
+      NodeFormat& format = out_.nodes.emplace_back();
+      if (!node.transfers()) {
+        format = precision_.rounds_once ? layer_format(node, range) : NodeFormat{formula(node)};
       }
-      return formula;
+    }
+    out_.tables = tables_.words();
+    return std::move(out_);
   }
-}
+
+ private:
+  void add_matrix(const Matrix& matrix, int fraction_bits) {
+    QuantisedMatrix& fixed = out_.matrices.emplace_back();
+    if (!matrix.weights || precision_.floating) {
+      return;
+    }
+    fixed.values = rounded(matrix.weights->values(), fraction_bits, precision_.weight_bits);
+    if (precision_.codebook_bits > 0) {
+      fixed.codebook = share_weights(fixed.values, precision_.codebook_bits);
+      fixed.codebook_start = tables_.append(fixed.codebook);
+    }
+    if (!precision_.rounds_once) {
+      check_accumulators(matrix, fixed.values, out_.limit);
+    }
+  }
+
+  Formula formula(const Node& node) {
+    const int to = scales_.of(node.result);
+    const auto from = [&](std::size_t term) { return scales_.of(node.input(term)); };
+    Formula formula{.terms = static_cast<std::uint32_t>(node.inputs.size()), .limit = out_.limit};
+    switch (node.op) {
+      case Op::activate:
+        return tables_.activation(node.function, from(0), to, out_.limit);
+      case Op::product:
+        formula.operation = Operation::narrow;
+        formula.scales[0].right = std::min(scales_.matrices[node.matrix] + from(0) - to, 62);
+        return formula;
+      case Op::multiply:
+        formula.operation = Operation::multiply;
+        formula.scales[0] = Rescale::between(from(0) + from(1), to);
+        formula.scales[2] = formula.terms == 3 ? Rescale::between(from(2), to) : Rescale();
+        return formula;
+      default:
+        formula.operation = node.op == Op::sum ? Operation::sum : Operation::maximum;
+        for (std::size_t term = 0; term < node.inputs.size(); ++term) {
+          formula.scales.at(term) = Rescale::between(from(term), to);
+          formula.scales.at(term).factor *= ((node.negated >> term) & 1U) != 0 ? -1 : 1;
+        }
+        return formula;
+    }
+  }
+
+  /// `range` is that of the node's result before its function.
+  NodeFormat layer_format(const Node& node, float range) {
+    NodeFormat format{.bias = node.affine.shift};
+    int& from = format.exact_fraction_bits;
+    from = scales_.of(node.input(0)) + (node.has_weights() ? scales_.matrices[node.matrix] : 0);
+    if (node.op == Op::sum) {
+      format.term_scales[1] = std::ldexp(1.0, from - scales_.of(node.input(1)));
+    }
+    // A float holds a fixed-point bias to 24 significant bits.
+    const auto at_scale = [&](double value, int fraction_bits) {
+      return precision_.floating ? value : std::round(std::ldexp(value, fraction_bits));
+    };
+    for (float& bias : format.bias) {
+      bias = static_cast<float>(at_scale(bias, from));
+    }
+    const int to = scales_.of(node.result);
+    Requantise& rule = format.requantise;
+    rule.limit = precision_.floating ? 0 : out_.limit;
+    if (node.function.is_clip()) {
+      rule.scale = std::ldexp(1.0, to - from);
+      rule.low = at_scale(node.function.alpha, to);
+      rule.high = at_scale(node.function.beta, to);
+      return format;
+    }
+    const int table_input = fraction_bits_with_headroom(range, 16);
+    const int table_output =
+        precision_.floating ? table_shape(node.function, table_input).fraction_bits : to;
+    rule.scale = std::ldexp(1.0, table_input - from);
+    rule.table_scale = std::ldexp(1.0, to - table_output);
+    // A table that follows its input's range is never shared, so that values do not decide the
+    // length of the program.
+    Tables own(precision_.table_segments);
+    const bool shared = node.function.has_fixed_table();
+    rule.table =
+        (shared ? tables_ : own).activation(node.function, table_input, table_output, out_.limit);
+    rule.table.table += shared ? 0 : tables_.append(own.words());
+    return format;
+  }
+
+  const Graph& graph_;
+  const Ranges& ranges_;
+  const Precision& precision_;
+  Quantised out_;
+  const Scales& scales_ = out_.scales;
+  Tables tables_;
+};
 
 }  // namespace
 
-Quantised quantise(const Network& network, const Ranges& ranges, const sparse::Params& params) {
-  Quantised quantised;
-  quantised.limit = fixed_limit(params.activation_bits);
-  Tables tables(params.table_segments);
-  for (const Matrix& matrix : network.matrices) {
-    add_matrix(matrix, params.format, tables, quantised);
-  }
-  for (const Constant& constant : network.constants) {
-    quantised.scales.constants.push_back(
-        fit(constant.values, params.activation_bits, quantised.constants.emplace_back()));
-  }
-  choose_tensor_scales(network, ranges, params.activation_bits, quantised.scales);
-  for (const NodeLoop& loop : network.loops) {
-    std::vector<Formula>& formulas = quantised.formulas.emplace_back();
-    for (const Node& node : loop.nodes) {
-      formulas.push_back(formula_for(node, quantised.scales, quantised.limit, tables));
-    }
-  }
-  quantised.tables = tables.words();
-  return quantised;
+Quantised quantise(const Graph& graph, const Ranges& ranges, const Precision& precision) {
+  return Quantiser(graph, ranges, precision).run();
 }
 
 FixedInputs quantise_inputs(const Stimulus& stimulus, const Quantised& quantised) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "common/vector_math.hpp"
+#include "common/requantise.hpp"
 #include "compile/scales.hpp"
-#include "sparse/params.hpp"
+#include "workload/interface.hpp"
 
 namespace esesim {
 
@@ -12,25 +12,37 @@ struct QuantisedMatrix {
   std::uint32_t codebook_start = 0;    ///< among the tables
 };
 
-/// A network's numbers in fixed point. They depend on the widths in the design, and on nothing
-/// that sets its timing.
-struct Quantised {
-  Scales scales;
-  std::int32_t limit = 0;  ///< of a vector element
-  std::vector<QuantisedMatrix> matrices;
-  std::vector<std::vector<Value>> constants;
-  std::vector<std::vector<Formula>> formulas;  ///< [loop][node]
-  std::vector<std::int32_t> tables;
+/// The arithmetic of one node.
+struct NodeFormat {
+  Formula formula = {};  ///< for a vector unit
+
+  // The rest is for a node that rounds once.
+  std::array<double, 2> term_scales = {1, 1};  ///< these align the terms of a sum
+  std::vector<float> bias = {};                ///< at the scale of the exact result
+  int exact_fraction_bits = 0;
+  Requantise requantise = {};
 };
 
-/// Each matrix is scaled from its own range, and its weights round to the nearest. One that rounds
-/// to zero keeps its place in the matrix, and so its entry.
-Quantised quantise(const Network& network, const Ranges& ranges, const sparse::Params& params);
+/// A graph's numbers as an engine holds them. In float32 it has only biases and tables.
+struct Quantised {
+  Precision precision;
+  Scales scales;
+  std::int32_t limit = 0;  ///< of the magnitude of a tensor's elements
+  std::vector<QuantisedMatrix> matrices = {};
+  std::vector<std::vector<Value>> constants = {};  ///< by tensor
+  std::vector<NodeFormat> nodes = {};
+  std::vector<std::int32_t> tables = {};  ///< codebooks, and the segments of activation tables
+};
+
+/// Weights round to the nearest. One that rounds to zero keeps its place in the matrix, and so its
+/// entry. A matrix without weights, as in a run for timing alone, stays without.
+Quantised quantise(const Graph& graph, const Ranges& ranges, const Precision& precision);
 
 struct FixedInputs {
   SequenceValues<Value> values;
   std::uint64_t saturations = 0;
 };
+
 FixedInputs quantise_inputs(const Stimulus& stimulus, const Quantised& quantised);
 
 }  // namespace esesim

@@ -5,7 +5,9 @@
 #include <numeric>
 
 #include "common/types.hpp"
-#include "workload/random.hpp"
+#include "graph/random.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace esesim {
 namespace {
@@ -41,6 +43,27 @@ std::vector<std::uint32_t> row_counts(const Matrix& matrix, double density, std:
 }
 
 }  // namespace
+
+std::shared_ptr<const SparseMatrix> dense_weights(const Graph& graph, const Node& node,
+                                                  unsigned seed) {
+  const Matrix& matrix = graph.matrices[node.matrix];
+  const std::size_t count = matrix.rows * matrix.columns;
+  if (count > most_nonzeros) {
+    refuse("{} has {} weights with its zeros, past the limit of {}", matrix.name,
+           with_commas(count), with_commas(most_nonzeros));
+  }
+  if (matrix.weights) {
+    return with_zeros(matrix.weights);
+  }
+  // The draws have a mean square of 7/16, and a rectifier drops half of the output's.
+  const bool rectifies = node.function.is_clip() && node.function.alpha == 0;
+  const auto scale = static_cast<float>(
+      std::sqrt((rectifies ? 32.0 : 16.0) / 7 / static_cast<double>(matrix.columns)));
+  std::vector<float> values(count);
+  Random random(seed, matrix.name);
+  std::ranges::generate(values, [&] { return scale * random.signed_unit(0.25F); });
+  return std::make_shared<SparseMatrix>(std::move(values), matrix.columns);
+}
 
 std::size_t kept_in_group(std::size_t rows, std::size_t columns, double density, std::size_t group,
                           std::size_t groups) {

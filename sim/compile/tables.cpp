@@ -3,23 +3,20 @@
 #include <bit>
 #include <cmath>
 
-#include "compile/reference_kernels.hpp"
 #include "compile/scales.hpp"
+#include "graph/vector_kernels.hpp"
 
 namespace esesim {
 
 /// Sigmoid and tanh are ESE's: on [-64, 64] and [-128, 128], with 15 fraction bits. Any other table
 /// covers all that its input can hold, or as much of it as the function varies over.
 TableShape table_shape(const Function& function, int input_fraction_bits) {
-  if (function.kind == Function::Kind::sigmoid || function.kind == Function::Kind::tanh) {
-    return {function.kind == Function::Kind::sigmoid ? 6 : 7, 15};
+  if (function.has_fixed_table()) {
+    return {function.row == Function::sigmoid_row ? 6 : 7, 15};
   }
   int reach_bits = 15 - input_fraction_bits;
-  if (function.kind == Function::Kind::erf) {
-    reach_bits = std::min(reach_bits, 2);
-  } else if (function.kind == Function::Kind::hard_sigmoid && function.alpha != 0) {
-    const double corner = std::max(function.beta, 1 - function.beta) / double{function.alpha};
-    reach_bits = std::min(reach_bits, std::ilogb(corner) + 1);
+  if (const auto flat_from = function_definitions()[function.row].flat_from) {
+    reach_bits = std::min(reach_bits - 1, std::ilogb(flat_from(function.alpha, function.beta))) + 1;
   }
   reach_bits = std::clamp(reach_bits, -64, 127);
   const float reach = std::ldexp(1.0F, reach_bits);
@@ -30,7 +27,7 @@ TableShape table_shape(const Function& function, int input_fraction_bits) {
 
 Formula Tables::activation(const Function& function, int from, int to, std::int32_t limit) {
   Formula formula{.terms = 1, .limit = limit};
-  if (function.kind == Function::Kind::clip) {
+  if (function.is_clip()) {
     const auto bound = [&](double value) {
       return static_cast<std::int32_t>(
           std::clamp(std::round(std::ldexp(value, to)), -0x1p30, 0x1p30));

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "common/vector_math.hpp"
-#include "workload/function.hpp"
+#include "graph/function.hpp"
 
 namespace esesim {
 

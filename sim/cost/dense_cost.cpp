@@ -1,8 +1,8 @@
 #include "cost/dense_cost.hpp"
 
-#include "compile/dense/tiling.hpp"
-#include "compile/dense/weight_layout.hpp"
 #include "cost/cost.hpp"
+#include "engines/dense/compile/tiling.hpp"
+#include "engines/dense/compile/weight_layout.hpp"
 #include "support/json.hpp"
 
 namespace esesim {
@@ -49,7 +49,7 @@ std::vector<StageNeeds> needs_of(const dense::Plan& plan) {
     needs.weight_bytes += weight_bytes;
     needs.adds |= pass.residual.maps > 0;
     std::uint64_t tables = 0;
-    for (const dense::Finish* rule : {&pass.first, &pass.after_add, &pass.after_pooling}) {
+    for (const Requantise* rule : {&pass.first, &pass.after_add, &pass.after_pooling}) {
       tables += rule->table.operation != Operation::none ? 1 : 0;
     }
     needs.tables = std::max(needs.tables, tables);
@@ -129,7 +129,7 @@ void add_dense_cost(Json& report, const Design& design, const dense::CompiledCnn
   }
   add_map_rams(resources.rams, plan);
   if (!design.dense.pipelined()) {  // the lanes' copies are filled from here, layer by layer
-    resources.rams.push_back({"tables", 1, compiled.formats.tables.size(), 32});
+    resources.rams.push_back({"tables", 1, compiled.quantised.tables.size(), 32});
   }
   resources.multipliers = design.dense.floating() ? 0 : multipliers;
   resources.dsps = design.dense.floating() ? multipliers * dsps_of_a_float_mac : 0;

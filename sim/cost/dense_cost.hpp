@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compile/dense/dense_compiler.hpp"
+#include "engines/dense/compile/dense_compiler.hpp"
 #include "netlist/board_result.hpp"
 #include "support/json_fwd.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "compile/schedule.hpp"
+#include "engines/sparse/compile/schedule.hpp"
 
 namespace esesim {
 namespace {
@@ -18,13 +18,14 @@ struct Lifetime {
 
 class LifetimeFinder {
  public:
-  explicit LifetimeFinder(const Network& network) : lifetimes_(network.tensors.size()) {
-    for (const NodeLoop& loop : network.loops) {
-      const std::vector<PhasePlan> plans = schedule(loop.nodes);
+  explicit LifetimeFinder(const Graph& network)
+      : network_(network), lifetimes_(network.tensors.size()) {
+    for (const Loop& loop : network.loops) {
+      const std::vector<PhasePlan> plans = schedule(network.nodes_of(loop));
       loop_first_ = phase_;
       loop_last_ = phase_ + plans.size() - 1;
       for (const PhasePlan& plan : plans) {
-        visit(loop.nodes, plan);
+        visit(network.nodes_of(loop), plan);
         ++phase_;
       }
     }
@@ -34,28 +35,28 @@ class LifetimeFinder {
   [[nodiscard]] std::size_t phases() const { return phase_; }
 
  private:
-  void visit(const std::vector<Node>& nodes, const PhasePlan& plan) {
+  void visit(std::span<const Node> nodes, const PhasePlan& plan) {
     for (const std::size_t load : plan.loads) {
       write(nodes[load].result);
-      lifetimes_[nodes[load].result.id].leaves_chain = true;
+      lifetimes_[nodes[load].result.tensor].leaves_chain = true;
     }
     if (plan.product) {
-      read(nodes[*plan.product].inputs[0], true);
+      read(nodes[*plan.product].input(0), true);
     }
     for (const auto& slot : plan.vector) {
       if (!slot) {
         continue;
       }
       const Node& node = nodes[slot->node];
-      for (const View& input : node.inputs) {
-        if (node.kind != Node::Kind::product) {  // Assemble reads the PEs' sums
-          read(input, false);
+      for (const Views& input : node.inputs) {
+        if (node.op != Op::product) {  // Assemble reads the PEs' sums
+          read(input.list()[0], false);
         }
       }
       write(node.result);
     }
     for (const std::size_t store : plan.stores) {
-      read(nodes[store].inputs[0], true);
+      read(nodes[store].input(0), true);
     }
   }
 
@@ -64,19 +65,20 @@ class LifetimeFinder {
     lifetime.last = std::max(lifetime.last, last);
   }
   void write(const View& view) {
-    hold(lifetimes_[view.id], phase_, phase_);
-    lifetimes_[view.id].written += view.size;
+    hold(lifetimes_[view.tensor], phase_, phase_);
+    lifetimes_[view.tensor].written += view.size;
   }
   void read(const View& view, bool outside_chain) {
-    if (view.constant) {
+    if (network_.tensor_of(view).constant()) {
       return;
     }
-    Lifetime& lifetime = lifetimes_[view.id];
+    Lifetime& lifetime = lifetimes_[view.tensor];
     const bool outlives_step = lifetime.written < view.size || lifetime.first < loop_first_;
     hold(lifetime, outlives_step ? loop_first_ : phase_, outlives_step ? loop_last_ : phase_);
     lifetime.leaves_chain |= outside_chain || outlives_step;
   }
 
+  const Graph& network_;
   std::vector<Lifetime> lifetimes_;
   std::size_t phase_ = 0;
   std::size_t loop_first_ = 0;
@@ -85,7 +87,7 @@ class LifetimeFinder {
 
 }  // namespace
 
-std::vector<std::uint64_t> vector_buffers(const Network& network) {
+std::vector<std::uint64_t> vector_buffers(const Graph& network) {
   const LifetimeFinder finder(network);
   std::vector<std::vector<std::size_t>> starting(finder.phases());
   for (std::size_t tensor = 0; tensor < network.tensors.size(); ++tensor) {
@@ -96,7 +98,7 @@ std::vector<std::uint64_t> vector_buffers(const Network& network) {
   }
   // The k-th buffer is as large as the k-th largest live vector ever is.
   const auto size = [&](std::size_t tensor) -> std::uint64_t {
-    return network.tensors[tensor].size;
+    return network.tensors[tensor].size();
   };
   std::vector<std::uint64_t> buffers;
   std::vector<std::size_t> live;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "workload/network.hpp"
+#include "graph/graph.hpp"
 
 namespace esesim {
 
@@ -11,6 +11,6 @@ namespace esesim {
 ///
 /// A vector holds a buffer from the phase that writes it to the last that reads it, and state holds
 /// one all the time. A vector that only passes down the chain within one phase needs none.
-std::vector<std::uint64_t> vector_buffers(const Network& network);
+std::vector<std::uint64_t> vector_buffers(const Graph& network);
 
 }  // namespace esesim

@@ -69,11 +69,14 @@ Json write_sequences(ExportFolder& folder, std::string_view subfolder, const Com
                      const SequenceValues<Value>& sequences) {
   Json list = Json::array();
   for (std::size_t index = 0; index < sequences.size(); ++index) {
-    const std::vector<Value>& values = sequences[index];
-    if (values.empty()) {
+    if (sequences[index].empty()) {
       continue;
     }
     const Sequence& sequence = compiled.network.sequences[index];
+    const bool needs_layout = sequence.layout && sequence.role == Sequence::Role::input;
+    const std::vector<Value> values =
+        needs_layout ? sequence.layout->from_map(sequences[index], compiled.streams)
+                     : sequences[index];
     const std::string name =
         fmt::format("{}/{}.hex", subfolder, export_file_name(list.size(), sequence.name));
     HexFile file(folder.add(name), 8 * sizeof(Value));
@@ -92,11 +95,13 @@ Json write_sequences(ExportFolder& folder, std::string_view subfolder, const Com
   return list;
 }
 
-template <class Named>
-Json named_scales(const std::vector<Named>& things, const std::vector<int>& fraction_bits) {
+Json named_scales(const Compiled& compiled, bool constants) {
   Json list = Json::array();
-  for (const Named& thing : things) {
-    list.push_back({{"name", thing.name}, {"fraction_bits", fraction_bits[list.size()]}});
+  for (std::size_t index = 0; index < compiled.network.tensors.size(); ++index) {
+    if (const Tensor& tensor = compiled.network.tensors[index]; tensor.constant() == constants) {
+      list.push_back(
+          {{"name", tensor.name}, {"fraction_bits", compiled.quantised.scales.tensors[index]}});
+    }
   }
   return list;
 }
@@ -116,12 +121,12 @@ Json export_job(ExportFolder& folder, const Job& job, const Compiled& compiled) 
                    {"streams", compiled.streams},
                    {"steps", compiled.steps},
                    {"rounds", compiled.executable.layout.rounds()},
-                   {"on_host", job.workload.host_notes},
+                   {"on_host", job.workload.interface->host_work()},
                    {"saturations", expected.saturations + compiled.inputs.saturations},
                    {"entry_bits", design.sparse.format.entry_bits()},
                    {"program_address", image.program},
                    {"memory_words", ceil_div(image.end, design.port.word_bytes())}};
-  manifest["masks"] = export_masks(folder, job.workload.network, compiled.network);
+  manifest["masks"] = export_masks(folder, compiled.network.matrices);
   manifest["matrices"] = export_matrices(folder, compiled, design.sparse);
 
   const std::vector<Region> finished = finished_regions(compiled, expected.outputs);
@@ -131,9 +136,8 @@ Json export_job(ExportFolder& folder, const Job& job, const Compiled& compiled) 
 
   manifest["inputs"] = write_sequences(folder, "inputs", compiled, compiled.inputs.values);
   manifest["outputs"] = write_sequences(folder, "outputs", compiled, expected.outputs);
-  manifest["vectors"] = named_scales(compiled.network.tensors, compiled.quantised.scales.tensors);
-  manifest["constants"] =
-      named_scales(compiled.network.constants, compiled.quantised.scales.constants);
+  manifest["vectors"] = named_scales(compiled, false);
+  manifest["constants"] = named_scales(compiled, true);
 
   OutputFile arrays(folder.add("expected.npz"));
   write_arrays(arrays, job.workload.interface->present(job.workload.network, job.stimulus,

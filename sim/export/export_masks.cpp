@@ -57,10 +57,9 @@ std::string mask_npy(const MaskParts& parts, const Shape& shape) {
 
 }  // namespace
 
-Json export_masks(ExportFolder& folder, const Network& original, const Network& pruned) {
-  std::vector<Matrix> matrices = original.matrices;  // the compiler may add a column for the bias
-  for (std::size_t index = 0; index < matrices.size(); ++index) {
-    matrices[index].weights = pruned.matrices[index].weights;
+Json export_masks(ExportFolder& folder, std::vector<Matrix> matrices) {
+  for (Matrix& matrix : matrices) {
+    matrix.columns -= matrix.has_bias_column ? 1 : 0;
   }
   Json list = Json::array();
   std::map<std::string, std::string> members;

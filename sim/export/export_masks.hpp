@@ -1,12 +1,12 @@
 #pragma once
 
 #include "export/export_folder.hpp"
-#include "workload/network.hpp"
+#include "graph/graph.hpp"
 
 namespace esesim {
 
 /// Writes `masks.npz`: for each tensor that the matrices came from, true where a weight was kept.
 /// Returns the manifest's `masks`.
-Json export_masks(ExportFolder& folder, const Network& original, const Network& pruned);
+Json export_masks(ExportFolder& folder, std::vector<Matrix> matrices);
 
 }  // namespace esesim

@@ -4,8 +4,8 @@
 
 #include "common/bits.hpp"
 #include "compile/fixed_reference.hpp"
-#include "compile/reference_kernels.hpp"
 #include "export/hex_file.hpp"
+#include "graph/vector_kernels.hpp"
 #include "support/json.hpp"
 
 namespace esesim {
@@ -21,49 +21,30 @@ struct ProductCase {
   std::vector<Value> result = {};
 };
 
-/// Runs the reference on a copy of the network that also stores each product's operand and result.
+/// Runs the reference again on the first stream, and watches each product.
 std::vector<ProductCase> product_cases(const Compiled& compiled) {
-  Network network = compiled.network;
-  Quantised quantised = compiled.quantised;
-  std::vector<ProductCase> cases;
-  for (std::size_t loop = 0; loop < network.loops.size(); ++loop) {
-    std::vector<Node>& nodes = network.loops[loop].nodes;
-    std::vector<Formula>& formulas = quantised.formulas[loop];
-    const auto tap = [&](const View& view) {
-      nodes.push_back({.kind = Node::Kind::store,
-                       .inputs = {view},
-                       .access = {.sequence = network.sequences.size()}});
-      formulas.emplace_back();
-      network.sequences.push_back({"", Sequence::Role::output, view.size, 1});
-    };
-    formulas.clear();
-    auto formula = compiled.quantised.formulas[loop].begin();
-    for (const Node& node : std::exchange(nodes, {})) {
-      const bool product = node.kind == Node::Kind::product;
-      if (product) {
-        cases.push_back({node, *formula});
-        tap(node.inputs[0]);
-      }
-      nodes.push_back(node);
-      formulas.push_back(*formula++);
-      if (product) {
-        tap(node.result);
-      }
-    }
-  }
-  SequenceValues<Value> first_stream(network.sequences.size());
-  for (std::size_t sequence = 0; sequence < compiled.inputs.values.size(); ++sequence) {
-    const std::vector<Value>& values = compiled.inputs.values[sequence];
+  SequenceValues<Value> first_stream;
+  for (const std::vector<Value>& values : compiled.inputs.values) {
+    first_stream.emplace_back();
     for (std::size_t i = 0; i < values.size(); i += compiled.streams) {
-      first_stream[sequence].push_back(values[i]);
+      first_stream.back().push_back(values[i]);
     }
   }
-  FixedRun run = run_fixed(network, quantised, first_stream, 1, compiled.steps);
-  std::size_t tapped = compiled.network.sequences.size();
-  for (ProductCase& product : cases) {
-    product.input = std::move(run.outputs[tapped++]);
-    product.result = std::move(run.outputs[tapped++]);
-  }
+  const Quantised& quantised = compiled.quantised;
+  const auto integers = [&](const std::vector<float>& reals, const View& view) {
+    std::vector<Value> values(reals.size());
+    to_fixed(reals, quantised.scales.of(view), quantised.limit, values.data());
+    return values;
+  };
+  std::vector<ProductCase> cases(compiled.network.matrices.size());
+  run_fixed(compiled.network, quantised, first_stream, 1, compiled.steps,
+            [&](const NodeStep& step) {
+              if (const Node& node = compiled.network.nodes[step.node]; node.op == Op::product) {
+                cases[node.matrix] = {node, quantised.nodes[step.node].formula,
+                                      integers(step.inputs[0], node.input(0)),
+                                      integers(step.result, node.result)};
+              }
+            });
   return cases;
 }
 
@@ -152,7 +133,7 @@ Json export_matrices(ExportFolder& folder, const Compiled& compiled, const spars
                     {"entries", executable.matrices[index].entries},
                     {"pe_entries", counts},
                     {"weight_fraction_bits", scales.matrices[index]},
-                    {"input_fraction_bits", scales.of(product.node.inputs[0])},
+                    {"input_fraction_bits", scales.of(product.node.input(0))},
                     {"result_fraction_bits", scales.of(product.node.result)},
                     {"shift", product.formula.scales[0].right}});
   }

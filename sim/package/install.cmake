@@ -16,7 +16,8 @@ set_target_properties(esesim_compiler PROPERTIES EXPORT_NAME compiler)
 install(TARGETS esesim_models EXPORT esesimTargets INCLUDES DESTINATION ${headers}/models)
 install(TARGETS esesim_compiler EXPORT esesimTargets INCLUDES DESTINATION ${headers}/sim)
 install(DIRECTORY models DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp)
-install(DIRECTORY sim/support sim/config sim/workload sim/compile DESTINATION ${headers}/sim
+install(DIRECTORY sim/support sim/config sim/graph sim/workload sim/compile sim/engines
+  sim/engines/sparse/include/compile DESTINATION ${headers}/sim
   FILES_MATCHING PATTERN *.hpp)
 install(EXPORT esesimTargets NAMESPACE esesim:: DESTINATION ${package})
 write_basic_package_version_file(esesimConfigVersion.cmake COMPATIBILITY SameMinorVersion)

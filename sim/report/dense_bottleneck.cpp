@@ -87,7 +87,7 @@ std::vector<Cause> pipeline_causes(const Json& layers, const DenseRemedies& reme
 
 }  // namespace
 
-void add_dense_bottleneck(Json& report, const Design& design, const Cnn& cnn,
+void add_dense_bottleneck(Json& report, const Design& design, const Graph& cnn,
                           const dense::Plan& plan, const DenseResult& result) {
   const DenseRemedies remedies(design, cnn, plan, result);
   add_bottleneck(report,

@@ -74,7 +74,7 @@ std::string stage_text(const dense::Unroll& unroll) {
 
 }  // namespace
 
-DenseRemedies::DenseRemedies(const Design& design, const Cnn& cnn, const dense::Plan& plan,
+DenseRemedies::DenseRemedies(const Design& design, const Graph& cnn, const dense::Plan& plan,
                              const DenseResult& result)
     : design_(design),
       params_(design.dense),
@@ -163,8 +163,8 @@ Remedy DenseRemedies::wider_stages() const {
   std::vector<double> parallel_savings(counts_.size());
   std::vector<std::string> stages;
   for (std::size_t pass = 0; pass < counts_.size(); ++pass) {
-    const CnnLayer& layer = cnn_.layers[plan_.layers[pass].first];
-    if (layer.kind != CnnLayer::Kind::convolution) {
+    const Node& layer = cnn_.nodes[plan_.layers[pass].first];
+    if (!layer.has_weights()) {
       continue;
     }
     const EngineShape& engine = plan_.engine_of(pass);
@@ -228,13 +228,14 @@ Remedy DenseRemedies::wider_memory(double waited_cycles, double port_bytes,
 /// For waits that are for single accesses, which no width shortens.
 Remedy DenseRemedies::more_on_chip(double waited_cycles) const {
   std::uint64_t map_bytes = 0;
+  const std::vector<std::size_t> ports = cnn_.tensors_of_sequences();
   bool maps_off_chip = false;
   bool weights = false;
   for (std::size_t pass = 0; pass < plan_.passes.size(); ++pass) {
     weights |= plan_.passes[pass].kind != Pass::Kind::bypass;
     const std::size_t map = plan_.layers[pass].output;
-    if (std::ranges::count(cnn_.outputs, map, &CnnPort::map) == 0) {
-      map_bytes += cnn_.maps[map].size() * params_.map_bytes();
+    if (std::ranges::count(ports, map) == 0) {
+      map_bytes += cnn_.tensors[map].size() * params_.map_bytes();
       maps_off_chip |= !plan_.passes[pass].output.on_chip;
     }
   }

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "compile/dense/plan.hpp"
+#include "engines/dense/compile/plan.hpp"
 #include "netlist/dense_netlist.hpp"
 #include "report/memory_limits.hpp"
 
@@ -12,7 +12,7 @@ namespace esesim {
 /// and the post unit work side by side, so each remedy saves only what the others leave it.
 class DenseRemedies {
  public:
-  DenseRemedies(const Design& design, const Cnn& cnn, const dense::Plan& plan,
+  DenseRemedies(const Design& design, const Graph& cnn, const dense::Plan& plan,
                 const DenseResult& result);
 
   [[nodiscard]] Remedy wider_engine() const;
@@ -32,7 +32,7 @@ class DenseRemedies {
 
   const Design& design_;
   const dense::Params& params_;
-  const Cnn& cnn_;
+  const Graph& cnn_;
   const dense::Plan& plan_;
   const DenseResult& result_;
   const std::vector<PassCounts>& counts_;

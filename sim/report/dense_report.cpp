@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compile/dense/weight_layout.hpp"
 #include "dense/steps.hpp"
+#include "engines/dense/compile/weight_layout.hpp"
 #include "report/dense_bottleneck.hpp"
 #include "report/run_report.hpp"
 #include "report/statistics_report.hpp"
@@ -63,7 +63,7 @@ Json roofline_json(const Design& design, const RooflineWork& work) {
   return point;
 }
 
-Json pass_json(const Design& design, const Cnn& cnn, const dense::Plan& plan, std::size_t index,
+Json pass_json(const Design& design, const Graph& cnn, const dense::Plan& plan, std::size_t index,
                const DenseResult& result) {
   const PassCounts& counts = result.passes[index];
   const dense::Pass& pass = plan.passes[index];
@@ -79,11 +79,11 @@ Json pass_json(const Design& design, const Cnn& cnn, const dense::Plan& plan, st
   Json with = Json::array();
   for (const auto& layer : {fused.add, fused.pool}) {
     if (layer && *layer != fused.first) {
-      with.push_back(cnn.layers[*layer].name);
+      with.push_back(cnn.tensors[*layer].name);
     }
   }
   const char* unit = engine.convolver() ? "convolver" : "array";
-  return {{"name", cnn.layers[fused.first].name},
+  return {{"name", cnn.tensors[fused.first].name},
           {"macs", counts.macs},
           {"cycles", cycles},
           {"fused", with},
@@ -122,7 +122,7 @@ void add_multiplier_shares(Json& report, const dense::Plan& plan, const DenseRes
   report["utilisation"] = {{"percent", used}};
 }
 
-void add_dense_rates(Json& report, const Design& design, const Cnn& cnn, const dense::Plan& plan,
+void add_dense_rates(Json& report, const Design& design, const Graph& cnn, const dense::Plan& plan,
                      const DenseResult& result, const SteadyState& steady) {
   add_latency(report, design, result.board.cycles, steady);
   const double images = as_real(result.images());
@@ -132,7 +132,7 @@ void add_dense_rates(Json& report, const Design& design, const Cnn& cnn, const d
   double declared = 0;
   for (std::size_t index = 0; index < plan.passes.size(); ++index) {
     whole.macs += as_real(result.passes[index].macs) / images;
-    declared += as_real(cnn.multiply_adds(cnn.layers[plan.layers[index].first]));
+    declared += as_real(cnn.nodes[plan.layers[index].first].multiply_adds());
   }
   for (const dense::StageShape& stage : plan.setup.stages) {
     whole.multipliers += as_real(stage.engine.multipliers());
@@ -174,7 +174,7 @@ ImageTraffic steady_traffic(const Design& design, const dense::Plan& plan,
   return {run.bytes / images, run.least_cycles / images};
 }
 
-void add_dense_report(Json& report, const Design& design, const Cnn& cnn, const dense::Plan& plan,
+void add_dense_report(Json& report, const Design& design, const Graph& cnn, const dense::Plan& plan,
                       const DenseResult& result, const SteadyState& steady) {
   add_dense_rates(report, design, cnn, plan, result, steady);
   report["stalls"]["fifo_full"] = 0;  // so that it comes first, as in every engine's report

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compile/dense/plan.hpp"
+#include "engines/dense/compile/plan.hpp"
 #include "netlist/dense_netlist.hpp"
 #include "report/run_report.hpp"
 
@@ -15,7 +15,7 @@ ImageTraffic steady_traffic(const Design& design, const dense::Plan& plan,
                             const DenseResult& result);
 
 /// Adds a dense run's keys, from `cycles` to `bottleneck`. docs/dense.md defines them.
-void add_dense_report(Json& report, const Design& design, const Cnn& cnn, const dense::Plan& plan,
+void add_dense_report(Json& report, const Design& design, const Graph& cnn, const dense::Plan& plan,
                       const DenseResult& result, const SteadyState& steady);
 
 }  // namespace esesim

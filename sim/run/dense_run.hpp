@@ -4,8 +4,8 @@
 
 namespace esesim {
 
-/// Makes the job's workload a CNN, and reads or synthesises its images.
-void prepare_dense(Job& job);
+/// The workload as a CNN whose images are steps, or a refusal.
+Workload as_dense_workload(Workload workload);
 
 /// A job on the tiled array or the convolver. Adds the engine's keys to `report`, and returns the
 /// CPU seconds in the SystemC kernel.

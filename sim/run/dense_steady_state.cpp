@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compile/dense/dense_compiler.hpp"
+#include "engines/dense/compile/dense_compiler.hpp"
 #include "run/settling.hpp"
 #include "run/steady_state.hpp"
 
@@ -44,7 +44,7 @@ StepTiming time_pipeline(const Design& design, const dense::Plan& plan, const De
 
 }  // namespace
 
-SteadyState dense_steady_state(const Job& job, const Cnn& cnn, const dense::Plan& plan,
+SteadyState dense_steady_state(const Job& job, const Graph& cnn, const dense::Plan& plan,
                                const DenseResult& result) {
   const Design& design = job.request.design;
   SteadyState steady;
@@ -60,7 +60,7 @@ SteadyState dense_steady_state(const Job& job, const Cnn& cnn, const dense::Plan
     return steady;  // nothing follows a file's only image
   }
   settle(timing, plan.setup.stages.size(), [&](std::uint64_t images) {
-    dense::CompiledCnn longer = dense::compile_dense(cnn, {{images}, {}}, design, {nullptr, false});
+    dense::CompiledCnn longer = dense::compile_dense(cnn, {1, images}, design, {nullptr, false});
     return time(simulate_dense(design, longer.plan.setup, std::move(longer.image), {}, {}));
   });
   return steady;

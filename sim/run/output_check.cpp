@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "compile/fixed_reference.hpp"
+#include "compile/float_reference.hpp"
+#include "compile/losses.hpp"
+#include "graph/vector_kernels.hpp"
 #include "report/text_lines.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
@@ -19,12 +23,74 @@ Json ruin_warning(const Check& check) {
       figure_text(check.unpruned_error.percent()), most_error_percent, check.worst_loss);
 }
 
+std::string loss_text(const WorstLoss& loss, const PrecisionKeys& keys) {
+  const std::array<std::string, 5> causes = {
+      "pruning (try prune.density)",
+      fmt::format("the rounding of its weights (try {})", keys.weights),
+      "saturation (try a --calibration that covers the input)",
+      fmt::format("rounding (try {})", keys.rounding),
+      fmt::format("its activation table (try {})", keys.table)};
+  return fmt::format("{} lost most: {}% to {}.", loss.tensor, figure_text(loss.percent),
+                     causes.at(static_cast<std::size_t>(loss.cause)));
+}
+
+template <class Number>
+Difference error_against(const SequenceValues<float>& exact, const SequenceValues<Number>& outputs,
+                         const Scales& scales) {
+  Difference error;
+  for (std::size_t sequence = 0; sequence < outputs.size(); ++sequence) {
+    if constexpr (std::is_same_v<Number, float>) {
+      error += difference(outputs[sequence], exact[sequence]);
+    } else {
+      error += difference(outputs[sequence], scales.sequences[sequence], exact[sequence]);
+    }
+  }
+  return error;
+}
+
 }  // namespace
 
-void Check::add_output(std::span<const std::byte> bytes, int fraction_bits) {
-  const std::string chain = output_hash + hash_bytes(bytes) + std::to_string(fraction_bits);
-  output_hash = hash_bytes(std::as_bytes(std::span(chain)));
+template <class Number>
+Check check_outputs(CompiledValues& compiled, const Stimulus& stimulus,
+                    const SequenceValues<Number>& outputs, const PrecisionKeys& keys) {
+  const Graph& graph = compiled.network;
+  const Quantised& quantised = compiled.quantised;
+  Check check;
+  check.synthetic_weights = graph.has_synthetic_weights();
+  check.error = error_against(compiled.float_outputs, outputs, quantised.scales);
+  if constexpr (std::is_same_v<Number, float>) {
+    check.bit_exact =
+        outputs == (quantised.tables.empty() ? compiled.float_outputs
+                                             : run_float(graph, stimulus, &quantised).outputs);
+  } else {
+    compiled.float_outputs = {};  // to make room for the next reference's
+    const FixedRun reference =
+        run_fixed(graph, quantised, compiled.inputs.values, compiled.streams, compiled.steps);
+    check.bit_exact = outputs == reference.outputs;
+    check.saturations = reference.saturations + compiled.inputs.saturations;
+  }
+  check.unpruned_error = compiled.unpruned
+                             ? error_against(run_float(*compiled.unpruned, stimulus).outputs,
+                                             outputs, quantised.scales)
+                             : check.error;
+  for (std::size_t sequence = 0; sequence < outputs.size(); ++sequence) {
+    if (!outputs[sequence].empty()) {
+      const std::string chain = check.output_hash +
+                                hash_bytes(std::as_bytes(std::span(outputs[sequence]))) +
+                                std::to_string(quantised.scales.sequences[sequence]);
+      check.output_hash = hash_bytes(std::as_bytes(std::span(chain)));
+    }
+  }
+  if (!check.keeps_answers()) {
+    check.worst_loss = loss_text(find_worst_loss(compiled, stimulus), keys);
+  }
+  return check;
 }
+
+template Check check_outputs(CompiledValues&, const Stimulus&, const SequenceValues<Value>&,
+                             const PrecisionKeys&);
+template Check check_outputs(CompiledValues&, const Stimulus&, const SequenceValues<float>&,
+                             const PrecisionKeys&);
 
 Json check_json(const std::optional<Check>& check) {
   const Check found = check.value_or(Check());

@@ -5,7 +5,8 @@
 #include <span>
 #include <string>
 
-#include "compile/difference.hpp"
+#include "compile/compiled_values.hpp"
+#include "graph/difference.hpp"
 #include "support/json_fwd.hpp"
 
 namespace esesim {
@@ -27,9 +28,20 @@ struct Check {
   [[nodiscard]] bool keeps_answers() const {
     return synthetic_weights || unpruned_error.percent() <= most_error_percent;
   }
-  /// Takes one more output into the hash.
-  void add_output(std::span<const std::byte> bytes, int fraction_bits);
 };
+
+/// The design's keys that would shrink each kind of loss.
+struct PrecisionKeys {
+  std::string weights;
+  std::string rounding;
+  std::string table;
+};
+
+/// Holds the `outputs` that the hardware left in memory to both references. `Number` is `Value`,
+/// or `float` for hardware in float32. `saturations` counts the reference's and the inputs'.
+template <class Number>
+Check check_outputs(CompiledValues& compiled, const Stimulus& stimulus,
+                    const SequenceValues<Number>& outputs, const PrecisionKeys& keys);
 
 /// The report's `check`. Without values, every key is null.
 Json check_json(const std::optional<Check>& check);

@@ -11,7 +11,6 @@
 #include "support/npz.hpp"
 #include "support/stopwatch.hpp"
 #include "support/version.hpp"
-#include "workload/lowering/lowering.hpp"
 
 namespace esesim {
 namespace {
@@ -57,18 +56,17 @@ Job prepare(RunRequest request) {
 Job prepare(RunRequest request, Workload workload) {
   Job job{std::move(request), std::move(workload), {}};
   const Design& design = job.request.design;
+  std::size_t streams = design.sparse.channels;
+  std::optional<std::size_t> steps = job.request.steps;
   if (design.engine != EngineKind::sparse) {
-    prepare_dense(job);
-    return job;
-  }
-  if (job.workload.cnn && job.workload.network.loops.empty()) {
-    lower_to_products(job.workload, design.seed);
+    job.workload = as_dense_workload(std::move(job.workload));
+    streams = 1;
+    steps = steps.value_or(design.dense.images);
   }
   job.stimulus =
       job.request.input
           ? read_stimulus(job.workload, *job.request.input, job.request.steps)
-          : job.workload.interface->synthesise(job.workload.network, design.sparse.channels,
-                                               job.request.steps, design.seed);
+          : job.workload.interface->synthesise(job.workload.network, streams, steps, design.seed);
   if (job.request.calibration) {
     job.calibration = read_stimulus(job.workload, *job.request.calibration, std::nullopt);
   }
@@ -84,7 +82,7 @@ Json run(const Job& job, Arrays* outputs) {
                  {"config", config_json(job)}};
   report["workload"] = {{"name", job.workload.name},
                         {"streams", job.stimulus.streams},
-                        {"on_host", job.workload.host_notes}};
+                        {"on_host", job.workload.interface->host_work()}};
   const double simulate_s = job.request.design.engine == EngineKind::sparse
                                 ? run_sparse(job, report, outputs)
                                 : run_dense(job, report, outputs);

@@ -6,7 +6,6 @@
 #include "config/design.hpp"
 #include "netlist/board_result.hpp"
 #include "support/json_fwd.hpp"
-#include "workload/images.hpp"
 #include "workload/workload.hpp"
 
 namespace esesim {
@@ -27,9 +26,6 @@ struct Job {
   Workload workload;
   Stimulus stimulus;
   std::optional<Stimulus> calibration = {};
-  // The dense engines take these, and count them as the steps of `stimulus`.
-  Images images = {};
-  std::optional<Images> calibration_images = {};
 };
 
 /// Reads a request's workload and inputs.

@@ -10,17 +10,17 @@ namespace {
 double count_of(std::uint64_t count) { return static_cast<double>(count); }
 
 /// False for a network that takes its whole input at once, as a CNN does. Its steps are rounds.
-bool has_step_loop(const Network& network) {
-  return std::ranges::any_of(network.loops, [](const NodeLoop& loop) { return !loop.steps; });
+bool has_step_loop(const Graph& network) {
+  return std::ranges::any_of(network.loops, [](const Loop& loop) { return !loop.steps; });
 }
 
 /// For one stream, the weights that a step's products would have without sparsity.
-double dense_macs_of_step(const Network& network, std::size_t steps, bool step_loops_only) {
+double dense_macs_of_step(const Graph& network, std::size_t steps, bool step_loops_only) {
   double macs = 0;
-  for (const NodeLoop& loop : network.loops) {
+  for (const Loop& loop : network.loops) {
     const double repeats = step_loops_only ? 0 : count_of(loop.steps.value_or(0)) / count_of(steps);
-    for (const Node& node : loop.nodes) {
-      if (node.kind == Node::Kind::product) {
+    for (const Node& node : network.nodes_of(loop)) {
+      if (node.op == Op::product) {
         const Matrix& matrix = network.matrices[node.matrix];
         macs +=
             (loop.steps ? repeats : 1) * count_of(matrix.rows * (matrix.columns / matrix.blocks));
@@ -85,7 +85,7 @@ class TimedRun {
             count_of(counts["first_launch"] + counts["scheduler.final"]) + overlap};
   }
 
-  [[nodiscard]] SparseSteadyState state(const Network& network, const StepTiming& timing) const {
+  [[nodiscard]] SparseSteadyState state(const Graph& network, const StepTiming& timing) const {
     const bool intervals = has_intervals();
     const Statistics& counts = result_.statistics;
     const double steps = count_of(program_.header.streams * (intervals ? steps_ - 1 : steps_));
@@ -120,7 +120,7 @@ class TimedRun {
 };
 
 /// An input of `streams` x `steps`, made by joining the streams of `source` end to end.
-Stimulus joined(const Network& network, const Stimulus& source, std::size_t streams,
+Stimulus joined(const Graph& network, const Stimulus& source, std::size_t streams,
                 std::size_t steps) {
   check_run_size(network, streams, steps);
   Stimulus longer{streams, steps, SequenceValues<float>(network.sequences.size())};
@@ -129,8 +129,9 @@ Stimulus joined(const Network& network, const Stimulus& source, std::size_t stre
     if (sequence.role != Sequence::Role::input) {
       continue;
     }
-    const std::size_t held = sequence.elements(source.steps);
-    for (std::size_t element = 0; element < sequence.elements(steps); ++element) {
+    const std::size_t held = source.inputs[index].size() / source.streams;
+    const std::size_t wanted = sequence.steps ? held : sequence.elements(steps);
+    for (std::size_t element = 0; element < wanted; ++element) {
       for (std::size_t stream = 0; stream < streams; ++stream) {
         const std::size_t from = (element / held * streams + stream) % source.streams;
         longer.inputs[index].push_back(
@@ -142,7 +143,7 @@ Stimulus joined(const Network& network, const Stimulus& source, std::size_t stre
 }
 
 /// The job's input, made `count` steps long: one round of so many steps, or so many rounds.
-Stimulus lengthened(const Job& job, const Network& network, std::size_t count) {
+Stimulus lengthened(const Job& job, const Graph& network, std::size_t count) {
   const Design& design = job.request.design;
   const Stimulus& given = job.stimulus;
   const std::size_t width = std::min<std::size_t>(given.streams, design.sparse.channels);
@@ -163,7 +164,7 @@ Stimulus lengthened(const Job& job, const Network& network, std::size_t count) {
 SparseSteadyState sparse_steady_state(const Job& job, const Compiled& compiled,
                                       const SparseResult& result) {
   const Design& design = job.request.design;
-  const Network& network = compiled.network;
+  const Graph& network = compiled.network;
   sparse::Setup setup = sparse_setup(design);
   setup.values = design.sparse.skip_zeros;
   const bool synthetic = !job.request.input;

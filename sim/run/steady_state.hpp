@@ -12,7 +12,7 @@ namespace esesim {
 SparseSteadyState sparse_steady_state(const Job& job, const Compiled& compiled,
                                       const SparseResult& result);
 
-SteadyState dense_steady_state(const Job& job, const Cnn& cnn, const dense::Plan& plan,
+SteadyState dense_steady_state(const Job& job, const Graph& cnn, const dense::Plan& plan,
                                const DenseResult& result);
 
 }  // namespace esesim

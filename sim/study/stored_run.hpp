@@ -2,7 +2,7 @@
 
 #include "run/run.hpp"
 
-/// Runs that are written down, to be made later or elsewhere.
+/// Views that are written down, to be made later or elsewhere.
 namespace esesim {
 
 /// Limits: 64 MiB, 32 levels.

@@ -1,134 +1,275 @@
 #include "workload/interface.hpp"
 
-#include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "graph/random.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "workload/random.hpp"
 
 namespace esesim {
 namespace {
 
-Array take_input(Arrays& arrays, const Sequence& sequence, bool alone) {
-  const auto found = alone && arrays.size() == 1 ? arrays.begin() : arrays.find(sequence.name);
-  if (found == arrays.end()) {
-    refuse("there is no array named '{}'", sequence.name);
+/// Finds the features of a sequence in a whole array, for each stream and step.
+class ArrayPlaces {
+ public:
+  ArrayPlaces(const Layout& layout, const Stimulus& run, const Sequence& sequence)
+      : firsts_(sequence.order.begin(), sequence.order.end()) {
+    if (firsts_.empty()) {
+      firsts_.resize(layout.size());
+      std::iota(firsts_.begin(), firsts_.end(), 0);
+    }
+    const std::array counts = {run.streams, run.steps};
+    for (const Mark& mark : layout.marks) {
+      const std::size_t within = layout.within(mark);
+      for (std::size_t& first : firsts_) {
+        first += first < within ? 0 : first / within * within * (counts.at(mark.role) - 1);
+      }
+      for (std::size_t& stride : strides_) {
+        stride *= counts.at(mark.role);
+      }
+      strides_.at(mark.role) = within;
+    }
   }
-  Array array = std::move(found->second);
-  arrays.erase(found);
-  const Shape& shape = array.shape;
-  if (shape.empty() || shape.size() > 3 || shape.back() != sequence.features ||
-      array.values.empty()) {
-    refuse("the shape is {0}, but the workload takes [steps, {1}] or [streams, steps, {1}]",
-           shape_text(shape), sequence.features);
-  }
-  return array;
-}
 
-}  // namespace
+  [[nodiscard]] std::size_t features() const { return firsts_.size(); }
 
-void check_run_size(const Network& network, std::size_t streams, std::size_t steps) {
-  std::size_t elements = 0;
-  for (const Sequence& sequence : network.sequences) {
-    elements += sequence.elements(steps);
-  }
-  for (const Tensor& tensor : network.tensors) {
-    elements += tensor.size;
-  }
-  if (elements > most_elements / streams) {
-    refuse(
-        "{} streams of {} steps are past the limit of {} values in a run's inputs, outputs and "
-        "vectors",
-        with_commas(streams), with_commas(steps), with_commas(most_elements));
-  }
-}
-
-Stimulus StreamInterface::accept(const Network& network, Arrays arrays,
-                                 std::optional<std::size_t> steps) const {
-  const bool alone =
-      std::ranges::count(network.sequences, Sequence::Role::input, &Sequence::role) == 1;
-  Stimulus stimulus;
-  std::optional<Shape> leading;
-  for (const Sequence& sequence : network.sequences) {
-    std::vector<float>& values = stimulus.inputs.emplace_back();
-    if (sequence.role != Sequence::Role::input) {
-      continue;
-    }
-    const Array array = take_input(arrays, sequence, alone);
-    stimulus.has_step_axis = array.shape.size() > 1;
-    const Shape outer =
-        stimulus.has_step_axis ? Shape(array.shape.begin(), array.shape.end() - 1) : Shape{1};
-    if (std::exchange(leading, outer).value_or(outer) != outer) {
-      refuse("'{}' differs from the other inputs in its streams or steps", sequence.name);
-    }
-    if (steps > outer.back()) {
-      refuse("--steps is {}, but the input has only {}", steps.value_or(0), outer.back());
-    }
-    stimulus.has_stream_axis = outer.size() == 2;
-    stimulus.streams = stimulus.has_stream_axis ? outer[0] : 1;
-    stimulus.steps = steps.value_or(outer.back());
-    check_run_size(network, stimulus.streams, stimulus.steps);
-    values = transposed(array.values, stimulus.streams, sequence.elements(stimulus.steps),
-                        sequence.elements(outer.back()));
-  }
-  if (!arrays.empty()) {
-    refuse("the workload has no input named '{}'", arrays.begin()->first);
-  }
-  return stimulus;
-}
-
-Stimulus StreamInterface::synthesise(const Network& network, std::size_t channels,
-                                     std::optional<std::size_t> steps, unsigned seed) const {
-  const bool recurrent = std::ranges::any_of(network.layers, &Layer::recurrent);
-  Stimulus stimulus{channels, steps.value_or(recurrent ? 4 : 1), {}};
-  check_run_size(network, channels, stimulus.steps);
-  for (const Sequence& sequence : network.sequences) {
-    std::vector<float>& values = stimulus.inputs.emplace_back();
-    if (sequence.role != Sequence::Role::input) {
-      continue;
-    }
-    std::vector<Random> randoms;
-    for (std::size_t stream = 0; stream < channels; ++stream) {
-      randoms.emplace_back(seed, sequence.name, stream);
-    }
-    // Every step has exactly its share of non-zeros, none so small that it rounds to zero.
-    const auto nonzeros =
-        static_cast<std::size_t>(std::llround(density_ * static_cast<double>(sequence.features)));
-    std::vector<std::size_t> wanted(channels);
-    values.resize(sequence.elements(stimulus.steps) * channels);
-    for (std::size_t element = 0; element < sequence.elements(stimulus.steps); ++element) {
-      const std::size_t left = sequence.features - element % sequence.features;
-      for (std::size_t stream = 0; stream < channels; ++stream) {
-        wanted[stream] = left == sequence.features ? nonzeros : wanted[stream];
-        if (wanted[stream] == left || randoms[stream].below(left) < wanted[stream]) {
-          values[element * channels + stream] = randoms[stream].signed_unit(0.0625F);
-          --wanted[stream];
+  /// Calls `visit` with the place in the array of each value of the sequence, in order.
+  template <class Visit>
+  void each(std::size_t streams, std::size_t steps, const Visit& visit) const {
+    for (std::size_t step = 0; step < steps; ++step) {
+      for (const std::size_t first : firsts_) {
+        for (std::size_t stream = 0; stream < streams; ++stream) {
+          visit(first + stream * strides_[stream_role] + step * strides_[step_role]);
         }
       }
     }
   }
+
+ private:
+  std::vector<std::size_t> firsts_;  ///< of each feature, in the first stream and step
+  std::array<std::size_t, 2> strides_ = {};
+};
+
+/// From [token][stream] to [token][column of the table][stream].
+std::vector<float> look_up(const Embedding& embedding, const std::vector<float>& tokens,
+                           std::size_t streams) {
+  const auto rows = static_cast<float>(embedding.rows);
+  const std::size_t width = embedding.table->size() / embedding.rows;
+  std::vector<float> values(tokens.size() * width);
+  for (std::size_t index = 0; index < tokens.size(); ++index) {
+    const float token = tokens[index];
+    if (token != std::trunc(token) || token < (embedding.counts_from_end ? -rows : 0) ||
+        token >= rows) {
+      refuse("token {} is not one of the {} rows of {}", token, rows, embedding.name);
+    }
+    const auto row = static_cast<std::size_t>(token < 0 ? token + rows : token);
+    float* first = &values[index / streams * width * streams + index % streams];
+    for (std::size_t column = 0; column < width; ++column) {
+      first[column * streams] = (*embedding.table)[row * width + column];
+    }
+  }
+  return values;
+}
+
+/// Fills one step of `features` values for each generator's stream. Each stream gets exactly its
+/// share of non-zeros, and none so small that it rounds to zero.
+void draw_step(std::span<Random> randoms, std::size_t features, double density, float* values) {
+  const auto nonzeros = std::llround(density * static_cast<double>(features));
+  std::vector<std::size_t> wanted(randoms.size(), static_cast<std::size_t>(nonzeros));
+  for (std::size_t left = features; left > 0; --left) {
+    for (std::size_t stream = 0; stream < randoms.size(); ++stream, ++values) {
+      if (wanted[stream] == left || randoms[stream].below(left) < wanted[stream]) {
+        *values = randoms[stream].signed_unit(0.0625F);
+        --wanted[stream];
+      }
+    }
+  }
+}
+
+void apply_softmax(const HostSoftmax& softmax, const Counts& counts, std::vector<float>& values) {
+  const Layout whole{softmax.layout.whole_shape(counts)};
+  const std::size_t span = whole.size_from(softmax.first_axis);
+  const std::size_t inner = whole.size_from(softmax.end_axis);
+  if (inner == 1) {
+    softmax_rows(values, span, softmax.logarithm);
+    return;
+  }
+  for (std::size_t first = 0; first < values.size(); first += span) {
+    const auto block = std::span(values).subspan(first, span);
+    std::vector<float> rows = transposed(block, span / inner, inner, inner);
+    softmax_rows(rows, span / inner, softmax.logarithm);
+    std::ranges::copy(transposed(rows, inner, span / inner, span / inner), block.begin());
+  }
+}
+
+}  // namespace
+
+std::vector<Array> Interface::take_inputs(Arrays arrays) const {
+  std::vector<Array> taken;
+  for (const HostArray& input : inputs) {
+    const bool alone = inputs.size() == 1 && arrays.size() == 1;
+    const auto found = alone ? arrays.begin() : arrays.find(input.name);
+    if (found == arrays.end()) {
+      std::vector<std::string> names;
+      std::ranges::transform(inputs, std::back_inserter(names), &HostArray::name);
+      refuse("there is no array named '{}'; the input must be a .npz with {}", input.name,
+             join(names, ", ").substr(0, 200));
+    }
+    taken.push_back(std::move(arrays.extract(found).mapped()));
+  }
+  if (!arrays.empty()) {
+    refuse("the workload has no input named '{}'", arrays.begin()->first);
+  }
+  return taken;
+}
+
+void Interface::refuse_steps_of_images(std::optional<std::size_t> steps) const {
+  if (image_role == stream_role && steps.value_or(1) != 1) {
+    refuse(
+        "--steps does not apply to a CNN on this engine, where an image is a stream of one step; "
+        "give more images with --input");
+  }
+}
+
+void Interface::check_size(const Graph& graph, const Stimulus& stimulus) const {
+  if (stimulus.steps < least_steps) {
+    refuse("the run has {} steps, but the graph picks from at least {}", stimulus.steps,
+           least_steps);
+  }
+  if (image_role != step_role) {
+    check_run_size(graph, stimulus.streams, stimulus.steps);
+    return;
+  }
+  std::size_t elements = 0;
+  for (const HostArray& input : inputs) {
+    elements += input.layout.size();
+  }
+  if (elements > most_elements / stimulus.steps) {
+    refuse("{} images of {} values are past the limit of {} values in a run's inputs",
+           with_commas(stimulus.steps), with_commas(elements), with_commas(most_elements));
+  }
+}
+
+Stimulus Interface::accept(const Graph& graph, Arrays arrays,
+                           std::optional<std::size_t> steps) const {
+  refuse_steps_of_images(steps);
+  std::vector<Array> given = take_inputs(std::move(arrays));
+  const Stimulus held = measure(graph, given);
+  if (steps > held.steps) {
+    refuse("--steps is {}, but the input has only {}", steps.value_or(0), held.steps);
+  }
+  Stimulus stimulus = held;
+  stimulus.steps = steps.value_or(held.steps);
+  if (image_role && stimulus.steps < held.steps) {
+    stimulus.leading_axes = Shape{stimulus.steps};
+  }
+  check_size(graph, stimulus);
+  stimulus.inputs.resize(bindings.size());
+  for (std::size_t index = 0; index < bindings.size(); ++index) {
+    const Sequence& sequence = graph.sequences[index];
+    if (sequence.role != Sequence::Role::input) {
+      continue;
+    }
+    const auto& [array, embedding] = bindings[index];
+    const ArrayPlaces places(layout_in_run(inputs[array], held), held, sequence);
+    const std::size_t count = sequence.steps.value_or(stimulus.steps);
+    std::vector<float> values(places.features() * count * stimulus.streams);
+    const float* from = given[array].values.data();
+    float* to = values.data();
+    places.each(stimulus.streams, count, [&](std::size_t place) { *to++ = from[place]; });
+    stimulus.inputs[index] =
+        embedding ? look_up(*embedding, values, stimulus.streams) : std::move(values);
+  }
   return stimulus;
 }
 
-Arrays StreamInterface::present(const Network& network, const Stimulus& stimulus,
-                                SequenceValues<float> outputs) const {
-  Arrays arrays;
-  for (std::size_t index = 0; index < network.sequences.size(); ++index) {
-    const Sequence& sequence = network.sequences[index];
-    if (sequence.role == Sequence::Role::output) {
-      Shape shape = {sequence.steps.value_or(stimulus.steps), sequence.features};
-      if (stimulus.has_stream_axis) {
-        shape.insert(shape.begin(), stimulus.streams);
-      } else if (!stimulus.has_step_axis) {
-        shape.erase(shape.begin());
+Stimulus Interface::synthesise(const Graph& graph, std::size_t streams,
+                               std::optional<std::size_t> steps, unsigned seed) const {
+  refuse_steps_of_images(steps);
+  const std::size_t usual_steps = graph.recurrent() && has_axis(step_role) ? 4 : 1;
+  Stimulus stimulus{streams,
+                    steps.value_or(counts[step_role].value_or(std::max(usual_steps, least_steps)))};
+  check_size(graph, stimulus);
+  stimulus.inputs.resize(bindings.size());
+  for (std::size_t index = 0; index < bindings.size(); ++index) {
+    const Sequence& sequence = graph.sequences[index];
+    if (sequence.role != Sequence::Role::input) {
+      continue;
+    }
+    const std::optional<Embedding>& embedding = bindings[index].embedding;
+    // Each stream has its own generator, and so has each image where images are steps.
+    const std::string& name = embedding ? embedding->tokens : sequence.name;
+    std::vector<Random> randoms;
+    while (randoms.size() < (image_role == step_role ? stimulus.steps : streams)) {
+      randoms.emplace_back(seed, name, randoms.size());
+    }
+    std::vector<float>& values = stimulus.inputs[index];
+    values.resize(sequence.elements(stimulus.steps) * streams);
+    if (embedding) {
+      values.resize(values.size() / (embedding->table->size() / embedding->rows));
+      for (std::size_t token = 0; token < values.size(); ++token) {
+        values[token] = static_cast<float>(randoms[token % streams].below(embedding->rows));
       }
-      arrays[sequence.name] = {
-          shape, transposed(std::exchange(outputs[index], {}), sequence.elements(stimulus.steps),
-                            stimulus.streams, stimulus.streams)};
+      values = look_up(*embedding, values, streams);
+      continue;
+    }
+    for (std::size_t step = 0; step < sequence.steps.value_or(stimulus.steps); ++step) {
+      draw_step(std::span(randoms).subspan(image_role == step_role ? step : 0, streams),
+                sequence.features, density, &values[step * sequence.features * streams]);
     }
   }
-  return arrays;
+  return stimulus;
+}
+
+Arrays Interface::present(const Graph& graph, const Stimulus& stimulus,
+                          SequenceValues<float> values) const {
+  const Counts run = {stimulus.streams, stimulus.steps};
+  std::vector<Array> arrays(outputs.size());
+  for (std::size_t index = 0; index < bindings.size(); ++index) {
+    const Sequence& sequence = graph.sequences[index];
+    if (sequence.role != Sequence::Role::output) {
+      continue;
+    }
+    const Layout layout = layout_in_run(outputs[bindings[index].array], stimulus);
+    Array& array = arrays[bindings[index].array];
+    array.shape = layout.whole_shape(run);
+    array.values.resize(element_count(array.shape));
+    const std::vector<float> taken = std::move(values[index]);
+    const float* from = taken.data();
+    float* to = array.values.data();
+    ArrayPlaces(layout, stimulus, sequence)
+        .each(stimulus.streams, sequence.steps.value_or(stimulus.steps),
+              [&](std::size_t place) { to[place] = *from++; });
+  }
+  Arrays named;
+  for (std::size_t index = 0; index < outputs.size(); ++index) {
+    const HostArray& output = outputs[index];
+    Array& array = named[output.name] = std::move(arrays[index]);
+    if (output.softmax) {
+      apply_softmax(*output.softmax, run, array.values);
+    }
+    if (const auto& leading = stimulus.leading_axes;
+        leading && !output.layout.marks_on(0).empty()) {
+      array.shape.insert(array.shape.erase(array.shape.begin()), leading->begin(), leading->end());
+    }
+  }
+  return named;
+}
+
+std::vector<std::string> Interface::host_work() const {
+  std::vector<std::string> work;
+  for (const Binding& binding : bindings) {
+    if (binding.embedding) {
+      work.push_back("the embedding look-up " + binding.embedding->name);
+    }
+  }
+  for (const HostArray& output : outputs) {
+    if (output.softmax) {
+      work.push_back(output.softmax->name);
+    }
+  }
+  return work;
 }
 
 }  // namespace esesim

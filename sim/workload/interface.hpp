@@ -1,61 +1,91 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
-#include "support/array.hpp"
-#include "workload/network.hpp"
+#include "graph/graph.hpp"
+#include "workload/layout.hpp"
 
 namespace esesim {
 
-/// For each sequence of a network, its values as [element][stream]; empty where not wanted.
-template <class T>
-using SequenceValues = std::vector<std::vector<T>>;
-
-/// What a run feeds its network.
+/// What a run feeds its graph.
 struct Stimulus {
   std::size_t streams = 1;
   std::size_t steps = 1;
-  SequenceValues<float> inputs;
-  bool has_stream_axis = true;  ///< outputs mirror the input's shape
-  Shape image_axes = {};        ///< likewise, for a CNN
-  bool has_step_axis = true;    ///< false for a lone vector
+  SequenceValues<float> inputs = {};
+
+  // Outputs mirror the shape of the user's input, which these record.
+  bool has_stream_axis = true;
+  /// The axes that stand in place of an array's first: any that count images, or none at all for a
+  /// lone vector.
+  std::optional<Shape> leading_axes = std::nullopt;
 };
 
-/// Turns users' arrays into a network's input sequences, and its output sequences back into arrays.
+/// A softmax that the host applies to an output, over some axes of the shape that it had then.
+struct HostSoftmax {
+  std::string name;
+  Layout layout;
+  std::size_t first_axis = 0;
+  std::size_t end_axis = 0;
+  bool logarithm = false;
+};
+
+/// A table from which the host takes a row for each token of an input.
+struct Embedding {
+  std::string name;
+  std::shared_ptr<const std::vector<float>> table;
+  std::size_t rows = 0;
+  std::string tokens;            ///< the name from which synthetic tokens are drawn
+  bool counts_from_end = false;  ///< a negative token is allowed, as in ONNX
+};
+
+/// One of the arrays in a user's input or output file.
+struct HostArray {
+  std::string name;
+  Layout layout;
+  std::size_t stream_axis = 0;  ///< where an axis for streams goes, if no layout has one
+  std::shared_ptr<const HostSoftmax> softmax = nullptr;
+};
+
+/// The host's part in running a graph. It turns users' arrays into the graph's input sequences, and
+/// the output sequences back into arrays.
 class Interface {
  public:
-  virtual ~Interface() = default;
+  /// The array that an input or output sequence is part of. The sequence's `order` says which part.
+  struct Binding {
+    std::size_t array = 0;
+    std::optional<Embedding> embedding = std::nullopt;
+  };
 
   /// Refuses shapes that do not fit. `steps`, if given, keeps only so many.
-  [[nodiscard]] virtual Stimulus accept(const Network& network, Arrays arrays,
-                                        std::optional<std::size_t> steps) const = 0;
-  /// A stream for each of `channels`, seeded by its index.
-  [[nodiscard]] virtual Stimulus synthesise(const Network& network, std::size_t channels,
-                                            std::optional<std::size_t> steps,
-                                            unsigned seed) const = 0;
-  [[nodiscard]] virtual Arrays present(const Network& network, const Stimulus& stimulus,
-                                       SequenceValues<float> outputs) const = 0;
-};
+  [[nodiscard]] Stimulus accept(const Graph& graph, Arrays arrays,
+                                std::optional<std::size_t> steps) const;
+  /// Seeded values for so many streams.
+  [[nodiscard]] Stimulus synthesise(const Graph& graph, std::size_t streams,
+                                    std::optional<std::size_t> steps, unsigned seed) const;
+  [[nodiscard]] Arrays present(const Graph& graph, const Stimulus& stimulus,
+                               SequenceValues<float> values) const;
 
-/// Arrays are `[features]`, `[steps, features]` or `[streams, steps, features]`.
-class StreamInterface : public Interface {
- public:
-  /// `density` is the share of each synthetic step that is not zero.
-  explicit StreamInterface(double density = 1) : density_(density) {}
+  /// The same arrays as images, which any axes in front may count. They become the run's streams or
+  /// its steps, as `role` says.
+  [[nodiscard]] Interface for_images(Role role) const;
+  /// The work that the host does, outside every cycle count, in words.
+  [[nodiscard]] std::vector<std::string> host_work() const;
 
-  [[nodiscard]] Stimulus accept(const Network& network, Arrays arrays,
-                                std::optional<std::size_t> steps) const override;
-  [[nodiscard]] Stimulus synthesise(const Network& network, std::size_t channels,
-                                    std::optional<std::size_t> steps, unsigned seed) const override;
-  [[nodiscard]] Arrays present(const Network& network, const Stimulus& stimulus,
-                               SequenceValues<float> outputs) const override;
+  std::vector<HostArray> inputs;
+  std::vector<HostArray> outputs;
+  std::vector<Binding> bindings;  ///< by sequence
+  Counts counts = {};             ///< where the model fixes them
+  std::size_t least_steps = 1;
+  double density = 1;  ///< the share of a synthetic input that is not zero
+  std::optional<Role> image_role;
 
  private:
-  double density_;
+  [[nodiscard]] bool has_axis(Role role) const;
+  [[nodiscard]] Layout layout_in_run(const HostArray& array, const Stimulus& stimulus) const;
+  [[nodiscard]] std::vector<Array> take_inputs(Arrays arrays) const;
+  [[nodiscard]] std::optional<Shape> fold_leading_axes(const Graph& graph,
+                                                       std::vector<Array>& arrays) const;
+  [[nodiscard]] Stimulus measure(const Graph& graph, std::vector<Array>& arrays) const;
+  void check_size(const Graph& graph, const Stimulus& stimulus) const;
+  void refuse_steps_of_images(std::optional<std::size_t> steps) const;
 };
-
-/// Refuses a run whose sequences or vectors would be past the limits.
-void check_run_size(const Network& network, std::size_t streams, std::size_t steps);
 
 }  // namespace esesim

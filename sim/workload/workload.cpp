@@ -6,12 +6,11 @@
 #include "support/packed_file.hpp"
 #include "support/text.hpp"
 #include "workload/checkpoint/checkpoint.hpp"
-#include "workload/cnn/cnn_list.hpp"
-#include "workload/cnn/topology.hpp"
 #include "workload/layers/layer_list.hpp"
 #include "workload/matrix/matrix_files.hpp"
-#include "workload/network_builder.hpp"
 #include "workload/onnx/onnx_workload.hpp"
+#include "workload/topology/topology.hpp"
+#include "workload/workload_builder.hpp"
 #include "workload/workload_format.hpp"
 
 namespace esesim {
@@ -22,16 +21,16 @@ Workload matrix_workload(SparseMatrix weights, bool seeded) {
   Matrix matrix{.name = "A", .rows = weights.rows(), .columns = weights.columns(), .tensor = "A"};
   matrix.seeded = seeded;
   matrix.weights = std::make_shared<SparseMatrix>(std::move(weights));
-  NetworkBuilder builder;
-  builder.begin_layer({"A", "matrix"});
-  builder.begin_loop();
-  const View x = builder.load(builder.sequence({"input", Sequence::Role::input, matrix.columns}),
-                              matrix.columns, "x");
-  const View y = builder.product(std::move(matrix), x, "y");
-  builder.store(builder.sequence({"output", Sequence::Role::output, y.size}), y);
-  Workload workload;
-  workload.network = builder.finish();
-  return workload;
+  WorkloadBuilder builder;
+  Graph& graph = builder.graph;
+  const View x = builder.add_input({"input", {matrix.columns}, true}, {matrix.columns});
+  const View y = graph.add({.op = Op::product,
+                            .inputs = {x},
+                            .matrix = graph.add_matrix(std::move(matrix)),
+                            .layer = graph.add_layer({"A", "matrix"})},
+                           {"A"});
+  builder.add_output("output", y, {y.size});
+  return builder.finish();
 }
 
 [[noreturn]] void refuse_without_layers(const Yaml& file) {
@@ -57,8 +56,6 @@ Workload read_yaml_workload(const Yaml& file, const Path& folder, unsigned seed)
     workload = read_onnx_workload(file, folder);
   } else if (file.find("layers") == nullptr) {
     refuse_without_layers(file);
-  } else if (is_cnn_list(file)) {
-    workload = read_cnn_list(file, folder, seed);
   } else {
     workload = read_layer_list(file, folder, seed);
   }

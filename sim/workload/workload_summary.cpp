@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "graph/passes.hpp"
 #include "support/json.hpp"
 
 namespace esesim {
@@ -19,7 +20,6 @@ struct WeightCounts {
     macs += other.macs;
     nonzero_macs += other.nonzero_macs;
   }
-
   [[nodiscard]] Json after(Json fields) const {
     fields["weights"] = weights;
     fields["nonzeros"] = nonzeros;
@@ -31,115 +31,121 @@ struct WeightCounts {
   }
 };
 
-/// For weights that are each used `uses` times, and of which `held` are not zero before pruning.
-WeightCounts count_weights(std::uint64_t weights, std::uint64_t held, std::optional<double> density,
-                           std::uint64_t uses) {
-  const auto kept =
-      static_cast<std::uint64_t>(std::llround(density.value_or(1) * static_cast<double>(weights)));
-  const std::uint64_t nonzeros = std::min(held, kept);
+/// For a matrix whose weights are each used `uses` times.
+WeightCounts count_weights(const Matrix& matrix, std::uint64_t uses) {
+  const std::uint64_t weights = matrix.rows * matrix.columns;
+  const auto [n, m] = matrix.n_of_m.value_or(std::pair(1, 1));
+  const std::uint64_t held =
+      matrix.weights ? matrix.weights->nonzeros()
+                     : matrix.rows * (matrix.columns / m * n + std::min(matrix.columns % m, n));
+  const auto kept = std::llround(matrix.density.value_or(1) * static_cast<double>(weights));
+  const std::uint64_t nonzeros = std::min(held, static_cast<std::uint64_t>(kept));
   return {weights, nonzeros, weights * uses, nonzeros * uses};
 }
 
-void summarise_network(const Network& network, Json& summary) {
-  for (const Sequence& sequence : network.sequences) {
-    if (sequence.role != Sequence::Role::internal) {
-      summary[sequence.role == Sequence::Role::input ? "inputs" : "outputs"].push_back(
-          {{"name", sequence.name},
-           {"shape", sequence.steps ? Shape{*sequence.steps, sequence.features}
-                                    : Shape{sequence.features}}});
+std::vector<const Matrix*> matrices_of(const Graph& graph, const Node& node) {
+  if (node.has_weights()) {
+    return {&graph.matrices[node.matrix]};
+  }
+  std::vector<const Matrix*> matrices;
+  for (const auto source : {&Cell::Gate::input, &Cell::Gate::recurrent}) {
+    for (std::size_t gate = 0; node.cell && gate < node.cell->gates.size(); ++gate) {
+      matrices.push_back(&(node.cell->gates[gate].*source));
     }
   }
-  std::vector<WeightCounts> layer_counts(network.layers.size());
-  std::vector<Json> matrices(network.layers.size(), Json::array());
-  bool synthetic = false;
-  for (const NodeLoop& loop : network.loops) {
-    for (const Node& node : loop.nodes) {
-      if (node.kind != Node::Kind::product) {
-        continue;
-      }
-      const Matrix& matrix = network.matrices[node.matrix];
-      const std::uint64_t weights = matrix.rows * matrix.columns;
-      const WeightCounts counts =
-          count_weights(weights, matrix.weights ? matrix.weights->nonzeros() : weights,
-                        matrix.density, loop.steps.value_or(1));
-      layer_counts[node.layer].add(counts);
-      matrices[node.layer].push_back(counts.after(
-          {{"name", matrix.name}, {"rows", matrix.rows}, {"columns", matrix.columns}}));
-      synthetic |= matrix.synthetic();
-    }
+  if (node.cell && node.cell->projection) {
+    matrices.push_back(&*node.cell->projection);
   }
-  WeightCounts total;
-  for (std::size_t index = 0; index < network.layers.size(); ++index) {
-    const Layer& layer = network.layers[index];
-    summary["layers"].push_back(
-        layer_counts[index].after({{"name", layer.name}, {"type", layer.type}}));
-    summary["layers"].back()["matrices"] = std::move(matrices[index]);
-    total.add(layer_counts[index]);
-  }
-  summary["total"] = total.after({});
-  summary["synthetic_weights"] = synthetic;
+  return matrices;
 }
 
-std::uint64_t nonzero_filter_weights(const Cnn& cnn, const CnnLayer& layer) {
-  if (layer.weights) {
-    return layer.weights->size() -
-           static_cast<std::size_t>(std::ranges::count(*layer.weights, 0.0F));
-  }
-  const auto [n, m] = layer.n_of_m.value_or(std::pair(1, 1));
-  const std::size_t fan_in = cnn.fan_in(layer);
-  return cnn.maps[layer.output].channels * (fan_in / m * n + std::min(fan_in % m, n));
-}
-
-void summarise_cnn(const Cnn& cnn, Json& summary) {
-  for (const auto& [key, ports] : {std::pair("inputs", &cnn.inputs), {"outputs", &cnn.outputs}}) {
-    for (const CnnPort& port : *ports) {
-      summary[key].push_back({{"name", port.name}, {"shape", port.shape}});
-    }
-  }
-  const auto shape = [&](std::size_t map) {
-    return Shape{cnn.maps[map].channels, cnn.maps[map].height, cnn.maps[map].width};
+Json window_fields(const Graph& graph, const Node& node) {
+  const auto shape = [&](const View& view) {
+    const MapShape& map = graph.tensor_of(view).shape;
+    return Shape{map.channels, map.height, map.width};
   };
+  const WindowAxis& rows = node.window.rows;
+  const WindowAxis& columns = node.window.columns;
+  return {
+      {"input", shape(node.input(0))},
+      {"output", shape(node.result)},
+      {"kernel", Shape{rows.kernel, columns.kernel}},
+      {"stride", Shape{rows.stride, columns.stride}},
+      {"dilation", Shape{rows.dilation, columns.dilation}},
+      {"padding", Shape{rows.pad_before, columns.pad_before, rows.pad_after, columns.pad_after}},
+      {"groups", node.window.groups}};
+}
+
+void add_ports(const Workload& workload, Json& summary) {
+  const Interface& interface = *workload.interface;
+  for (std::size_t index = 0; index < interface.bindings.size(); ++index) {
+    const Sequence& sequence = workload.network.sequences[index];
+    const bool is_input = sequence.role == Sequence::Role::input;
+    Shape shape = {sequence.features};
+    if (workload.network.of_maps) {
+      const auto& arrays = is_input ? interface.inputs : interface.outputs;
+      const Shape& with_images = arrays[interface.bindings[index].array].layout.shape;
+      shape.assign(with_images.begin() + 1, with_images.end());
+    } else if (sequence.steps) {
+      shape.insert(shape.begin(), *sequence.steps);
+    }
+    summary[is_input ? "inputs" : "outputs"].push_back({{"name", sequence.name}, {"shape", shape}});
+  }
+}
+
+void add_layers(const Graph& graph, Json& summary) {
+  struct LayerSummary {
+    WeightCounts counts;
+    Json fields;  ///< null for a layer that the outputs do not need
+  };
+  std::vector<LayerSummary> layers(graph.layers.size());
+  const std::vector<std::size_t> uses = graph.uses();
+  for (std::size_t index = 0; index < uses.size(); ++index) {
+    const Node& node = graph.nodes[index];
+    if (uses[index] == 0 || !node.layer || node.transfers()) {
+      continue;
+    }
+    auto& [counts, fields] = layers[*node.layer];
+    if (fields.is_null()) {
+      fields = graph.of_maps ? window_fields(graph, node) : Json{{"matrices", Json::array()}};
+    }
+    for (const Matrix* matrix : matrices_of(graph, node)) {
+      const WeightCounts own = count_weights(*matrix, graph.tensors[index].shape.pixels());
+      counts.add(own);
+      if (!graph.of_maps) {
+        fields["matrices"].push_back(own.after(
+            {{"name", matrix->name}, {"rows", matrix->rows}, {"columns", matrix->columns}}));
+      }
+    }
+  }
   WeightCounts total;
-  bool synthetic = false;
-  for (const CnnLayer& layer : cnn.layers) {
-    const MapShape& output = cnn.maps[layer.output];
-    const WeightCounts counts =
-        count_weights(cnn.weight_count(layer), nonzero_filter_weights(cnn, layer), layer.density,
-                      output.height * output.width);
-    const WindowAxis& rows = layer.rows;
-    const WindowAxis& columns = layer.columns;
-    summary["layers"].push_back(counts.after(
-        {{"name", layer.name},
-         {"type", cnn.type_name(layer)},
-         {"input", shape(layer.inputs[0])},
-         {"output", shape(layer.output)},
-         {"kernel", Shape{rows.kernel, columns.kernel}},
-         {"stride", Shape{rows.stride, columns.stride}},
-         {"dilation", Shape{rows.dilation, columns.dilation}},
-         {"padding", Shape{rows.pad_before, columns.pad_before, rows.pad_after, columns.pad_after}},
-         {"groups", layer.groups}}));
-    total.add(counts);
-    synthetic |= counts.weights > 0 && !layer.weights;
+  for (std::size_t index = 0; index < layers.size(); ++index) {
+    if (const auto& [counts, fields] = layers[index]; !fields.is_null()) {
+      Json layer = {{"name", graph.layers[index].name}, {"type", graph.layers[index].type}};
+      layer.update(fields);
+      summary["layers"].push_back(counts.after(layer));
+      total.add(counts);
+    }
   }
   summary["total"] = total.after({});
-  summary["synthetic_weights"] = synthetic;
 }
 
 }  // namespace
 
 Json summarise_workload(const Workload& workload) {
-  const bool is_cnn = workload.cnn && workload.network.loops.empty();
+  const Graph& graph = workload.network;
   Json summary = {{"name", workload.name},
-                  {"kind", is_cnn ? "cnn" : "network"},
+                  {"kind", graph.of_maps ? "cnn" : "network"},
                   {"inputs", Json::array()},
                   {"outputs", Json::array()},
                   {"layers", Json::array()}};
-  if (is_cnn) {
-    summarise_cnn(*workload.cnn, summary);
-  } else {
-    summarise_network(workload.network, summary);
+  add_ports(workload, summary);
+  add_layers(graph, summary);
+  summary["synthetic_weights"] = graph.has_synthetic_weights();
+  summary["on_host"] = workload.interface->host_work();
+  if (const auto reason = reason_no_engine_runs(graph)) {
+    summary["warning"] = *reason;
   }
-  summary["on_host"] = workload.host_notes;
   return summary;
 }
 

@@ -3,6 +3,7 @@
 #include "common/aligned.hpp"
 #include "compile/prune.hpp"
 #include "config/design_file.hpp"
+#include "graph/passes.hpp"
 #include "support/stopwatch.hpp"
 #include "workload/workload.hpp"
 
@@ -69,8 +70,9 @@ std::vector<std::vector<std::uint32_t>> entries_by_column(const SparseMatrix& ma
 double bare_step_seconds() {
   const Design design = load_design("ese");
   std::vector<std::vector<std::vector<std::uint32_t>>> products;
-  for (const Matrix& matrix :
-       prune(load_workload(design.workload, design.seed).network, design).matrices) {
+  for (const Matrix& matrix : prune(in_loops(load_workload(design.workload, design.seed).network),
+                                    {std::nullopt, design.sparse.pes, design.seed})
+                                  .matrices) {
     products.push_back(entries_by_column(*matrix.weights));
   }
   const AlignedVector<Value> x(std::size_t{1024} * 32, 1);

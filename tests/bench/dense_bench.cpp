@@ -1,16 +1,17 @@
 #include "bench/bench.hpp"
-#include "compile/dense/convolve.hpp"
+#include "compile/synthetic.hpp"
+#include "graph/window_kernels.hpp"
 #include "support/json.hpp"
 #include "support/stopwatch.hpp"
-#include "workload/images.hpp"
 #include "workload/workload.hpp"
 
 namespace esesim::bench {
 namespace {
 
 /// One output of the textbook's loop nest, in float32.
-float plain_output(const CnnLayer& layer, const MapShape& in, const float* input,
-                   const float* weight, std::size_t row, std::size_t column) {
+float plain_output(const SlidingWindow& layer, const float* input, const float* weight,
+                   std::size_t row, std::size_t column) {
+  const MapShape& in = layer.input;
   float sum = 0;
   for (std::size_t map = 0; map < in.channels / layer.groups; ++map) {
     for (std::size_t ky = 0; ky < layer.rows.kernel; ++ky) {
@@ -26,32 +27,39 @@ float plain_output(const CnnLayer& layer, const MapShape& in, const float* input
   return sum;
 }
 
-void plain_convolution(const Cnn& cnn, const CnnLayer& layer, const float* input, double* sums) {
-  const MapShape& in = cnn.maps[layer.inputs[0]];
-  const MapShape& out = cnn.maps[layer.output];
-  for (std::size_t map = 0; map < out.channels; ++map) {
-    const float* group = input + map / (out.channels / layer.groups) * (in.size() / layer.groups);
-    for (std::size_t pixel = 0; pixel < out.height * out.width; ++pixel) {
-      *sums++ = plain_output(layer, in, group, &(*layer.weights)[map * cnn.fan_in(layer)],
-                             pixel / out.width, pixel % out.width);
+void plain_convolution(const Node& node, const float* weights, const float* input,
+                       std::span<double> sums) {
+  const SlidingWindow& layer = node.window;
+  const std::size_t width = layer.columns.outputs;
+  const std::size_t pixels = layer.rows.outputs * width;
+  const std::size_t maps = sums.size() / pixels;
+  for (std::size_t map = 0; map < maps; ++map) {
+    const float* group = input + map / (maps / layer.groups) * (layer.input.size() / layer.groups);
+    for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
+      sums[map * pixels + pixel] =
+          plain_output(layer, group, weights + map * layer.fan_in(), pixel / width, pixel % width);
     }
   }
 }
 
-void vector_convolution(const Cnn& cnn, const CnnLayer& layer, const float* input, double* sums) {
-  dense::convolve(cnn, layer, input, false, sums);
+void vector_convolution(const Node& node, const float* weights, const float* input,
+                        std::span<double> sums) {
+  slide_window(node, weights, {}, input, sums);
 }
 
 /// CPU seconds for the arithmetic of AlexNet's five layers, with no timing.
 double alexnet_seconds(decltype(plain_convolution)& convolution) {
-  const Cnn cnn = load_workload("alexnet-conv", 1).cnn.value_or(Cnn());
+  const Graph cnn = load_workload("alexnet-conv", 1).network;
   double seconds = 0;
-  for (CnnLayer layer : cnn.layers) {
-    layer.weights = weights_of(cnn, layer, 1);
-    const std::vector<float> input(cnn.maps[layer.inputs[0]].size(), 1);
-    std::vector<double> sums(cnn.maps[layer.output].size());
+  for (const Node& node : cnn.nodes) {
+    if (!node.has_weights()) {
+      continue;
+    }
+    const auto weights = dense_weights(cnn, node, 1);
+    const std::vector<float> input(node.input(0).size, 1);
+    std::vector<double> sums(node.result.size);
     const Stopwatch stopwatch;
-    convolution(cnn, layer, input.data(), sums.data());
+    convolution(node, weights->values().data(), input.data(), sums);
     seconds += stopwatch.seconds();
   }
   return seconds;

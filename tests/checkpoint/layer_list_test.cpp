@@ -101,7 +101,7 @@ TEST_CASE("bias_mean moves synthetic biases") {
   const Sandbox box;
   box.write("w.yaml", "layers: [{type: fc, inputs: 2, outputs: 50, bias_mean: -3}]");
   const Workload workload = load_workload(box.path("w.yaml"), 1);
-  for (const float bias : workload.network.constants.at(0).values) {
+  for (const float bias : workload.network.nodes.at(1).affine.shift) {
     CHECK(std::abs(bias + 3) <= 0.25F);
   }
   box.write("w.yaml", "layers: [{type: fc, inputs: 2, outputs: 5, bias: false, bias_mean: 1}]");

@@ -1,4 +1,4 @@
-#include "workload/sparse_matrix.hpp"
+#include "graph/sparse_matrix.hpp"
 
 #include <algorithm>
 #include <array>

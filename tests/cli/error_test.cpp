@@ -1,9 +1,9 @@
 #include <cmath>
 #include <string>
 
+#include "graph/random.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
-#include "workload/random.hpp"
 
 namespace esesim::test {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "compile/scales.hpp"
 #include "compile/tables.hpp"
+#include "graph/random.hpp"
 #include "support/catch.hpp"
-#include "workload/random.hpp"
 
 namespace esesim::test {
 namespace {
@@ -73,20 +73,20 @@ TEST_CASE("sums and products match wide arithmetic, and count only live saturati
 
 TEST_CASE("the tables follow sigmoid and tanh over every input, at any scale") {
   const int fraction_bits = GENERATE(-9, 0, 8, 12, 24, 60);
-  const auto kind = GENERATE(Function::Kind::sigmoid, Function::Kind::tanh);
+  const Function function = GENERATE(Function::sigmoid(), Function::tanh());
   std::vector<Value> inputs(65'535);
   std::iota(inputs.begin(), inputs.end(), -32'767);
   Tables tables(4096);
-  const Formula formula = tables.activation({kind}, fraction_bits, 15, 32767);
+  const Formula formula = tables.activation(function, fraction_bits, 15, 32767);
   const Computed found = compute_elements(formula, {inputs}, tables.words().data());
   double worst = 0;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const double x = std::ldexp(inputs[i], -fraction_bits);
-    const double exact = kind == Function::Kind::tanh ? std::tanh(x) : 1 / (1 + std::exp(-x));
+    const double exact = function == Function::tanh() ? std::tanh(x) : 1 / (1 + std::exp(-x));
     worst = std::max(worst, std::abs(found.values[i] / 32768.0 - exact));
   }
   CHECK(worst <
-        (kind == Function::Kind::tanh ? 4.2e-4 : 5e-5));  // the bounds of linear interpolation
+        (function == Function::tanh() ? 4.2e-4 : 5e-5));  // the bounds of linear interpolation
   CHECK(found.saturations == 0);
 }
 

@@ -1,4 +1,4 @@
-#include "compile/encode.hpp"
+#include "engines/sparse/compile/encode.hpp"
 
 #include "common/bits.hpp"
 #include "support/catch.hpp"

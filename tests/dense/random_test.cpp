@@ -56,19 +56,20 @@ Settings random_hardware(Random& random, Settings settings, bool floating) {
 }
 
 /// The largest error against the plain evaluation, as a share of the largest value in any map.
-double relative_error(const Cnn& cnn, const Images& images, const Arrays& outputs) {
+double relative_error(const CnnSketch& cnn, const Stimulus& images, const Arrays& outputs) {
   double error = 0;
   double largest = 1;
-  for (std::size_t image = 0; image < images.count(); ++image) {
+  for (std::size_t image = 0; image < images.steps; ++image) {
     const auto maps = evaluate_plainly(cnn, images, image);
     for (const auto& map : maps) {
       largest = std::max({largest, std::ranges::max(map), -std::ranges::min(map)});
     }
-    for (const CnnPort& port : cnn.outputs) {
-      const std::vector<double>& expected = maps[port.map];
+    for (const std::size_t map : cnn.outputs) {
+      const std::vector<double>& expected = maps[map];
       for (std::size_t i = 0; i < expected.size(); ++i) {
-        error = std::max(error, std::abs(outputs.at(port.name).values[image * expected.size() + i] -
-                                         expected[i]));
+        error = std::max(
+            error, std::abs(outputs.at(std::to_string(map)).values[image * expected.size() + i] -
+                            expected[i]));
       }
     }
   }
@@ -77,18 +78,16 @@ double relative_error(const Cnn& cnn, const Images& images, const Arrays& output
 
 enum class Mode : std::uint8_t { against_plain, baseline_kernels, timing_only };
 
-Json run_cnn(const Cnn& cnn, const Settings& settings, std::size_t images, Mode mode) {
+Json run_cnn(const CnnSketch& cnn, const Settings& settings, std::size_t images, Mode mode) {
   return isolated([&]() -> Json {
     try {
       if (mode == Mode::baseline_kernels) {
         disable_vector_kernels();
       }
-      Workload workload;
-      workload.cnn = cnn;
       const Job job = prepare({.design = load_design("mobilenetv2-zedboard", settings),
                                .steps = images,
                                .timing_only = mode == Mode::timing_only},
-                              workload);
+                              cnn.workload());
       Arrays outputs;
       const Json report = run(job, mode == Mode::against_plain ? &outputs : nullptr);
       return {
@@ -96,7 +95,7 @@ Json run_cnn(const Cnn& cnn, const Settings& settings, std::size_t images, Mode 
           {"timing", {report["cycles"], report["pe_cycles"], report["cost"]}},
           {"macs", report["pe_cycles"]["mac"]},
           {"within_peak", report["gops"]["useful"] <= report["gops"]["peak"]},
-          {"error", mode == Mode::against_plain ? relative_error(cnn, job.images, outputs) : 0}};
+          {"error", mode == Mode::against_plain ? relative_error(cnn, job.stimulus, outputs) : 0}};
     } catch (const InputError& refusal) {
       return {{"refused", refusal.what()}};
     }
@@ -116,7 +115,7 @@ TEST_CASE("random networks give the same right values on random engines") {
   seeds.insert(seeds.end(), {403, 744, 809});  // pipelines whose first image comes late
   for (const std::size_t seed : seeds) {
     Random random(seed, "dense");
-    const Cnn cnn = random_cnn(random);
+    const CnnSketch cnn = random_cnn(random);
     const std::size_t format = random.below(formats.size());
     const std::size_t images = 1 + random.below(4);
     const Settings first = random_hardware(random, formats.at(format), format == 0);

@@ -5,7 +5,6 @@
 #include "memory/ddr3_rules.hpp"
 #include "memory/dram_controller.hpp"
 #include "support/catch.hpp"
-#include "workload/random.hpp"
 
 namespace esesim::test {
 namespace {

@@ -7,7 +7,6 @@
 #include "netlist/kernel.hpp"
 #include "support/catch.hpp"
 #include "support/isolated.hpp"
-#include "workload/random.hpp"
 
 namespace esesim::test {
 namespace {

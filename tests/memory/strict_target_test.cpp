@@ -5,11 +5,12 @@
 #include <bit>
 #include <map>
 
-#include "compile/dense/dense_compiler.hpp"
 #include "compile/fixed_reference.hpp"
 #include "compile/sparse_compiler.hpp"
 #include "config/design_file.hpp"
 #include "dense/dense_accelerator.hpp"
+#include "engines/dense/compile/dense_compiler.hpp"
+#include "graph/random.hpp"
 #include "memory/aligned_block.hpp"
 #include "netlist/kernel.hpp"
 #include "sparse/sparse_accelerator.hpp"
@@ -17,8 +18,6 @@
 #include "support/isolated.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
-#include "workload/images.hpp"
-#include "workload/random.hpp"
 #include "workload/workload.hpp"
 
 namespace esesim::test {
@@ -218,16 +217,16 @@ layers:
     INFO(join(settings, " "));
     const Json seen = isolated([&] {
       const Design design = load_design("mobilenetv2-zedboard", settings);
-      const Cnn cnn = load_workload(box.path("cnn.yaml").string(), seed).cnn.value();
+      const Workload workload = load_workload(box.path("cnn.yaml").string(), seed);
+      const Stimulus images =
+          workload.interface->for_images(step_role).synthesise(workload.network, 1, 2, seed);
       const dense::CompiledCnn compiled =
-          dense::compile_dense(cnn, synthesise_images(cnn, 2, seed), design, {});
+          dense::compile_dense(workload.network, images, design, {});
       dense::DenseAccelerator accelerator("accelerator", compiled.plan.setup);
       StrictPlatform platform("platform", accelerator, compiled.image, design.port);
-      const std::vector<std::uint8_t> bytes = platform.run().at(0).bytes;
-      const unsigned each = compiled.plan.setup.params.map_bytes();
-      std::vector<dense::Operand> values(bytes.size() / each);
-      dense::decode(bytes.data(), each, values.size(), values.data());
-      return Json{{"exact", values == compiled.exact_outputs.at(0)},
+      const FixedRun reference =
+          run_fixed(compiled.network, compiled.quantised, compiled.inputs.values, 1, 2);
+      return Json{{"exact", compiled.read_outputs<Value>(platform.run()) == reference.outputs},
                   {"requests", platform.memory.requests}};
     });
     CHECK(seen["exact"] == true);

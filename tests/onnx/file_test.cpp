@@ -1,11 +1,11 @@
 #include <cstdlib>
 
+#include "graph/random.hpp"
 #include "onnx/graphs.hpp"
 #include "support/caps.hpp"
 #include "support/catch.hpp"
 #include "support/error.hpp"
 #include "workload/onnx/onnx_workload.hpp"
-#include "workload/random.hpp"
 
 namespace esesim::test {
 namespace {

@@ -1,11 +1,12 @@
 #include <cmath>
 
+#include "graph/passes.hpp"
+#include "graph/random.hpp"
 #include "onnx/graphs.hpp"
 #include "support/catch.hpp"
 #include "support/error.hpp"
 #include "support/npz.hpp"
 #include "support/text.hpp"
-#include "workload/random.hpp"
 #include "workload/workload.hpp"
 
 namespace esesim::test {
@@ -151,7 +152,7 @@ TEST_CASE("a long sequence is one loop, even if the graph cuts it out of a flat 
   const TextGraph free("(float[T,1,2] x) => (float y) {y = RNN(x, W, R)}", small_rnn_weights());
   const TextGraph flat("(float[1,20000] x) => (float y) {s = Reshape(x, i_steps) y = RNN(s, W, R)}",
                        small_rnn_weights());
-  CHECK(flat.loaded().network.matrices.size() == 2);
+  CHECK(in_loops(flat.loaded().network).matrices.size() == 2);
   const Array x = random_array({10'000, 1, 2});
   CHECK(largest_difference(flat({{1, 20'000}, x.values}), free(x)) == 0);
 }
@@ -216,7 +217,7 @@ TEST_CASE("batch normalisation and activations fold into a channels-last convolu
        {"shift", list_of({0.5, 0})},
        {"mean", list_of({2, 0})},
        {"variance", list_of({3, 0})}});
-  CHECK(graph.loaded().cnn->layers.size() == 1);
+  CHECK(graph.loaded().network.layers.size() == 1);
   CHECK(largest_difference(graph({{1, 1, 2, 2}, {1, 2, 3, 4}}),
                            {{1, 1, 3, 2}, {0, 6, 40.5, 3, 84.5, 0}}) == 0);
 }

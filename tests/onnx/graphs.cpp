@@ -3,10 +3,9 @@
 #include <google/protobuf/text_format.h>
 #include <onnx/defs/parser.h>
 
-#include "compile/float_reference.hpp"
+#include "graph/random.hpp"
 #include "support/error.hpp"
-#include "workload/lowering/lowering.hpp"
-#include "workload/random.hpp"
+#include "support/workloads.hpp"
 
 namespace esesim::test {
 
@@ -54,15 +53,11 @@ Array random_array(const Shape& shape, unsigned seed) {
 }
 
 Arrays float_outputs(const Path& workload, const Arrays& inputs) {
-  Workload loaded = load_workload(workload.string(), 1);
-  if (loaded.network.loops.empty()) {
-    lower_to_products(loaded, 1);
-  }
+  const Workload loaded = load_workload(workload.string(), 1);
   const Stimulus stimulus = inputs.empty()
                                 ? loaded.interface->synthesise(loaded.network, 2, std::nullopt, 1)
                                 : loaded.interface->accept(loaded.network, inputs, std::nullopt);
-  return loaded.interface->present(loaded.network, stimulus,
-                                   run_float(loaded.network, stimulus).outputs);
+  return run_in_float(loaded, stimulus);
 }
 
 std::string refusal_of(const Path& workload, const Arrays& inputs) {

@@ -6,12 +6,12 @@
 #include <numeric>
 
 #include "config/design_file.hpp"
+#include "graph/random.hpp"
 #include "run/run.hpp"
 #include "support/error.hpp"
 #include "support/isolated.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
-#include "workload/random.hpp"
 
 namespace esesim::test {
 namespace {

@@ -1,26 +1,25 @@
-#include "workload/lowering/lowering.hpp"
+#include "engines/sparse/compile/lowering.hpp"
 
 #include <cmath>
 #include <numeric>
 
 #include "compile/float_reference.hpp"
+#include "engines/sparse/compile/filter_matrix.hpp"
+#include "graph/random.hpp"
 #include "support/catch.hpp"
+#include "support/cnn_sketch.hpp"
 #include "support/npy.hpp"
 #include "support/sandbox.hpp"
-#include "workload/images.hpp"
-#include "workload/lowering/filter_matrix.hpp"
-#include "workload/random.hpp"
+#include "support/workloads.hpp"
 
 namespace esesim::test {
 namespace {
 
-using LayerKind = CnnLayer::Kind;
-
 /// One value of a convolution or a pooling, straight from the definition.
-float window_value(const Cnn& cnn, const CnnLayer& layer, const std::vector<float>& input,
-                   std::size_t map, std::size_t y, std::size_t x) {
+float window_value(const CnnSketch& cnn, const SketchedLayer& layer,
+                   const std::vector<float>& input, std::size_t map, std::size_t y, std::size_t x) {
   const MapShape& in = cnn.maps[layer.inputs[0]];
-  const bool filters = layer.kind == LayerKind::convolution;
+  const bool filters = layer.op == Op::convolution;
   const std::size_t depth = filters ? in.channels / layer.groups : 1;
   const std::size_t first =
       filters ? map / (cnn.maps[layer.output].channels / layer.groups) * depth : map;
@@ -42,24 +41,24 @@ float window_value(const Cnn& cnn, const CnnLayer& layer, const std::vector<floa
       counted += (layer.count_padding ? declared : inside) ? 1 : 0;
       if (inside) {
         const float value = input[(channel * in.height + r) * in.width + c];
-        sum += filters ? value * (*layer.weights)[weight] : value;
+        sum += filters ? value * layer.weights[weight] : value;
         largest = std::max(largest, value);
       }
     }
   }
-  if (layer.kind == LayerKind::max_pool) {
+  if (layer.op == Op::max_pool) {
     return largest;
   }
   return filters ? sum : sum / counted;
 }
 
-std::vector<std::vector<float>> evaluate_maps(const Cnn& cnn, std::span<const float> image) {
+std::vector<std::vector<float>> evaluate_maps(const CnnSketch& cnn, std::span<const float> image) {
   std::vector<std::vector<float>> maps = {{image.begin(), image.end()}};
-  for (const CnnLayer& layer : cnn.layers) {
+  for (const SketchedLayer& layer : cnn.layers) {
     const MapShape& out = cnn.maps[layer.output];
     std::vector<float> values(out.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if (layer.kind == LayerKind::add || layer.kind == LayerKind::activate) {
+      if (layer.op == Op::sum || layer.op == Op::activate) {
         for (const std::size_t input : layer.inputs) {
           values[i] += maps[input][i];
         }
@@ -84,40 +83,38 @@ std::size_t draw_window(Random& random, WindowAxis& window, std::size_t size, bo
   return most - random.below(std::min<std::size_t>(most, 3));
 }
 
-Cnn draw_cnn(unsigned seed) {
+CnnSketch draw_cnn(unsigned seed) {
   Random random(seed, "cnn");
-  Cnn cnn;
-  cnn.append_map({1 + random.below(4), 1 + random.below(7), 1 + random.below(7)});
+  const std::array ops = {Op::convolution, Op::max_pool, Op::average_pool, Op::sum, Op::activate};
+  CnnSketch cnn;
+  cnn.maps.push_back({1 + random.below(4), 1 + random.below(7), 1 + random.below(7)});
   for (int count = 0; count < 4; ++count) {
     const std::size_t input = random.below(cnn.maps.size());
     MapShape shape = cnn.maps[input];
-    CnnLayer layer{
-        "layer" + std::to_string(count), static_cast<LayerKind>(random.below(7) % 5), {input}};
+    SketchedLayer layer{
+        "layer" + std::to_string(count), ops.at(random.below(7) % 5), {input}, cnn.maps.size()};
     layer.function = random.below(3) == 0 ? Function::relu() : Function::identity();
-    if (layer.kind == LayerKind::add) {
+    if (layer.op == Op::sum) {
       layer.inputs.push_back(std::ranges::find(cnn.maps, shape) - cnn.maps.begin());
-    } else if (layer.kind != LayerKind::activate) {
-      const bool pools = layer.kind != LayerKind::convolution;
+    } else if (layer.op != Op::activate) {
+      const bool pools = layer.op != Op::convolution;
       shape.height = draw_window(random, layer.rows, shape.height, pools);
       shape.width = draw_window(random, layer.columns, shape.width, pools);
-      layer.count_padding = layer.kind == LayerKind::average_pool && random.below(2) == 0;
+      layer.count_padding = layer.op == Op::average_pool && random.below(2) == 0;
     }
-    if (layer.kind == LayerKind::convolution) {
+    if (layer.op == Op::convolution) {
       layer.groups = std::gcd<std::size_t>(shape.channels, 1 + random.below(4));
       shape.channels = layer.groups * (1 + random.below(3));
       layer.bias.resize(random.below(2) * shape.channels);
       std::ranges::generate(layer.bias, [&] { return random.signed_unit(); });
+      layer.weights.resize(shape.channels * cnn.fan_in(layer));
+      const float scale = 1 / std::sqrt(static_cast<float>(cnn.fan_in(layer)));
+      std::ranges::generate(layer.weights, [&] { return scale * random.signed_unit(0.25F); });
     }
-    cnn.append_layer(layer, shape);
-    if (layer.kind == LayerKind::convolution) {
-      cnn.layers.back().weights = weights_of(cnn, cnn.layers.back(), seed);
-    }
+    cnn.outputs.push_back(layer.output);
+    cnn.maps.push_back(shape);
+    cnn.layers.push_back(layer);
   }
-  for (std::size_t map = 0; map < cnn.maps.size(); ++map) {
-    const MapShape& shape = cnn.maps[map];
-    cnn.outputs.push_back({std::to_string(map), map, {shape.channels, shape.height, shape.width}});
-  }
-  cnn.inputs = {cnn.outputs[0]};
   return cnn;
 }
 
@@ -132,25 +129,22 @@ Workload loaded_from(const std::string& name, const std::string& text) {
 TEST_CASE("a lowered CNN computes what its layers define") {
   for (unsigned seed = 0; seed < 300; ++seed) {
     INFO("seed " << seed);
-    const Cnn cnn = draw_cnn(seed);
-    Workload workload;
-    workload.cnn = cnn;
-    lower_to_products(workload, seed);
-    const Network& network = workload.network;
-    Array input{cnn.inputs[0].shape, synthesise_images(cnn, 2, seed).maps[0]};
+    const CnnSketch cnn = draw_cnn(seed);
+    const Workload workload = cnn.workload();
+    Random random(seed, "images");
+    Array input{cnn.shape(0), std::vector<float>(2 * cnn.maps[0].size())};
     input.shape.insert(input.shape.begin(), 2);
-    const Stimulus stimulus = workload.interface->accept(network, {{"", input}}, std::nullopt);
-    const Arrays outputs =
-        workload.interface->present(network, stimulus, run_float(network, stimulus).outputs);
+    std::ranges::generate(input.values, [&] { return random.signed_unit(); });
+    const Arrays outputs = run_in_float(
+        workload, workload.interface->accept(workload.network, {{"", input}}, std::nullopt));
 
     const auto first = evaluate_maps(cnn, std::span(input.values).first(cnn.maps[0].size()));
     const auto second = evaluate_maps(cnn, std::span(input.values).last(cnn.maps[0].size()));
-    for (const CnnPort& port : cnn.outputs) {
-      Array expected{port.shape, first[port.map]};
+    for (const std::size_t map : cnn.outputs) {
+      Array expected{cnn.shape(map), first[map]};
       expected.shape.insert(expected.shape.begin(), 2);
-      expected.values.insert(expected.values.end(), second[port.map].begin(),
-                             second[port.map].end());
-      REQUIRE(largest_difference(outputs.at(port.name), expected) < 1e-5F);
+      expected.values.insert(expected.values.end(), second[map].begin(), second[map].end());
+      REQUIRE(largest_difference(outputs.at(std::to_string(map)), expected) < 1e-5F);
     }
   }
 }
@@ -197,8 +191,8 @@ layers:
 }
 
 TEST_CASE("N:M sparsity keeps N of every M weights along a filter") {
-  const Cnn cnn = loaded_from("net.csv", "Layer,M,N,K,Sparsity\na,3,5,14,3:4\n").cnn.value();
-  const Matrix matrix = filter_matrix(cnn, cnn.layers[0], 1);
+  const Graph cnn = loaded_from("net.csv", "Layer,M,N,K,Sparsity\na,3,5,14,3:4\n").network;
+  const Matrix matrix = filter_matrix(cnn, cnn.nodes[1], 1);
   CHECK(matrix.synthetic());
   for (std::size_t row = 0; row < 5; ++row) {
     std::vector<int> kept(4);
@@ -209,46 +203,53 @@ TEST_CASE("N:M sparsity keeps N of every M weights along a filter") {
   }
 }
 
-TEST_CASE("ports reorder channels-last arrays and apply a softmax") {
-  Cnn cnn;
-  cnn.append_map({2, 1, 3});
-  cnn.inputs = cnn.outputs = {{.name = "x", .shape = {3, 2}, .order = {0, 3, 1, 4, 2, 5}}};
+TEST_CASE("the host reorders channels-last images and applies a softmax") {
+  const CnnSketch copy{{{2, 1, 3}, {2, 1, 3}}, {{"copy", Op::activate, {0}, 1}}, {1}};
+  Workload workload = copy.workload();
+  Graph& graph = workload.network;
+  graph.sequences[0].order = graph.sequences[1].order = {0, 2, 4, 1, 3, 5};
+  Interface interface = workload.interface->for_images(step_role);
+  interface.inputs[0].layout.shape = interface.outputs[0].layout.shape = {1, 3, 2};
   const Array array{{2, 3, 2}, {1, 4, 2, 5, 3, 6, 0, 0, 0, 0, 0, 0}};
-  const Images images = accept_images(cnn, {{"", array}}, std::nullopt);
-  CHECK(images.maps[0] == std::vector<float>{1, 2, 3, 4, 5, 6, 0, 0, 0, 0, 0, 0});
-  CHECK(largest_difference(present_images(cnn, images).at("x"), array) == 0);
-  CHECK(accept_images(cnn, {{"", array}}, 1).maps[0].size() == 6);
-  cnn.outputs[0].softmax = true;
-  CHECK(present_images(cnn, images).at("x").values[6] == Approx(1.0 / 6));
-  cnn.outputs[0].logarithm = true;
-  CHECK(present_images(cnn, images).at("x").values[6] == Approx(-std::log(6)));
-  cnn.input_density = 0.5;
-  CHECK(std::ranges::count(synthesise_images(cnn, 4, 1).maps[0], 0.0F) == 12);
+  const Stimulus images = interface.accept(graph, {{"", array}}, std::nullopt);
+  CHECK(images.inputs[0] == std::vector<float>{1, 2, 3, 4, 5, 6, 0, 0, 0, 0, 0, 0});
+  const auto presented = [&] {
+    return interface.present(graph, images, {{}, images.inputs[0]})["1"];
+  };
+  CHECK(largest_difference(presented(), array) == 0);
+  CHECK(interface.accept(graph, {{"", array}}, 1).inputs[0].size() == 6);
+  for (const bool logarithm : {false, true}) {
+    interface.outputs[0].softmax =
+        std::make_shared<HostSoftmax>(HostSoftmax{"softmax", {{6}}, 0, 1, logarithm});
+    CHECK(presented().values[6] == Approx(logarithm ? -std::log(6) : 1.0 / 6));
+  }
+  interface.density = 0.5;
+  CHECK(std::ranges::count(interface.synthesise(graph, 1, 4, 1).inputs[0], 0.0F) == 12);
 }
 
 TEST_CASE("FC layers become a CNN for the dense engines, and recurrent ones are refused") {
-  Workload chain = loaded_from("net.yaml", R"(
+  const Workload chain = loaded_from("net.yaml", R"(
 layers:
   - {type: fc, name: a, inputs: 5, outputs: 4, activation: relu}
   - {type: fc, name: b, outputs: 3, bias: false}
 )");
-  lower_to_cnn(chain);
-  const Cnn cnn = chain.cnn.value();
-  CHECK(cnn.maps == std::vector<MapShape>{{5}, {4}, {3}});
-  CHECK(cnn.layers[0].bias == chain.network.constants[0].values);
-  CHECK(cnn.layers[0].function == Function::relu());
-  CHECK(cnn.layers[1].bias.empty());
-  CHECK(cnn.outputs[0].map == 2);
+  const Graph cnn = as_maps(chain.network);
+  REQUIRE(cnn.nodes.size() == 4);
+  CHECK(cnn.tensors[1].shape == MapShape{4});
+  CHECK(cnn.nodes[1].op == Op::convolution);
+  CHECK(cnn.nodes[1].affine.shift == chain.network.nodes[1].affine.shift);
+  CHECK(cnn.nodes[1].function == Function::relu());
+  CHECK(cnn.nodes[2].affine.shift.empty());
+  CHECK(cnn.tensors_of_sequences() == std::vector<std::size_t>{0, 2});
 
-  Workload matrix =
+  const Workload matrix =
       loaded_from("a.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n2 1 7");
-  lower_to_cnn(matrix);
-  CHECK(*matrix.cnn.value().layers[0].weights == std::vector<float>{0, 0, 7, 0});
+  CHECK(std::ranges::equal(with_zeros(as_maps(matrix.network).matrices[0].weights)->values(),
+                           std::array{0, 0, 7, 0}));
 
-  Workload recurrent = load_workload("ese-lstm1", 1);
   CHECK_THROWS_WITH(
-      lower_to_cnn(recurrent),
-      "a dense engine cannot run the lstm layer lstm: it runs CNNs and chains of FC layers");
+      as_maps(load_workload("ese-lstm1", 1).network),
+      "this engine runs CNNs and chains of FC layers, and so cannot run the lstm layer lstm");
 }
 
 TEST_CASE("mnist reads its 8 on the sparse engine") {

@@ -3,12 +3,12 @@
 
 #include <numeric>
 
+#include "graph/random.hpp"
 #include "support/catch.hpp"
 #include "support/isolated.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
 #include "workload/matrix/matrix_files.hpp"
-#include "workload/random.hpp"
 
 namespace esesim::test {
 namespace {

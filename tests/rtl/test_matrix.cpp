@@ -44,7 +44,11 @@ SparseMatrix random_pattern(std::size_t rows, std::size_t columns, Random& rando
   for (std::size_t i = 0; i < dense.size(); ++i) {
     dense[i] = random.unit() < density(i / columns, i % columns) ? 1 : 0;
   }
-  return SparseMatrix::from_dense(dense, columns);
+  SparseMatrix pattern(columns);
+  for (std::size_t row = 0; row < rows; ++row) {
+    pattern.add_dense_row(std::span(dense).subspan(row * columns, columns));
+  }
+  return pattern;
 }
 
 Value random_value(Random& random, unsigned bits) {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "compile/encode.hpp"
-#include "workload/random.hpp"
+#include "engines/sparse/compile/encode.hpp"
+#include "graph/random.hpp"
 
 namespace esesim::test {
 

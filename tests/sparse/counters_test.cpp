@@ -49,7 +49,7 @@ TEST_CASE("every counter of a product small enough to follow") {
 
 TEST_CASE("slow memory shows as waiting for weights, and every burst is counted") {
   Random random(1, "slow");
-  const Network network = product_network(random_rows(random, 64, 64, 1));
+  const Graph network = product_network(random_rows(random, 64, 64, 1));
   const Array x = one_step(std::vector<float>(64, 1));
   const Json fast = simulate("ese", {"channels=1", "memory.model=ideal"}, network, x);
   const Json slow =
@@ -75,7 +75,7 @@ TEST_CASE("PEs starved behind one that waits for weights are memory's loss, not 
 
 TEST_CASE("a step takes what one more step adds to the run") {
   Random random(1, "steps");
-  const Network network = product_network(random_rows(random, 40, 30, 0.3F));
+  const Graph network = product_network(random_rows(random, 40, 30, 0.3F));
   const auto report = [&](std::size_t steps) {
     return simulate("ese", {"memory.model=ideal"}, network,
                     {{steps, 30}, std::vector<float>(steps * 30, 1)});

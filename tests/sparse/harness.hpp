@@ -4,20 +4,21 @@
 #include <vector>
 
 #include "config/design_file.hpp"
+#include "graph/loop_builder.hpp"
 #include "run/run.hpp"
 #include "support/catch.hpp"
 #include "support/isolated.hpp"
 #include "support/matrices.hpp"
 #include "support/text.hpp"
-#include "workload/network_builder.hpp"
+#include "support/workloads.hpp"
 
 namespace esesim::test {
 
 using Settings = std::vector<std::string>;
 
 /// y = A x.
-inline Network product_network(const DenseRows& rows) {
-  NetworkBuilder builder;
+inline Graph product_network(const DenseRows& rows) {
+  LoopBuilder builder;
   builder.begin_layer({"layer", "fc"});
   builder.begin_loop();
   const View x =
@@ -28,12 +29,13 @@ inline Network product_network(const DenseRows& rows) {
 }
 
 /// A run's report, with its outputs under "outputs". It must be bit-exact.
-inline Json simulate(const std::string& design, const Settings& settings, const Network& network,
+inline Json simulate(const std::string& design, const Settings& settings, const Graph& network,
                      const Array& input, bool fold = true) {
   INFO(design << " " << join(settings, " "));
   Json report = isolated([&] {
-    Job job{{.design = load_design(design, settings), .input = "given.npy", .fold = fold}, {}, {}};
-    job.workload.network = network;
+    Job job{{.design = load_design(design, settings), .input = "given.npy", .fold = fold},
+            workload_of(network),
+            {}};
     job.stimulus = job.workload.interface->accept(network, {{"", input}}, std::nullopt);
     Arrays outputs;
     Json found = run(job, &outputs);

@@ -77,8 +77,8 @@ class Platform : public sc_core::sc_module {
 };
 
 Compiled compile_example(const Design& design) {
-  const Network network = product_network(eie_example());
-  return compile_sparse(network, StreamInterface().synthesise(network, 2, 3, 1), design);
+  const Graph network = product_network(eie_example());
+  return compile_sparse(network, synthetic_input(network, 2, 3), design);
 }
 
 /// Pushes and pops at random, beside a standard container.

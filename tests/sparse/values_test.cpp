@@ -1,13 +1,12 @@
 #include <fmt/core.h>
 
 #include "sparse/harness.hpp"
-#include "workload/cells.hpp"
 
 namespace esesim::test {
 namespace {
 
 /// An LSTM with peepholes and a projection, every matrix of one kind.
-Network lstm_network(Random& random, float density, std::size_t heavy) {
+Graph lstm_network(Random& random, float density, std::size_t heavy) {
   constexpr std::size_t inputs = 9;
   constexpr std::size_t cells = 70;
   constexpr std::size_t outputs = 21;
@@ -24,14 +23,14 @@ Network lstm_network(Random& random, float density, std::size_t heavy) {
                           gate == 2 ? std::vector<float>() : vector()});
   }
   cell.projection = matrix(outputs, cells);
-  NetworkBuilder builder;
+  LoopBuilder builder;
   builder.begin_layer({"lstm", "lstm", true});
   builder.begin_loop();
-  const CellState state = add_cell_state(builder, cell);
+  const View y = builder.tensor("y", outputs);
+  const View c = builder.tensor("c", cells);
   add_cell_step(builder, cell,
-                builder.load(builder.sequence({"x", Sequence::Role::input, inputs}), inputs),
-                state);
-  builder.store(builder.sequence({"y", Sequence::Role::output, outputs}), state.output);
+                builder.load(builder.sequence({"x", Sequence::Role::input, inputs}), inputs), y, c);
+  builder.store(builder.sequence({"y", Sequence::Role::output, outputs}), y);
   return builder.finish();
 }
 
@@ -70,7 +69,7 @@ TEST_CASE("timing never changes values") {
   const auto [kind, density, heavy] = GENERATE(table<std::string, float, std::size_t>(
       {{"sparse", 0.1F, 0}, {"skewed", 0.02F, 16}, {"dense", 1, 0}, {"empty", 0, 0}}));
   Random random(1, kind);
-  const Network network = lstm_network(random, density, heavy);
+  const Graph network = lstm_network(random, density, heavy);
   const Array input = five_streams(random);
   const Json usual = simulate("ese", {}, network, input);
   CHECK(usual["check"]["max_error"] < 0.02);
@@ -85,7 +84,7 @@ TEST_CASE("timing never changes values") {
 
 TEST_CASE("folding changes nothing in the report outside host") {
   Random random(2, "folding");
-  const Network network = lstm_network(random, 0.2F, 0);
+  const Graph network = lstm_network(random, 0.2F, 0);
   const Array input = five_streams(random);
   for (int trial = 0; trial < 12; ++trial) {
     Settings settings = trial == 0 ? Settings() : random_timing(random);

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "graph/random.hpp"
 #include "report/report_fields.hpp"
 #include "report/text_lines.hpp"
 #include "study/study_support.hpp"
-#include "workload/random.hpp"
 
 namespace esesim::test {
 namespace {

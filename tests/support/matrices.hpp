@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "workload/network.hpp"
-#include "workload/random.hpp"
+#include "graph/graph.hpp"
+#include "graph/random.hpp"
 
 namespace esesim::test {
 

@@ -7,7 +7,6 @@
 #include "support/catch.hpp"
 #include "support/embedded.hpp"
 #include "support/sandbox.hpp"
-#include "workload/network_builder.hpp"
 
 namespace esesim::test {
 namespace {
@@ -117,7 +116,7 @@ TEST_CASE("the total energy is the chip's and the memory's, as far as each is mo
 }
 
 TEST_CASE("only vectors that outlive their pass down the chain need a buffer") {
-  NetworkBuilder b;
+  LoopBuilder b;
   b.begin_layer({"layer", "test"});
   b.begin_loop();
   const View state = b.tensor("state", 30);

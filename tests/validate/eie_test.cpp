@@ -2,13 +2,14 @@
 
 #include <numeric>
 
-#include "compile/bias_column.hpp"
 #include "compile/float_reference.hpp"
 #include "compile/prune.hpp"
+#include "engines/sparse/compile/bias_column.hpp"
+#include "graph/loop_builder.hpp"
+#include "graph/random.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
-#include "workload/network_builder.hpp"
-#include "workload/random.hpp"
+#include "support/workloads.hpp"
 
 namespace esesim::test {
 
@@ -52,7 +53,7 @@ TEST_CASE("a bias column gives W x + b, even for an input of zeros") {
 }
 
 TEST_CASE("a bias stays with the adder tree where a column would change the result") {
-  NetworkBuilder b;
+  LoopBuilder b;
   b.begin_layer({"layer", "test"});
   b.begin_loop();
   const View x = b.load(b.sequence({"in", Sequence::Role::input, 6}), 6);
@@ -67,15 +68,16 @@ TEST_CASE("a bias stays with the adder tree where a column would change the resu
   for (const View& sum : sums) {
     b.store(b.sequence({"out", Sequence::Role::output, 3}), sum);
   }
-  const Network before = prune(b.finish(), Design());
-  const Network after = with_bias_columns(before);
+  const Graph before = prune(b.finish(), {.density = std::nullopt});
+  Graph after = before;
+  add_bias_columns(after);
   std::vector<std::size_t> columns;
   columns.reserve(after.matrices.size());
   for (const Matrix& matrix : after.matrices) {
     columns.push_back(matrix.columns);
   }
   CHECK(columns == std::vector<std::size_t>{6, 6, 3, 4, 7});
-  const Stimulus stimulus = StreamInterface().synthesise(before, 2, 3, 1);
+  const Stimulus stimulus = synthetic_input(before, 2, 3);
   const auto expected = run_float(before, stimulus).outputs;
   const auto found = run_float(after, stimulus).outputs;
   for (std::size_t sequence = 1; sequence < expected.size(); ++sequence) {

@@ -3,7 +3,6 @@
 #include "memory/dram_memory.hpp"
 #include "memory/trace_player.hpp"
 #include "netlist/kernel.hpp"
-#include "workload/random.hpp"
 
 namespace esesim {
 

@@ -4,9 +4,9 @@
 #include <set>
 #include <string>
 
+#include "graph/sparse_matrix.hpp"
 #include "support/array_file.hpp"
 #include "support/files.hpp"
-#include "workload/sparse_matrix.hpp"
 
 namespace esesim {
 

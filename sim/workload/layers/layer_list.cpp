@@ -1,149 +1,284 @@
 #include "workload/layers/layer_list.hpp"
 
+#include <list>
+#include <map>
 #include <set>
 
 #include "support/error.hpp"
-#include "workload/layers/list_interface.hpp"
-#include "workload/layers/recurrent_layer.hpp"
+#include "support/text.hpp"
+#include "workload/layers/listed_layer.hpp"
 
 namespace esesim {
 namespace {
 
-void add_fc_layer(Flow& flow, const Yaml& entry, const LayerWeights& weights) {
-  entry.expect_keys({"type", "name", "inputs", "outputs", "activation", "bias", "bias_mean",
-                     "density", "unevenness"});
-  flow.builder.begin_layer({weights.name(), "fc"});
-  const View input = flow.take(entry, weights, "weight");
-  const std::size_t outputs = weights.size("outputs", "weight", 0);
-  const Yaml* activation = entry.find("activation");
-  const Function function =
-      activation != nullptr ? read_function(*activation) : Function::identity();
-  Matrix matrix = weights.matrices("weight", {weights.name()}, outputs, input.size)[0];
-  std::vector<float> bias;
-  if (weights.option("bias", "bias", true)) {
-    bias = std::move(weights.vectors("bias", 1, outputs)[0]);
-  } else if (const Yaml* mean = entry.find("bias_mean")) {
-    mean->fail("bias_mean is given, but the layer has no bias");
-  }
-  flow.give(add_fully_connected(flow.builder, std::move(matrix), std::move(bias), function, input));
+/// One row of the table of layer types.
+struct LayerType {
+  enum class Family : std::uint8_t { recurrent, feed_forward, host };
+
+  std::string name;
+  Family family = Family::feed_forward;
+  ListedValue (*add)(ListedLayer&) = nullptr;  ///< null where the reader itself does the work
+  std::vector<std::string> keys = {};          ///< beyond those of its family
+};
+
+const std::vector<LayerType>& layer_types() {
+  using enum LayerType::Family;
+  // clang-format off
+  static const std::vector<LayerType> types = {
+      {"lstm", recurrent, add_recurrent_layers, {"projection", "peepholes", "cell_activation"}},
+      {"gru", recurrent, add_recurrent_layers, {"reset_after"}},
+      {"rnn", recurrent, add_recurrent_layers, {"activation"}},
+      {"fc", feed_forward, add_fully_connected,
+       {"inputs", "outputs", "bias", "bias_mean", "batch_norm", "eps", "density", "unevenness"}},
+      {"conv", feed_forward, add_convolution,
+       {"inputs", "outputs", "kernel", "stride", "padding", "dilation", "groups", "bias", "batch_norm", "eps", "density"}},
+      {"max_pool", feed_forward, add_pooling, {"kernel", "stride", "padding", "dilation", "ceil_mode"}},
+      {"average_pool", feed_forward, add_pooling, {"kernel", "stride", "padding", "ceil_mode", "count_include_pad"}},
+      {"global_max_pool", feed_forward, add_pooling},
+      {"global_average_pool", feed_forward, add_pooling},
+      {"batch_norm", feed_forward, add_batch_norm, {"eps"}},
+      {"add", feed_forward, nullptr, {"with"}},
+      {"activation", feed_forward},
+      {"embedding", host},
+      {"softmax", host},
+      {"log_softmax", host},
+  };
+  // clang-format on
+  return types;
 }
 
-Array read_embedding(const Yaml& entry, const LayerWeights& weights) {
-  entry.expect_keys({"type", "name"});
-  if (!weights.trained()) {
-    entry.fail("an embedding needs trained weights; it takes no cycles, so leave it out");
+/// Also refuses keys that the type does not have.
+const LayerType& type_of(const Yaml& entry) {
+  std::vector<std::string> names;
+  std::ranges::transform(layer_types(), std::back_inserter(names), &LayerType::name);
+  const LayerType& type = layer_types()[entry.at("type").choice(names)];
+  std::vector<std::string> keys = type.keys;
+  keys.insert(keys.end(), {"type", "name"});
+  if (type.family == LayerType::Family::feed_forward) {
+    keys.insert(keys.end(), {"input", "from", "activation"});
+  } else if (type.family == LayerType::Family::recurrent) {
+    keys.insert(keys.end(), {"inputs", "cells", "layers", "bidirectional", "density", "unevenness",
+                             "initial_state", "final_state"});
   }
-  Array table = weights.read(
-      "weight", {weights.size("tokens", "weight", 0), weights.size("outputs", "weight", 1)});
-  if (table.shape[0] > most_matrix_side) {
-    entry.fail(fmt::format("an embedding may have {} rows at most", most_matrix_side));
-  }
-  return table;
+  entry.expect_keys(keys);
+  return type;
 }
-
-/// The first three are as in `Cell::Type`.
-enum class ListedType : std::uint8_t { lstm, gru, rnn, fc, embedding, softmax, log_softmax };
 
 class LayerListReader {
  public:
-  LayerListReader(const Checkpoint* checkpoint, unsigned seed, Workload& workload)
-      : checkpoint_(checkpoint), seed_(seed), workload_(workload) {}
+  LayerListReader(const Yaml& file, const Checkpoint* checkpoint, unsigned seed)
+      : file_(file), entries_(file.at("layers").list()), checkpoint_(checkpoint), seed_(seed) {}
 
-  void add(const Yaml& entry, bool last) {
-    static const std::vector<std::string> types = {"lstm",      "gru",     "rnn",        "fc",
-                                                   "embedding", "softmax", "log_softmax"};
-    const std::size_t index = entry.at("type").choice(types);
-    const auto type = static_cast<ListedType>(index);
-    if (type == ListedType::softmax || type == ListedType::log_softmax) {
-      entry.expect_keys({"type", "name"});
-      if (!last) {
-        entry.fail(fmt::format("{} runs on the host, so it must be the last layer", types[index]));
-      }
-      interface_->ending = type == ListedType::softmax ? ListInterface::Ending::softmax
-                                                       : ListInterface::Ending::log_softmax;
-      workload_.host_notes.push_back(fmt::format("the final {}", types[index]));
-      return;
+  Workload read() {
+    bool has_shapes = file_.find("input") != nullptr;
+    for (const Yaml& entry : entries_) {
+      has_shapes |= entry.find("input") != nullptr;
+      recurrent_ |= type_of(entry).family == LayerType::Family::recurrent;
     }
-    const LayerWeights& weights =
-        layers_.emplace_back(entry, unique_name(entry, types[index]), checkpoint_, seed_);
-    if (type == ListedType::embedding) {
-      if (layers_.size() > 1) {
-        entry.fail("an embedding runs on the host, so it must be the first layer");
-      }
-      flow_.start(interface_->embedding.emplace(read_embedding(entry, weights)).shape[1]);
-      workload_.host_notes.push_back(fmt::format("the embedding look-up {}", weights.name()));
-    } else if (type == ListedType::fc) {
-      add_fc_layer(flow_, entry, weights);
-    } else {
-      add_recurrent_layers(flow_, entry, weights, static_cast<Cell::Type>(type));
+    builder_.graph.of_maps = has_shapes && !recurrent_;
+    if (const Yaml* shape = file_.find("input")) {
+      add_input(*shape, "input");
     }
-  }
-
-  void finish(const Yaml& file) {
-    if (flow_.builder.network().layers.empty()) {
-      file.at("layers").fail("there are no layers for the accelerator");
+    for (const Yaml& entry : entries_) {
+      add_entry(entry);
     }
-    for (const LayerWeights& weights : layers_) {
+    if (builder_.graph.layers.empty()) {
+      file_.at("layers").fail("there are no layers for the accelerator");
+    }
+    add_outputs();
+    for (const LayerWeights& weights : weights_) {
       weights.refuse_unused();
     }
-    if (const Yaml* density = file.find("activation_density")) {
-      if (interface_->embedding) {
+    if (checkpoint_ != nullptr && has_shapes) {
+      refuse_forgotten_batch_norm(*checkpoint_, file_.at("weights"));
+    }
+    if (const Yaml* density = file_.find("activation_density")) {
+      if (has_embedding_) {
         density->fail("activation_density has no effect after an embedding");
       }
-      interface_->density = density->real(0, 1);
+      builder_.interface.density = density->real(0, 1);
     }
-    interface_->states = flow_.states();
-    workload_.interface = interface_;
-    workload_.network = flow_.finish();
+    return at_place(file_.where, [&] { return builder_.finish(); });
   }
 
  private:
-  std::string unique_name(const Yaml& entry, const std::string& type) {
-    const Yaml* given = entry.find("name");
-    const bool named = given != nullptr && !given->text().empty();
-    std::string name = named ? given->text() : fmt::format("{}{}", type, layers_.size() + 1);
-    if (!names_.insert(name).second) {
-      entry.fail(fmt::format("two layers are named '{}'", name));
+  void add_input(const Yaml& sizes, const std::string& name) {
+    Shape shape;
+    for (const Yaml& size : sizes.children) {
+      shape.push_back(static_cast<std::size_t>(at_place(size.where, [&] {
+        return parse_integer("an input's size", size.scalar, 1, most_matrix_side);
+      })));
     }
-    if (!named && checkpoint_ != nullptr && !names_.insert("").second) {
-      entry.fail("with a checkpoint, only one layer can do without a name");
+    if (sizes.kind != Yaml::Kind::list || shape.empty() || shape.size() > 3) {
+      sizes.fail("input must be [channels, height, width], [channels, length] or [features]");
     }
-    return name;
+    const MapShape map{shape[0], shape.size() == 3 ? shape[1] : 1,
+                       shape.size() > 1 ? shape.back() : 1};
+    const Tensor tensor{name, map, recurrent_ && shape.size() == 1};
+    last_ = {at_place(sizes.where, [&] { return builder_.add_input(tensor, shape); }),
+             shape.size() - 1};
+    name_last(sizes, name);
   }
 
+  void add_entry(const Yaml& entry) {
+    const LayerType& type = type_of(entry);
+    if (type.name.ends_with("softmax")) {
+      if (&entry != &entries_.back()) {
+        entry.fail(fmt::format("{} runs on the host, so it must be the last layer", type.name));
+      }
+      ending_ = type.name;
+      return;
+    }
+    const LayerWeights weights(entry, name_of(entry, type), checkpoint_, seed_);
+    choose_input(entry, weights.name());
+    ListedLayer layer{builder_, entry, type.name, weights, last_};
+    const bool gives_own_size = type.name == "fc" || type.family != LayerType::Family::feed_forward;
+    if (last_.views.size() == 0 && !gives_own_size) {
+      entry.fail("a CNN needs the shape of its input, as in `input: [3, 224, 224]`");
+    }
+    if (gives_own_size || type.name == "conv") {
+      weights_.push_back(weights);
+      if (checkpoint_ != nullptr && weights.full_name("").empty() && has_bare_module_) {
+        entry.fail("with a checkpoint, only one layer can do without a name");
+      }
+      has_bare_module_ |= weights.full_name("").empty();
+    }
+    last_ = type.add != nullptr ? type.add(layer) : add_simple_layer(layer);
+    if (type.family == LayerType::Family::feed_forward) {
+      const Yaml* function =
+          type.name == "activation" ? &entry.at("activation") : entry.find("activation");
+      builder_.graph.nodes[last_.tensor()].function =
+          function != nullptr ? read_function(*function) : Function::identity();
+    }
+    name_last(entry, weights.name());
+  }
+
+  [[nodiscard]] std::string name_of(const Yaml& entry, const LayerType& type) const {
+    const Yaml* given = entry.find("name");
+    const bool named = given != nullptr && !given->text().empty();
+    return named ? given->text() : fmt::format("{}{}", type.name, &entry - entries_.data() + 1);
+  }
+
+  void choose_input(const Yaml& entry, const std::string& name) {
+    const Yaml* from = entry.find("from");
+    if (const Yaml* shape = entry.find("input")) {
+      if (from != nullptr) {
+        entry.fail("a layer has either an input of its own or a `from`, not both");
+      }
+      add_input(*shape, name + ".input");
+    } else if (from != nullptr) {
+      last_ = earlier(*from);
+    }
+    if (last_.views.size() > 0) {
+      read_.insert(last_.tensor());
+    }
+  }
+
+  ListedValue add_simple_layer(const ListedLayer& layer) {
+    if (layer.type == "embedding") {
+      return add_embedding(layer);
+    }
+    if (layer.type == "activation") {
+      return {layer.add({.op = Op::activate}), last_.axes};
+    }
+    const ListedValue other = earlier(layer.entry.at("with"));
+    if (other.shape(builder_.graph) != layer.input_shape()) {
+      layer.entry.fail(fmt::format("{} adds maps of shapes {} and {}", layer.weights.name(),
+                                   shape_text(shape_of(last_)), shape_text(shape_of(other))));
+    }
+    read_.insert(other.tensor());
+    return {layer.add({.op = Op::sum, .inputs = {last_.views, other.views}}), last_.axes};
+  }
+
+  ListedValue add_embedding(const ListedLayer& layer) {
+    const LayerWeights& weights = layer.weights;
+    if (last_.views.size() > 0) {
+      layer.entry.fail("an embedding runs on the host, so it must be the first layer");
+    }
+    if (!weights.trained()) {
+      layer.entry.fail("an embedding needs trained weights; it takes no cycles, so leave it out");
+    }
+    const Shape shape = {weights.size("tokens", "weight", 0), weights.size("outputs", "weight", 1)};
+    if (shape[0] > most_matrix_side) {
+      layer.entry.fail(fmt::format("an embedding may have {} rows at most", most_matrix_side));
+    }
+    const auto table = std::make_shared<std::vector<float>>(weights.read("weight", shape).values);
+    builder_.interface.inputs.push_back({"input", {{1}, {{step_role, 0}}}});
+    const View rows = builder_.graph.add({.op = Op::load}, {"input", {shape[1]}, true});
+    builder_.bind(rows, {0, Embedding{weights.name(), table, shape[0], "tokens"}});
+    has_embedding_ = true;
+    return {rows};
+  }
+
+  void name_last(const Yaml& place, const std::string& name) {
+    if (!named_.emplace(name, last_).second) {
+      place.fail(fmt::format("two layers are named '{}'", name));
+    }
+    names_.push_back(name);
+  }
+
+  [[nodiscard]] ListedValue earlier(const Yaml& name) const {
+    const auto found = named_.find(name.text());
+    if (found == named_.end()) {
+      name.fail(fmt::format("no earlier layer is named '{}'; the nearest is '{}'", name.text(),
+                            nearest(name.text(), names_)));
+    }
+    return found->second;
+  }
+
+  [[nodiscard]] Shape shape_of(const ListedValue& value) const {
+    const MapShape map = value.shape(builder_.graph);
+    Shape shape = {map.channels, map.height, map.width};
+    shape.erase(shape.begin() + 1, shape.end() - static_cast<std::ptrdiff_t>(value.axes));
+    return shape;
+  }
+
+  /// What no layer reads is an output.
+  void add_outputs() {
+    if (file_.find("input") != nullptr && !read_.contains(0)) {
+      file_.at("input").fail("no layer reads this input");
+    }
+    std::vector<std::string> unread = names_;
+    std::erase_if(unread,
+                  [&](const std::string& name) { return read_.contains(named_[name].tensor()); });
+    for (const std::string& name : unread) {
+      const ListedValue& value = named_[name];
+      builder_.add_output(unread.size() == 1 ? "output" : name, value.views, shape_of(value));
+    }
+    if (!ending_.empty()) {  // over the channels, which for a vector are its features
+      builder_.interface.outputs.back().softmax = std::make_shared<HostSoftmax>(
+          HostSoftmax{"the final " + ending_, {shape_of(last_)}, 0, 1, ending_ == "log_softmax"});
+    }
+  }
+
+  const Yaml& file_;
+  const std::vector<Yaml>& entries_;
   const Checkpoint* checkpoint_;
   unsigned seed_;
-  Workload& workload_;
-  std::shared_ptr<ListInterface> interface_ = std::make_shared<ListInterface>();
-  Flow flow_;
-  std::vector<LayerWeights> layers_;
-  std::set<std::string> names_;
+  WorkloadBuilder builder_;
+  bool recurrent_ = false;
+  bool has_embedding_ = false;
+  bool has_bare_module_ = false;  ///< a layer takes the tensors whose names have no prefix
+  std::string ending_;            ///< the type of a last layer that the host computes
+  ListedValue last_;
+  std::map<std::string, ListedValue> named_;
+  std::vector<std::string> names_;  ///< in order
+  std::set<std::size_t> read_;      ///< the tensors that some layer takes
+  std::list<LayerWeights> weights_;
 };
 
 }  // namespace
 
-Function read_function(const Yaml& name) {
-  std::vector<std::string> names;
-  for (const auto& named : named_functions()) {
-    names.push_back(named.first);
-  }
-  return named_functions()[name.choice(names)].second;
-}
-
 Workload read_layer_list(const Yaml& file, const Path& folder, unsigned seed) {
-  file.expect_keys({"name", "weights", "layers", "activation_density"});
-  Workload workload;
+  file.expect_keys({"name", "weights", "input", "layers", "activation_density"});
   std::optional<Checkpoint> checkpoint;
   if (const Yaml* weights = file.find("weights")) {
-    workload.files.push_back(folder / weights->text());
-    at_place(weights->where, [&] { checkpoint.emplace(workload.files.back()); });
+    at_place(weights->where, [&, path = folder / weights->text()] { checkpoint.emplace(path); });
   }
-  LayerListReader reader(checkpoint ? &*checkpoint : nullptr, seed, workload);
-  const std::vector<Yaml>& entries = file.at("layers").list();
-  for (const Yaml& entry : entries) {
-    reader.add(entry, &entry == &entries.back());
+  Workload workload = LayerListReader(file, checkpoint ? &*checkpoint : nullptr, seed).read();
+  if (checkpoint) {
+    workload.files.push_back(checkpoint->path());
   }
-  reader.finish(file);
   return workload;
 }
 

@@ -5,10 +5,8 @@
 
 namespace esesim {
 
-/// A workload file with `layers` of the recurrent and FC kinds. Paths are relative to `folder`.
+/// A workload file with `layers`. Paths are relative to `folder`, and `seed` is for synthetic
+/// biases.
 Workload read_layer_list(const Yaml& file, const Path& folder, unsigned seed);
-
-/// The function that a YAML value names.
-Function read_function(const Yaml& name);
 
 }  // namespace esesim

@@ -1,7 +1,7 @@
 #include "workload/layers/layer_weights.hpp"
 
+#include "graph/random.hpp"
 #include "support/error.hpp"
-#include "workload/random.hpp"
 
 namespace esesim {
 
@@ -37,6 +37,23 @@ bool LayerWeights::has(const std::string& tensor) const {
   return trained() && checkpoint_->has(full_name(tensor));
 }
 
+void LayerWeights::refuse_shape(const std::string& tensor, const Shape& shape) const {
+  entry_.fail(fmt::format("{} has shape {}, which does not suit a layer of type {}",
+                          full_name(tensor), shape_text(shape), entry_.at("type").text()));
+}
+
+Shape LayerWeights::trained_shape(const std::string& tensor, std::size_t rank) const {
+  if (!trained()) {
+    return {};
+  }
+  Shape shape =
+      at_place(entry_.where, [&, name = full_name(tensor)] { return checkpoint_->shape(name); });
+  if (shape.size() != rank || element_count(shape) == 0) {
+    refuse_shape(tensor, shape);
+  }
+  return shape;
+}
+
 std::size_t LayerWeights::size(const std::string& key, const std::string& tensor, std::size_t axis,
                                std::size_t parts) const {
   const auto given = [&] {
@@ -45,11 +62,9 @@ std::size_t LayerWeights::size(const std::string& key, const std::string& tensor
   if (!trained()) {
     return given();
   }
-  const Shape shape =
-      at_place(entry_.where, [&, name = full_name(tensor)] { return checkpoint_->shape(name); });
-  if (shape.size() != 2 || shape[axis] == 0 || shape[axis] % parts != 0) {
-    entry_.fail(fmt::format("{} has shape {}, which does not suit a layer of type {}",
-                            full_name(tensor), shape_text(shape), entry_.at("type").text()));
+  const Shape shape = trained_shape(tensor, 2);
+  if (shape[axis] % parts != 0) {
+    refuse_shape(tensor, shape);
   }
   if (entry_.find(key) != nullptr && given() != shape[axis] / parts) {
     entry_.at(key).fail(fmt::format("{} is {}, but {} has shape {}", key, given(),
@@ -87,12 +102,16 @@ Array LayerWeights::read(const std::string& tensor, const Shape& shape) const {
 }
 
 std::vector<Matrix> LayerWeights::matrices(const std::string& tensor,
-                                           const std::vector<std::string>& labels, std::size_t rows,
-                                           std::size_t columns) const {
+                                           const std::vector<std::string>& labels,
+                                           Shape shape) const {
+  const std::size_t rows = shape[0];
+  const std::size_t columns = at_place(entry_.where, [&] {
+    return element_count({shape.begin() + 1, shape.end()});
+  });
+  shape[0] *= labels.size();
   std::vector<SparseMatrix> stacked;
   if (trained()) {
-    stacked = checkpoint_->read_matrices(checked_name(tensor, {labels.size() * rows, columns}),
-                                         labels.size());
+    stacked = checkpoint_->read_matrices(checked_name(tensor, shape), labels.size());
   }
   const Yaml* density = entry_.find("density");
   const Yaml* unevenness = entry_.find("unevenness");
@@ -135,6 +154,57 @@ std::vector<std::vector<float>> LayerWeights::vectors(const std::string& tensor,
     vectors[part].assign(values.begin(), values.end());
   }
   return vectors;
+}
+
+Affine LayerWeights::batch_norm(const std::string& module, std::size_t channels) const {
+  const Yaml* given = entry_.find("eps");
+  const double epsilon = given != nullptr ? given->real(0, 1) : 1e-5;
+  if (!trained()) {
+    return {.shift = std::vector<float>(channels)};
+  }
+  const auto list = [&](const std::string& tensor, std::optional<float> otherwise = {}) {
+    const std::string name = module + "." + tensor;
+    if (otherwise && !checkpoint_->has(name)) {
+      return std::vector(channels, *otherwise);
+    }
+    Array array = at_place(entry_.where, [&] { return checkpoint_->read(name); });
+    if (array.shape != Shape{channels}) {
+      entry_.fail(fmt::format("{} has shape {}, but {} has {} maps", name, shape_text(array.shape),
+                              name_, channels));
+    }
+    return std::move(array.values);
+  };
+  const std::vector<float> mean = list("running_mean");
+  const std::vector<float> variance = list("running_var");
+  if (const auto least = std::ranges::min_element(variance); *least + epsilon <= 0) {
+    entry_.fail(fmt::format("{}.running_var[{}] is {}", module, least - variance.begin(), *least));
+  }
+  if (const std::string counter = module + ".num_batches_tracked"; checkpoint_->has(counter)) {
+    std::ignore = checkpoint_->read(counter);  // so that it does not count as unused
+  }
+  return Affine::normalising(mean, variance, epsilon, {list("weight", 1), list("bias", 0)});
+}
+
+void refuse_forgotten_batch_norm(const Checkpoint& checkpoint, const Yaml& place) {
+  constexpr std::string_view mean = ".running_mean";
+  std::string forgotten;
+  for (const std::string& name : checkpoint.names()) {
+    if (checkpoint.first_unread(name) != name) {
+      continue;
+    }
+    if (checkpoint.shape(name).size() > 1) {
+      return;
+    }
+    if (forgotten.empty() && name.ends_with(mean)) {
+      forgotten = name.substr(0, name.size() - mean.size());
+    }
+  }
+  if (!forgotten.empty()) {
+    place.fail(fmt::format(
+        "no layer applies the checkpoint's batch normalisation; add `batch_norm: {}` to the layer "
+        "that it follows",
+        forgotten));
+  }
 }
 
 }  // namespace esesim

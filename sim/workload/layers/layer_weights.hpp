@@ -1,8 +1,8 @@
 #pragma once
 
+#include "graph/graph.hpp"
 #include "support/yaml.hpp"
 #include "workload/checkpoint/checkpoint.hpp"
-#include "workload/network.hpp"
 
 namespace esesim {
 
@@ -24,14 +24,19 @@ class LayerWeights {
   [[nodiscard]] bool option(const std::string& key, const std::string& tensor,
                             bool by_default) const;
 
-  /// A tensor of stacked matrices, one for each label.
+  /// A tensor of stacked matrices, one for each label. `shape` is that of one matrix, whose
+  /// columns are all its axes but the first.
   [[nodiscard]] std::vector<Matrix> matrices(const std::string& tensor,
                                              const std::vector<std::string>& labels,
-                                             std::size_t rows, std::size_t columns) const;
+                                             Shape shape) const;
   /// A tensor of `parts` stacked vectors. They are empty if the checkpoint lacks it.
   [[nodiscard]] std::vector<std::vector<float>> vectors(const std::string& tensor,
                                                         std::size_t parts, std::size_t size) const;
 
+  /// What the batch normalisation called `module` does to so many channels.
+  [[nodiscard]] Affine batch_norm(const std::string& module, std::size_t channels) const;
+  /// The shape of a tensor that must have `rank` axes. It is empty for synthetic weights.
+  [[nodiscard]] Shape trained_shape(const std::string& tensor, std::size_t rank) const;
   /// A tensor of the checkpoint, which must have this shape.
   [[nodiscard]] Array read(const std::string& tensor, const Shape& shape) const;
 
@@ -41,6 +46,7 @@ class LayerWeights {
   void refuse_unused() const;
 
  private:
+  [[noreturn]] void refuse_shape(const std::string& tensor, const Shape& shape) const;
   [[nodiscard]] std::string checked_name(const std::string& tensor, const Shape& shape) const;
 
   const Yaml& entry_;
@@ -48,5 +54,9 @@ class LayerWeights {
   const Checkpoint* checkpoint_;
   unsigned seed_;
 };
+
+/// If the layers have read all of a checkpoint's filters, refuses a batch normalisation that they
+/// left out, which would have changed the result. `place` is where the list names the checkpoint.
+void refuse_forgotten_batch_norm(const Checkpoint& checkpoint, const Yaml& place);
 
 }  // namespace esesim

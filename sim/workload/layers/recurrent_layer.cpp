@@ -1,58 +1,40 @@
-#include "workload/layers/recurrent_layer.hpp"
+#include <numeric>
 
-#include <array>
-
-#include "support/error.hpp"
 #include "support/text.hpp"
-#include "workload/layers/layer_list.hpp"
+#include "workload/layers/listed_layer.hpp"
 
 namespace esesim {
 namespace {
 
 /// Far above real layers, and low enough that a slip of the keyboard is refused at once.
-constexpr std::size_t most_cells = std::size_t{1} << 18U;
+constexpr std::size_t max_cells = std::size_t{1} << 18U;
 
-struct CellKind {
-  std::string name;
-  std::string gates;  ///< a letter each, as the ESE paper names the matrices
-  std::vector<std::string> keys;
-};
-
-const CellKind& kind_of(Cell::Type type) {
-  static const std::array<CellKind, 3> kinds = {{
-      {"lstm", "ifco", {"projection", "peepholes", "cell_activation"}},
-      {"gru", "rzn", {"reset_after"}},
-      {"rnn", "h", {"activation"}},
-  }};
-  return kinds.at(static_cast<std::size_t>(type));
-}
-
-/// `suffix` ends every tensor's name, and `label` starts every matrix's.
-Cell read_cell(const Yaml& entry, const LayerWeights& weights, Cell::Type type,
-               const std::string& suffix, const std::string& label, std::size_t inputs) {
-  const std::string& letters = kind_of(type).gates;
-  const auto labels = [&](char source) {
+/// `suffix` ends the name of each of the cell's tensors, and `label` starts that of each matrix.
+Cell read_cell(const ListedLayer& layer, const std::string& suffix, const std::string& label) {
+  const Yaml& entry = layer.entry;
+  const LayerWeights& weights = layer.weights;
+  const bool lstm = layer.type == "lstm";
+  Cell cell;
+  cell.type = lstm ? Cell::Type::lstm : layer.type == "gru" ? Cell::Type::gru : Cell::Type::rnn;
+  const std::string_view letters = cell.gate_letters();
+  const std::size_t cells = weights.size("cells", "weight_ih" + suffix, 0, letters.size());
+  if (cells > max_cells) {
+    entry.fail(fmt::format("{} cells are past the limit of {}", with_commas(cells),
+                           with_commas(max_cells)));
+  }
+  if (lstm && (entry.find("projection") != nullptr || weights.has("weight_hr" + suffix))) {
+    const std::size_t rows = weights.size("projection", "weight_hr" + suffix, 0);
+    cell.projection = weights.matrices("weight_hr" + suffix, {label + ".Wym"}, {rows, cells})[0];
+  }
+  const auto stacked = [&](const std::string& tensor, char source, std::size_t columns) {
     std::vector<std::string> names;
     for (const char letter : letters) {
       names.push_back(fmt::format("{}.W{}{}", label, letter, source));
     }
-    return names;
+    return weights.matrices(tensor + suffix, names, {cells, columns});
   };
-  const std::size_t cells = weights.size("cells", "weight_ih" + suffix, 0, letters.size());
-  if (cells > most_cells) {
-    entry.fail(fmt::format("{} cells are past the limit of {}", with_commas(cells),
-                           with_commas(most_cells)));
-  }
-  Cell cell;
-  cell.type = type;
-  const bool lstm = type == Cell::Type::lstm;
-  if (lstm && (entry.find("projection") != nullptr || weights.has("weight_hr" + suffix))) {
-    const std::size_t rows = weights.size("projection", "weight_hr" + suffix, 0);
-    cell.projection = weights.matrices("weight_hr" + suffix, {label + ".Wym"}, rows, cells)[0];
-  }
-  const std::size_t outputs = cell.projection ? cell.projection->rows : cells;
-  const auto input = weights.matrices("weight_ih" + suffix, labels('x'), cells, inputs);
-  const auto recurrent = weights.matrices("weight_hh" + suffix, labels('r'), cells, outputs);
+  const auto input = stacked("weight_ih", 'x', layer.input.views.size());
+  const auto recurrent = stacked("weight_hh", 'r', cell.projection ? cell.projection->rows : cells);
   const auto bias = weights.vectors("bias_ih" + suffix, letters.size(), cells);
   const auto recurrent_bias = weights.vectors("bias_hh" + suffix, letters.size(), cells);
   for (std::size_t gate = 0; gate < letters.size(); ++gate) {
@@ -84,70 +66,120 @@ std::size_t stack_height(const Yaml& entry, const LayerWeights& weights) {
   return height;
 }
 
-View run_cell(Flow& flow, const Yaml& entry, const LayerWeights& weights, const Cell& cell,
-              const View& input) {
-  const CellState state = add_cell_state(flow.builder, cell);
-  add_cell_step(flow.builder, cell, input, state);
-  const auto expose = [&](std::string_view key, Sequence::Role role, const std::string& moment) {
-    if (const Yaml* wanted = entry.find(key); wanted != nullptr && wanted->flag()) {
-      flow.add_state(weights.full_name("h" + moment), role, state.output);
-      if (cell.type == Cell::Type::lstm) {
-        flow.add_state(weights.full_name("c" + moment), role, state.memory);
-      }
+/// A map that reaches a recurrent layer is read column by column, and each column is a step.
+View columns_as_steps(const ListedLayer& layer) {
+  const MapShape shape = layer.input_shape();
+  Views columns;
+  for (std::size_t column = 0; column < shape.width; ++column) {
+    for (std::size_t line = 0; line < shape.channels * shape.height; ++line) {
+      columns.append({layer.input.tensor(), line * shape.width + column, 1});
     }
-  };
-  expose("initial_state", Sequence::Role::input, "0");
-  expose("final_state", Sequence::Role::output, "n");
-  return state.output;
+  }
+  Interface& interface = layer.builder.interface;
+  interface.counts[step_role] = interface.least_steps = shape.width;
+  return layer.builder.graph.add({.op = Op::as_steps, .inputs = {columns}, .step = shape.width},
+                                 {.name = layer.weights.name(), .timed = true});
 }
+
+/// Adds the cells of one entry, and the arrays of their first and last states.
+class CellStack {
+ public:
+  explicit CellStack(const ListedLayer& layer) : layer_(layer), graph_(layer.builder.graph) {}
+
+  View add_cell(const Views& x, const std::string& suffix, const std::string& label,
+                bool backward) {
+    const auto cell = std::make_shared<Cell>(read_cell(layer_, suffix, label));
+    Shape sizes = {cell->outputs()};
+    if (cell->type == Cell::Type::lstm) {
+      sizes.push_back(cell->cells());
+    }
+    if (!sizes_.empty() && sizes != sizes_) {
+      layer_.entry.fail(
+          fmt::format("the layers or directions of {} differ in size", layer_.weights.name()));
+    }
+    sizes_ = sizes;
+    const std::size_t layer = graph_.add_layer({label, layer_.type, true});
+    Node node{.op = Op::cell, .inputs = {x}, .cell = cell, .backward = backward, .layer = layer};
+    node.origin = layer_.entry.where;
+    for (std::size_t part = 0; part < sizes.size(); ++part) {
+      node.inputs.push_back(wants("initial_state") ? load_state(part, layer) : Views());
+    }
+    std::vector<View> state = {graph_.add(std::move(node), {label})};
+    if (sizes.size() > 1) {
+      state.push_back(graph_.add({.op = Op::cell_memory, .inputs = {state[0]}}, {label}));
+    }
+    for (std::size_t part = 0; wants("final_state") && part < sizes.size(); ++part) {
+      store_state(part, state[part], backward);
+    }
+    return state[0];
+  }
+
+ private:
+  [[nodiscard]] bool wants(std::string_view key) const {
+    const Yaml* given = layer_.entry.find(key);
+    return given != nullptr && given->flag();
+  }
+
+  /// `part` is 0 for h and 1 for c.
+  View load_state(std::size_t part, std::size_t layer) {
+    const View loaded = add_slice({.op = Op::load}, part, "0", layer_.builder.interface.inputs);
+    return graph_.add({.inputs = {loaded}, .layer = layer, .state = "INITIAL_STATE"},
+                      {part == 0 ? "y" : "c"});
+  }
+
+  void store_state(std::size_t part, const View& state, bool backward) {
+    const View last = graph_.add(
+        {.op = Op::one_step, .inputs = {state}, .backward = !backward, .state = "FINAL_STATE"}, {});
+    add_slice({.op = Op::store, .inputs = {last}}, part, "n", layer_.builder.interface.outputs);
+  }
+
+  /// States are arrays of [layers x directions, streams, size], as in PyTorch. Each cell's slice is
+  /// a sequence of its own, and so has its own scale.
+  View add_slice(Node transfer, std::size_t part, const std::string& moment,
+                 std::vector<HostArray>& arrays) {
+    const std::string name = layer_.weights.full_name((part == 0 ? "h" : "c") + moment);
+    auto array = std::ranges::find(arrays, name, &HostArray::name);
+    if (array == arrays.end()) {
+      array = arrays.insert(array, {name, {{0, sizes_[part]}}, 1});
+    }
+    const std::size_t slice = array->layout.shape[0]++;
+    Order order(sizes_[part]);
+    std::iota(order.begin(), order.end(), slice * order.size());
+    const MapShape shape{transfer.op == Op::load ? order.size() : 0};
+    const View view = graph_.add(std::move(transfer), {fmt::format("{}[{}]", name, slice), shape});
+    layer_.builder.bind(view, {static_cast<std::size_t>(array - arrays.begin())}, order, true);
+    return view;
+  }
+
+  const ListedLayer& layer_;
+  Graph& graph_;
+  Shape sizes_;  ///< of h, and of c in an LSTM
+};
 
 }  // namespace
 
-void add_recurrent_layers(Flow& flow, const Yaml& entry, const LayerWeights& weights,
-                          Cell::Type type) {
-  const CellKind& kind = kind_of(type);
-  std::vector<std::string> keys = {"type",          "name",          "inputs",  "cells",
-                                   "layers",        "bidirectional", "density", "unevenness",
-                                   "initial_state", "final_state"};
-  keys.insert(keys.end(), kind.keys.begin(), kind.keys.end());
-  entry.expect_keys(keys);
-
-  NetworkBuilder& builder = flow.builder;
-  const std::size_t height = stack_height(entry, weights);
+ListedValue add_recurrent_layers(ListedLayer& layer) {
+  const LayerWeights& weights = layer.weights;
+  Graph& graph = layer.builder.graph;
+  const std::size_t height = stack_height(layer.entry, weights);
   const bool both_ways = weights.option("bidirectional", "weight_ih_l0_reverse", false);
-  std::optional<Shape> size;
-  const auto check_size = [&](const Cell& cell) {
-    const Shape own = {cell.cells(), cell.outputs()};
-    if (std::exchange(size, own).value_or(own) != own) {
-      entry.fail(fmt::format("the layers or directions of {} differ in size", weights.name()));
-    }
-  };
-  for (std::size_t level = 0; level < height; ++level) {
-    const std::string suffix = weights.has("weight_ih") ? "" : fmt::format("_l{}", level);
-    const std::string label = height == 1 ? weights.name() : weights.name() + suffix;
-    builder.begin_layer({label, kind.name, true});
-    const View input = level == 0 ? flow.take(entry, weights, "weight_ih" + suffix) : flow.take();
-    const Cell forward = read_cell(entry, weights, type, suffix, label, input.size);
-    check_size(forward);
-    if (!both_ways) {
-      flow.give(run_cell(flow, entry, weights, forward, input));
-      continue;
-    }
-    Access source = flow.in_memory();
-    Access target = builder.sequence({label, Sequence::Role::internal, 2 * forward.outputs()});
-    flow.give(target);
-    builder.store(target, run_cell(flow, entry, weights, forward, input));
-
-    builder.begin_layer({label + "_reverse", kind.name, true});
-    builder.begin_loop();
-    source.reverse = target.reverse = true;
-    target.offset = forward.outputs();
-    const Cell backward =
-        read_cell(entry, weights, type, suffix + "_reverse", label + "_reverse", input.size);
-    check_size(backward);
-    builder.store(target,
-                  run_cell(flow, entry, weights, backward, builder.load(source, input.size, "x")));
+  const bool is_cell_module = weights.has("weight_ih");
+  if (layer.input.views.size() > 0 && !graph.tensors[layer.input.tensor()].timed) {
+    layer.input = {columns_as_steps(layer)};
   }
+  layer.take_vector(is_cell_module ? "weight_ih" : "weight_ih_l0");
+  CellStack stack(layer);
+  for (std::size_t level = 0; level < height; ++level) {
+    const std::string suffix = is_cell_module ? "" : fmt::format("_l{}", level);
+    const std::string label = height == 1 ? weights.name() : weights.name() + suffix;
+    const Views x = layer.input.views;
+    Views y = stack.add_cell(x, suffix, label, false);
+    if (both_ways) {
+      y.append(stack.add_cell(x, suffix + "_reverse", label + "_reverse", true));
+    }
+    layer.input = {y};
+  }
+  return layer.input;
 }
 
 }  // namespace esesim

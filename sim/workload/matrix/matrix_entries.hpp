@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "workload/sparse_matrix.hpp"
+#include "graph/sparse_matrix.hpp"
 
 namespace esesim {
 

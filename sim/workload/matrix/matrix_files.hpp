@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "graph/sparse_matrix.hpp"
 #include "support/files.hpp"
-#include "workload/sparse_matrix.hpp"
 
 /// Readers of sparse matrices. Memory follows the file's size, whatever its header says. Text
 /// files may be compressed, and `member` names one within an archive.

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "graph/random.hpp"
 #include "support/line_reader.hpp"
 #include "support/text.hpp"
 #include "workload/matrix/matrix_files.hpp"
-#include "workload/random.hpp"
 
 namespace esesim {
 namespace {

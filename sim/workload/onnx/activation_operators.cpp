@@ -7,33 +7,6 @@
 namespace esesim::importer {
 namespace {
 
-struct NamedActivation {
-  std::string type;
-  Function function;                         ///< with the defaults of its attributes
-  std::vector<std::string> attributes = {};  ///< those that set `alpha`, and then `beta`
-};
-
-const std::vector<NamedActivation>& named_activations() {
-  using enum Function::Kind;
-  static const std::vector<NamedActivation> activations = {
-      {"Relu", Function::relu()},
-      {"Sigmoid", {sigmoid}},
-      {"Tanh", {tanh}},
-      {"Abs", {leaky_relu, -1}},
-      {"LeakyRelu", {leaky_relu, 0.01F}, {"alpha"}},
-      {"Elu", {elu, 1, 1}, {"alpha"}},
-      {"Selu", {elu, 1.67326319F, 1.05070102F}, {"alpha", "gamma"}},
-      {"Celu", {celu, 1}, {"alpha"}},
-      {"HardSigmoid", {hard_sigmoid, 0.2F, 0.5F}, {"alpha", "beta"}},
-      {"HardSwish", {hard_swish}},
-      {"Softplus", {softplus}},
-      {"Softsign", {softsign}},
-      {"Mish", {mish}},
-      {"Erf", {erf}},
-  };
-  return activations;
-}
-
 /// Floats would round large integers, and would not wrap the magnitude of the least.
 bool needs_integer_arithmetic(const Value& x) { return x.whole_numbers() && !x.computed(); }
 
@@ -54,15 +27,14 @@ Values gelu_node(Call& call) {
   if (form != "none" && form != "tanh") {
     refuse("attribute approximate is '{}', which is not supported", form);
   }
-  return {activated(call, {form == "none" ? Function::Kind::gelu : Function::Kind::gelu_tanh},
-                    call.input(0))};
+  return {activated(call, Function::named(form == "none" ? "gelu" : "gelu_tanh"), call.input(0))};
 }
 
 Values swish_node(Call& call) {
   if (call.attribute("alpha", 1.0F) != 1) {
     refuse("attribute alpha is {}, but only 1 is supported", call.attribute<float>("alpha"));
   }
-  return {activated(call, {Function::Kind::swish}, call.input(0))};
+  return {activated(call, Function::named("silu"), call.input(0))};
 }
 
 Values clip_node(Call& call) {
@@ -79,7 +51,7 @@ Values clip_node(Call& call) {
 
 /// Before the 13th operator set it worked on all the axes from `axis` on, taken together.
 Values softmax_node(Call& call) {
-  Value value = Value::of(call.input(0).layout, call.runs_of(call.input(0)));
+  Value value = Value::of(call.input(0).layout, call.views_of(call.input(0)));
   const bool one_axis = call.trace.opset >= 13;
   const std::size_t rank = value.layout.rank();
   const std::size_t axis = axis_within(call.integer("axis", one_axis ? -1 : 1), rank);
@@ -93,16 +65,15 @@ Values softmax_node(Call& call) {
 
 std::optional<Function> activation_named(
     const std::string& type, const std::function<float(const std::string&, float)>& next) {
-  for (const NamedActivation& named : named_activations()) {
-    if (lower_case(named.type) != lower_case(type)) {
+  for (const FunctionDefinition& named : function_definitions()) {
+    if (type.empty() || lower_case(named.onnx_type) != lower_case(type)) {
       continue;
     }
-    Function function = named.function;
-    for (const std::string& name : named.attributes) {
+    Function function = Function::named(named.onnx_type);
+    for (const std::string& name : named.onnx_attributes) {
       float& parameter = name == "alpha" ? function.alpha : function.beta;
       parameter = next(name, parameter);
-      if (!(std::abs(parameter) < 1e6F) ||
-          (function.kind == Function::Kind::celu && parameter < 1e-6F)) {
+      if (!(std::abs(parameter) < 1e6F) || (named.onnx_type == "Celu" && parameter < 1e-6F)) {
         refuse("attribute {} is {}, which is not supported", name, parameter);
       }
     }
@@ -120,8 +91,10 @@ Operators activation_operators() {
       {"Softmax", Operator::Place::host, softmax_node, {"axis"}},
       {"LogSoftmax", Operator::Place::host, softmax_node, {"axis"}},
   };
-  for (const NamedActivation& named : named_activations()) {
-    operators.push_back({named.type, accelerator, activation_node, named.attributes});
+  for (const FunctionDefinition& named : function_definitions()) {
+    if (!named.onnx_type.empty()) {
+      operators.push_back({named.onnx_type, accelerator, activation_node, named.onnx_attributes});
+    }
   }
   return operators;
 }

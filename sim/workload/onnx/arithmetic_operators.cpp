@@ -60,16 +60,10 @@ Values batch_normalisation(Call& call) {
     call.trace.work.spend(scale.layout.size(), sizeof(float));
     return *call.input(index).reals();
   };
-  Reals factors = list(1, "scale");
-  Reals shifts = list(2, "B");
+  const Affine learned{list(1, "scale"), list(2, "B")};
   const Reals means = list(3, "mean");
-  const Reals variances = list(4, "var");
-  const double epsilon = call.attribute("epsilon", 1e-5F);
-  for (std::size_t index = 0; index < factors.size(); ++index) {
-    const double factor = factors[index] / std::sqrt(variances[index] + epsilon);
-    factors[index] = static_cast<float>(factor);
-    shifts[index] = static_cast<float>(shifts[index] - means[index] * factor);
-  }
+  const auto [factors, shifts] =
+      Affine::normalising(means, list(4, "var"), call.attribute("epsilon", 1e-5F), learned);
   const auto by_channel = [&](const Reals& numbers) {
     const Value value = Value::of(scale.layout, numbers);
     return call.input(0).layout.rank() < 2 ? value : lined_up(value, 1, rank);
@@ -83,7 +77,9 @@ Values parametric_relu(Call& call) {
   Value slope = call.constant(1, "slope");
   if (slope.layout.size() == 1) {
     require_finite_numbers(*slope.reals());
-    return {activated(call, {Function::Kind::leaky_relu, slope.reals()->front()}, x)};
+    Function function = Function::named("leaky_relu");
+    function.alpha = slope.reals()->front();
+    return {activated(call, function, x)};
   }
   // Before the seventh operator set, a list of slopes had one for each channel.
   if (call.trace.opset < 7 && slope.layout.rank() == 1) {

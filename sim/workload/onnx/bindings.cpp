@@ -22,7 +22,7 @@ std::vector<std::string> input_names(const Model& model) {
 /// The inputs, and what the nodes compute.
 std::vector<std::string> tensor_names(const Model& model) {
   std::vector<std::string> names = input_names(model);
-  for (const GraphNode& node : model.nodes) {
+  for (const OnnxNode& node : model.nodes) {
     std::ranges::copy_if(node.outputs, std::back_inserter(names),
                          [](const std::string& name) { return !name.empty(); });
   }

@@ -4,7 +4,7 @@
 
 namespace esesim::importer {
 
-void Allowance::spend(std::size_t count, std::size_t bytes_each) {
+void Budget::spend(std::size_t count, std::size_t bytes_each) {
   if (bytes_each > 0 && count > left_ / bytes_each) {
     refuse("{} are past the limit for a file of this size", what_);
   }
@@ -81,35 +81,35 @@ std::optional<std::vector<std::size_t>> Call::axes(const std::string& name, std:
   return found;
 }
 
-Runs Call::add(Operation operation) {
-  using Kind = Operation::Kind;
-  constexpr std::size_t most_vector_elements = std::size_t{1} << 26U;
-  if (operation.size == 0 || operation.size > most_vector_elements) {
-    refuse("it works on {} elements, which is not from 1 to {}", operation.size,
-           most_vector_elements);
+Views Call::add(Node added, Tensor tensor) {
+  constexpr std::size_t max_elements = std::size_t{1} << 26U;
+  for (const Views& operand : added.inputs) {
+    trace.work.spend(operand.list().size(), 2 * sizeof(View));
   }
-  std::vector<Operation>& operations = trace.flow.operations;
-  std::optional<std::size_t> latest_layer;
-  for (const Runs& operand : operation.inputs) {
-    trace.work.spend(operand.list().size(), 2 * sizeof(Run));
-    for (const Run& run : operand.list()) {
-      operation.timed |= operations[run.source].timed && operation.kind != Kind::step;
-      latest_layer = std::max(latest_layer, operations[run.source].layer);
-    }
+  trace.work.spend(1, 2 * sizeof(Node));
+  added.origin = node.label();
+  tensor.name = tensor.name.empty() ? node.name : tensor.name;
+  const View result = trace.graph().add(std::move(added), std::move(tensor));
+  Node& stored = trace.graph().nodes.back();
+  if (result.size == 0 || result.size > max_elements) {
+    refuse("it works on {} elements, which is not from 1 to {}", result.size, max_elements);
   }
-  operation.layer = operation.layer ? operation.layer : latest_layer;
-  if (!operation.layer && !operation.inputs.empty()) {
-    operation.layer = add_layer("vector");
+  if (!stored.layer && !stored.inputs.empty()) {
+    stored.layer = add_layer("vector");
   }
-  for (const Weights& weights : operation.weights) {
-    trace.weights.spend(weights.rows * weights.columns, sizeof(float));
-  }
-  trace.work.spend(1, 2 * sizeof(Operation));
-  trace.work.spend(operation.order.size(), sizeof(std::uint32_t));
-  operation.name = node.name;
-  operation.node = node.label();
-  operations.push_back(std::move(operation));
-  return {operations.size() - 1, operations.back().size};
+  return result;
+}
+
+Matrix Call::matrix(std::string name, const WeightSource& source) {
+  trace.repeated_weights.spend(source.rows * source.columns, sizeof(float));
+  trace.work.spend(source.order.size(), sizeof(std::uint32_t));
+  const bool as_in_file = source.order.empty() && !source.initializer.empty();
+  return {.name = std::move(name),
+          .rows = source.rows,
+          .columns = source.columns,
+          .weights = trace.weights.get(source),
+          .tensor = as_in_file ? source.initializer : "",
+          .first_row = as_in_file ? source.first_row : 0};
 }
 
 std::size_t Call::add_layer(const std::string& type, bool recurrent, const std::string& suffix) {
@@ -117,19 +117,16 @@ std::size_t Call::add_layer(const std::string& type, bool recurrent, const std::
   if (const std::size_t earlier = trace.layer_names[name]++; earlier > 0) {
     name += fmt::format("#{}", earlier + 1);
   }
-  trace.flow.layers.push_back({name, type, recurrent});
-  return trace.flow.layers.size() - 1;
+  return trace.graph().add_layer({name, type, recurrent});
 }
 
-Runs Call::runs_of(const Value& value) {
+Views Call::views_of(const Value& value) {
   if (value.computed()) {
-    return value.runs();
+    return value.views();
   }
   trace.work.spend(value.layout.size(), sizeof(float));
-  return value.layout.size() == 0 ? Runs()
-                                  : add({.kind = Operation::Kind::constant,
-                                         .size = value.layout.size(),
-                                         .affine = {.shift = *value.reals()}});
+  const std::size_t size = value.layout.size();
+  return size == 0 ? Views() : add({.op = Op::constant}, {"", {size}, false, *value.reals()});
 }
 
 void Call::repeat(std::size_t count, std::string_view what) {

@@ -1,15 +1,16 @@
 #pragma once
 
 #include "support/error.hpp"
-#include "workload/onnx/dataflow.hpp"
 #include "workload/onnx/model.hpp"
+#include "workload/onnx/weight_cache.hpp"
+#include "workload/workload_builder.hpp"
 
 namespace esesim::importer {
 
 /// Bytes that may still be made. It keeps a small file from standing for a huge amount of work.
-class Allowance {
+class Budget {
  public:
-  Allowance(std::size_t bytes, std::string what) : left_(bytes), what_(std::move(what)) {}
+  Budget(std::size_t bytes, std::string what) : left_(bytes), what_(std::move(what)) {}
   void spend(std::size_t count, std::size_t bytes_each);
 
  private:
@@ -19,25 +20,31 @@ class Allowance {
 
 /// One attempt to trace a graph.
 struct Trace {
-  Allowance& work;  ///< shared by all attempts
-  Allowance weights;
+  Budget& work;          ///< shared by all attempts
+  WeightCache& weights;  ///< shared by all attempts
+  Budget repeated_weights;
   std::int64_t opset = 1;
-  Dataflow flow = {};
+  WorkloadBuilder builder = {};
+  Counts counts = {};
+  /// For each load of one of the model's inputs, the index of its array in the interface.
+  std::map<std::size_t, std::size_t> input_arrays = {};
   std::size_t repeats = 0;  ///< products and cells that had to be written out more than once
   std::size_t written_out_steps = 0;  ///< the length of a sequence for which that was so
   std::size_t suited_nodes = 0;  ///< those that found the batch and time axes where they need them
   std::map<std::string, std::size_t> layer_names = {};
-  /// The `step` and `reverse` operations that exist, by kind, source, step and direction.
-  std::map<std::tuple<Operation::Kind, std::size_t, std::size_t, bool>, std::size_t> moved = {};
+  /// The nodes that move a tensor in time, by operator, tensor, step and direction.
+  std::map<std::tuple<Op, std::size_t, std::size_t, bool>, std::size_t> moved = {};
+
+  [[nodiscard]] Graph& graph() { return builder.graph; }
 };
 
-/// A node being evaluated: its inputs and attributes, and the dataflow that it adds to.
+/// A node being evaluated: its inputs and attributes, and the graph that it adds to.
 class Call {
  public:
-  Call(Trace& current, const GraphNode& called, std::vector<std::optional<Value>> given = {})
+  Call(Trace& current, const OnnxNode& called, std::vector<std::optional<Value>> given = {})
       : trace(current), node(called), inputs(std::move(given)) {}
 
-  [[nodiscard]] const Counts& counts() const { return trace.flow.counts; }
+  [[nodiscard]] const Counts& counts() const { return trace.counts; }
   [[nodiscard]] bool has_input(std::size_t index) const {
     return index < inputs.size() && inputs[index];
   }
@@ -74,18 +81,20 @@ class Call {
                                                              std::size_t index,
                                                              std::size_t rank) const;
 
-  /// Adds an operation, and returns its whole vector. Unless it has a layer, it joins its inputs'.
-  Runs add(Operation operation);
+  /// As `Graph::add`, under this node's name.
+  Views add(Node added, Tensor tensor = {});
+  /// A matrix of the model's, under the name of a layer.
+  Matrix matrix(std::string name, const WeightSource& source);
   /// A layer named after this node.
   std::size_t add_layer(const std::string& type, bool recurrent = false,
                         const std::string& suffix = "");
   /// Makes a constant into a vector, if that is what it is.
-  Runs runs_of(const Value& value);
+  Views views_of(const Value& value);
   /// Counts `count` copies of this node's work, and refuses too many.
   void repeat(std::size_t count, std::string_view what);
 
   Trace& trace;
-  const GraphNode& node;
+  const OnnxNode& node;
   std::vector<std::optional<Value>> inputs;
 };
 

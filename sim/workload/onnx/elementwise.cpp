@@ -13,14 +13,14 @@ namespace {
 class AlignedOperands {
  public:
   AlignedOperands(Call& call, const Value& first, Layout layout)
-      : call_(call), layout_(std::move(layout)), first_(broadcast(call, first, layout_).runs()) {
-    call.trace.work.spend(first_.list().size() > 1 ? first_.size() : 0, 4 * sizeof(Run));
+      : call_(call), layout_(std::move(layout)), first_(broadcast(call, first, layout_).views()) {
+    call.trace.work.spend(first_.list().size() > 1 ? first_.size() : 0, 4 * sizeof(View));
     order_ = first_.source_order();
   }
 
-  [[nodiscard]] Runs first() const { return first_.ordered(order_); }
-  [[nodiscard]] Runs runs(const Value& value) const {
-    return call_.runs_of(broadcast(call_, value, layout_)).ordered(order_);
+  [[nodiscard]] Views first() const { return first_.ordered(order_); }
+  [[nodiscard]] Views views(const Value& value) const {
+    return call_.views_of(broadcast(call_, value, layout_)).ordered(order_);
   }
   /// A constant as one of an `Affine`'s lists.
   [[nodiscard]] Reals list(const Value& value) const {
@@ -36,18 +36,17 @@ class AlignedOperands {
                            [&](std::uint32_t place) { return (*reals)[place]; });
     return list;
   }
-  /// Adds an operation on the first operand and on any others that it has.
-  [[nodiscard]] Value apply(Operation operation) const {
-    operation.size = first_.size();
-    operation.inputs.insert(operation.inputs.begin(), first());
-    return Value::of(layout_, call_.add(std::move(operation)).ordered(inverse(order_)));
+  /// Adds a node on the first operand and on any others that it has.
+  [[nodiscard]] Value apply(Node node) const {
+    node.inputs.insert(node.inputs.begin(), first());
+    return Value::of(layout_, call_.add(std::move(node)).ordered(inverse(order_)));
   }
 
  private:
   Call& call_;
   Layout layout_;
-  Runs first_;
-  std::vector<std::uint32_t> order_;
+  Views first_;
+  Order order_;
 };
 
 float calculated(Arithmetic arithmetic, float a, float b) {
@@ -112,26 +111,24 @@ Value folded(Call& call, Arithmetic arithmetic, const Value& a, const Value& b) 
 }
 
 /// The one function that x times a gate of x is, if there is one.
-std::optional<Function> self_gated(const Dataflow& flow, const Runs& x, const Runs& gate) {
-  const std::optional<std::size_t> source = flow.whole(gate);
-  if (!source || flow.operations[*source].kind != Operation::Kind::activate ||
-      flow.operations[*source].inputs[0] != x) {
+std::optional<Function> self_gated(const Graph& graph, const Views& x, const Views& gate) {
+  const std::optional<std::size_t> source = graph.whole(gate);
+  if (!source || graph.nodes[*source].op != Op::activate || graph.nodes[*source].inputs[0] != x) {
     return std::nullopt;
   }
-  const Function& function = flow.operations[*source].function;
-  if (function == Function{Function::Kind::hard_sigmoid, 1.0F / 6, 0.5F}) {
-    return Function{Function::Kind::hard_swish};
+  const Function& function = graph.nodes[*source].function;
+  if (function == Function{Function::named("HardSigmoid").row, 1.0F / 6, 0.5F}) {
+    return Function::named("hardswish");
   }
-  return function.kind == Function::Kind::sigmoid ? std::optional(Function{Function::Kind::swish})
-                                                  : std::nullopt;
+  return function == Function::sigmoid() ? std::optional(Function::named("silu")) : std::nullopt;
 }
 
-Value multiplied(const Dataflow& flow, const AlignedOperands& operands, const Value& other) {
-  const Runs second = operands.runs(other);
-  if (const auto function = self_gated(flow, operands.first(), second)) {
-    return operands.apply({.kind = Operation::Kind::activate, .function = *function});
+Value multiplied(const Graph& graph, const AlignedOperands& operands, const Value& other) {
+  const Views second = operands.views(other);
+  if (const auto function = self_gated(graph, operands.first(), second)) {
+    return operands.apply({.op = Op::activate, .function = *function});
   }
-  return operands.apply({.kind = Operation::Kind::multiply, .inputs = {second}});
+  return operands.apply({.op = Op::multiply, .inputs = {second}});
 }
 
 Affine affine_for(Arithmetic arithmetic, Reals list, bool constant_first) {
@@ -155,7 +152,7 @@ Value extreme(Call& call, bool largest, const Value& first, const Value& other,
   }
   if (largest) {
     const AlignedOperands operands(call, first, layout);
-    return operands.apply({.kind = Operation::Kind::maximum, .inputs = {operands.runs(other)}});
+    return operands.apply({.op = Op::maximum, .inputs = {operands.views(other)}});
   }
   const auto negative = [&](const Value& value) {
     return combined(call, Arithmetic::multiply, value, real_number(-1));
@@ -184,14 +181,13 @@ Value combined(Call& call, Arithmetic arithmetic, const Value& a, const Value& b
   if (compares) {
     result = extreme(call, arithmetic == Arithmetic::maximum, first, other, layout);
   } else if (const AlignedOperands operands(call, first, layout); !other.computed()) {
-    result =
-        operands.apply({.kind = Operation::Kind::affine,
-                        .affine = affine_for(arithmetic, operands.list(other), !a.computed())});
+    result = operands.apply(
+        {.op = Op::affine, .affine = affine_for(arithmetic, operands.list(other), !a.computed())});
   } else if (arithmetic == Arithmetic::multiply) {
-    result = multiplied(call.trace.flow, operands, other);
+    result = multiplied(call.trace.graph(), operands, other);
   } else {
-    result = operands.apply({.kind = Operation::Kind::sum,
-                             .inputs = {operands.runs(other)},
+    result = operands.apply({.op = Op::sum,
+                             .inputs = {operands.views(other)},
                              .negated = arithmetic == Arithmetic::subtract ? 0b10U : 0U});
   }
   result.type = first.type;
@@ -199,14 +195,14 @@ Value combined(Call& call, Arithmetic arithmetic, const Value& a, const Value& b
 }
 
 Value activated(Call& call, const Function& function, const Value& value) {
-  const bool clips = function.kind == Function::Kind::clip;
+  const bool clips = function.is_clip();
   if (clips && !(function.alpha <= function.beta && function.alpha < INFINITY &&
                  function.beta > -INFINITY)) {
     refuse("it clips to between {} and {}", function.alpha, function.beta);
   }
   if (value.computed()) {
     return AlignedOperands(call, value, value.layout)
-        .apply({.kind = Operation::Kind::activate, .function = function});
+        .apply({.op = Op::activate, .function = function});
   }
   Reals reals = *value.reals();
   call.trace.work.spend(reals.size(), sizeof(float));

@@ -15,7 +15,7 @@ Value without_pending_zeros(Call& call, const Value& value) {
 
 }  // namespace
 
-std::optional<Values> Evaluator::fold(const GraphNode& node) {
+std::optional<Values> Evaluator::fold(const OnnxNode& node) {
   if (!std::ranges::all_of(node.inputs, [&](const std::string& name) {
         return name.empty() || model_.constants.contains(name);
       })) {
@@ -28,46 +28,63 @@ std::optional<Values> Evaluator::fold(const GraphNode& node) {
 
 void Evaluator::run(const InputAxes& axes) {
   add_inputs(axes);
-  for (const GraphNode& node : model_.nodes) {
+  for (const OnnxNode& node : model_.nodes) {
     const Values outputs = evaluate(node);
     for (std::size_t index = 0; index < std::min(outputs.size(), node.outputs.size()); ++index) {
       values_.emplace(node.outputs[index], outputs[index]);
     }
     ++nodes_done_;
   }
-  for (const Declaration& output : model_.outputs) {
-    trace_.flow.outputs.push_back({output.name, result(output.name)});
-  }
   feed_state_back();
+  for (const Declaration& output : model_.outputs) {
+    add_output(output.name);
+  }
+  trace_.builder.interface.counts[step_role] = trace_.counts[step_role];
+}
+
+/// In a model with state, each call is a step, and its tensors are that step's features.
+Layout Evaluator::array_layout(const Layout& layout) const {
+  return model_.state.empty() ? layout : Layout{{1, layout.size()}, {{step_role, 0}}};
 }
 
 void Evaluator::add_inputs(const InputAxes& axes) {
-  Dataflow& flow = trace_.flow;
-  flow.counts = axes.counts;
-  flow.has_time_axis = axes.used[step_role];
-  flow.streaming = !model_.state.empty();
+  trace_.counts = axes.counts;
+  std::vector<HostArray>& arrays = trace_.builder.interface.inputs;
   for (std::size_t index = 0; index < model_.inputs.size(); ++index) {
     const Declaration& input = model_.inputs[index];
     const Layout& layout = axes.layouts[index];
-    const bool state = model_.state.contains(input.name);
-    const GraphNode node{.name = input.name, .type = "Input"};
-    Value value = at_place("input '" + input.name + "'", [&] {
-      return Value::of(layout,
-                       Call(trace_, node)
-                           .add({.kind = state ? Operation::Kind::state : Operation::Kind::input,
-                                 .size = layout.size(),
-                                 .timed = layout.find(step_role) != nullptr}));
+    const bool is_state = model_.state.contains(input.name);
+    const OnnxNode node{.name = input.name, .type = "Input"};
+    const Views whole = at_place("input '" + input.name + "'", [&] {
+      return Call(trace_, node)
+          .add({.op = is_state ? Op::state : Op::load},
+               {"", {layout.size()}, layout.find(step_role) != nullptr});
     });
-    value.type = input.type;
-    values_[input.name] = value;
-    if (!state) {
-      flow.feeds.push_back({flow.operations.size() - 1, flow.inputs.size()});
-      flow.inputs.push_back({input.name, layout});
+    values_[input.name] = Value::of(layout, whole);
+    values_[input.name].type = input.type;
+    if (!is_state) {
+      trace_.input_arrays[whole.list()[0].tensor] = arrays.size();
+      trace_.builder.bind(whole.list()[0], {arrays.size()});
+      arrays.push_back({input.name, array_layout(layout)});
     }
   }
 }
 
-Values Evaluator::evaluate(const GraphNode& node) {
+/// The elements are stored in the order in which they were computed, and the host rearranges them.
+void Evaluator::add_output(const std::string& name) {
+  const Value value = result(name);
+  const Order order = value.views().source_order();
+  const View store =
+      trace_.graph().add({.op = Op::store,
+                          .inputs = {value.views().ordered(order)},
+                          .origin = "output '" + name + "'"},
+                         {.name = name, .timed = value.layout.find(step_role) != nullptr});
+  std::vector<HostArray>& arrays = trace_.builder.interface.outputs;
+  trace_.builder.bind(store, {arrays.size()}, order);
+  arrays.push_back({name, array_layout(value.layout), 0, value.softmax});
+}
+
+Values Evaluator::evaluate(const OnnxNode& node) {
   return at_place(node.label(), [&] {
     constexpr std::size_t bytes_of_a_value = 256;
     trace_.work.spend(node.inputs.size() + node.outputs.size(), bytes_of_a_value);
@@ -82,7 +99,7 @@ Values Evaluator::evaluate(const GraphNode& node) {
       const Operator::Takes takes = call.inputs.empty() ? known.takes : Operator::Takes::plain;
       if (value.softmax && takes != Operator::Takes::softmax && node.type != "Shape") {
         refuse("it follows {}, which runs on the host and so must end the graph",
-               value.softmax->node);
+               value.softmax->name);
       }
       if (value.computed() && known.place == Operator::Place::constants) {
         refuse("this operator is supported on constants only, but '{}' is computed", name);
@@ -105,7 +122,7 @@ Value Evaluator::value_of(const std::string& name) const {
       return found->second;
     }
   }
-  for (const GraphNode& node : std::span(model_.nodes).first(nodes_done_)) {
+  for (const OnnxNode& node : std::span(model_.nodes).first(nodes_done_)) {
     if (const auto found = std::ranges::find(node.outputs, name); found != node.outputs.end()) {
       refuse("'{}' is output number {} of {}, which is not supported", name,
              found - node.outputs.begin() + 1, node.label());
@@ -116,13 +133,13 @@ Value Evaluator::value_of(const std::string& name) const {
 
 Value Evaluator::result(const std::string& name) {
   return at_place("output '" + name + "'", [&] {
-    const GraphNode node{.name = name, .type = "Output"};
+    const OnnxNode node{.name = name, .type = "Output"};
     Call call(trace_, node);
     Value value = without_pending_zeros(call, value_of(name));
     if (value.layout.size() == 0) {
       refuse("it is empty");
     }
-    return value.computed() ? value : Value::of(value.layout, call.runs_of(value));
+    return value.computed() ? value : Value::of(value.layout, call.views_of(value));
   });
 }
 
@@ -131,13 +148,13 @@ void Evaluator::feed_state_back() {
     const Value& state = values_.at(input);
     const Value next = result(output);
     if (next.softmax) {
-      refuse("{} runs on the host, so '{}' cannot be state", next.softmax->node, output);
+      refuse("{} runs on the host, so '{}' cannot be state", next.softmax->name, output);
     }
     if (next.layout.size() != state.layout.size()) {
       refuse("state '{}' is {}, but '{}', which is fed back to it, is {}", input,
              shape_text(state.layout.shape), output, shape_text(next.layout.shape));
     }
-    trace_.flow.operations[state.runs().list()[0].source].inputs = {next.runs()};
+    trace_.graph().nodes[state.views().list()[0].tensor].inputs = {next.views()};
   }
 }
 

@@ -11,16 +11,18 @@ class Evaluator {
   Evaluator(const Model& model, Trace& trace) : model_(model), trace_(trace) {}
 
   /// Evaluates a node if all its inputs are constants, and returns its outputs if they are too.
-  std::optional<std::vector<Value>> fold(const GraphNode& node);
-  /// Fills the trace's dataflow.
+  std::optional<std::vector<Value>> fold(const OnnxNode& node);
+  /// Fills the trace's graph and interface.
   void run(const InputAxes& axes);
 
   /// How far `run` came.
   [[nodiscard]] std::size_t nodes_done() const { return nodes_done_; }
 
  private:
+  [[nodiscard]] Layout array_layout(const Layout& layout) const;
   void add_inputs(const InputAxes& axes);
-  std::vector<Value> evaluate(const GraphNode& node);
+  void add_output(const std::string& name);
+  std::vector<Value> evaluate(const OnnxNode& node);
   [[nodiscard]] Value value_of(const std::string& name) const;
   /// A tensor that leaves the graph, as a computed one.
   Value result(const std::string& name);

@@ -8,7 +8,7 @@
 namespace esesim {
 namespace {
 
-using importer::GraphNode;
+using importer::OnnxNode;
 
 void list_ports(const std::string& key, const std::string& label,
                 const std::vector<importer::Declaration>& ports, Inspection& inspection) {
@@ -26,7 +26,7 @@ void list_ports(const std::string& key, const std::string& label,
 
 /// Where a node would run, as far as its operator, its attributes' names and its inputs' origins
 /// tell.
-std::string place_of(const GraphNode& node, std::set<std::string>& constants) {
+std::string place_of(const OnnxNode& node, std::set<std::string>& constants) {
   using Place = importer::Operator::Place;
   Place place = Place::compiler;
   try {
@@ -72,7 +72,7 @@ Inspection inspect_onnx(const Path& path) {
   std::size_t resolved = 0;
   inspection.json["nodes"] = Json::array();
   inspection.text += fmt::format("\n{:<13}{:<20}{}\n", "runs on", "operator", "tensors");
-  for (const GraphNode& node : model.nodes) {
+  for (const OnnxNode& node : model.nodes) {
     const std::string place = place_of(node, constants);
     inspection.json["nodes"].push_back({{"name", node.name},
                                         {"operator", node.type},

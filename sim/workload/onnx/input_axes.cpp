@@ -99,7 +99,7 @@ std::vector<InputAxes> input_readings(const Model& model, std::size_t folded_ste
   if (model.inputs.size() > most_inputs) {
     refuse("the graph is past the limit of {} inputs", most_inputs);
   }
-  const bool has_windows = std::ranges::any_of(model.nodes, [](const GraphNode& node) {
+  const bool has_windows = std::ranges::any_of(model.nodes, [](const OnnxNode& node) {
     return node.type == "Conv" || node.type.ends_with("Pool");
   });
   std::vector<InputAxes> readings(1);

@@ -15,7 +15,7 @@ Value last_axes_swapped(Call& call, const Value& value) {
   return permuted(call, value, axes);
 }
 
-Reals folded_rows(Call& call, const Reals& x, const Weights& weights) {
+Reals folded_rows(Call& call, const Reals& x, const WeightSource& weights) {
   const std::size_t rows = x.size() / weights.columns;
   call.trace.work.spend(rows * weights.rows, sizeof(float) + weights.columns / 4);
   Reals y(rows * weights.rows);
@@ -40,8 +40,8 @@ Value rows_multiplied(Call& call, const Value& x, const Value& matrix, bool tran
   }
   const std::size_t columns =
       transposed && shape.size() > 1 ? shape[shape.size() - 2] : shape.back();
-  const Weights weights{matrix.reals(), matrix.layout.size() / columns,      columns, 0,
-                        transposed,     transposed ? "" : matrix.initializer};
+  WeightSource weights{matrix.reals(), matrix.layout.size() / columns,      columns, 0,
+                       transposed,     transposed ? "" : matrix.initializer};
   if (x.layout.shape.back() != columns || !x.layout.marks_on(x.layout.rank() - 1).empty()) {
     refuse("its weights take {} inputs, but they are given {}", columns,
            x.layout.text(call.counts()));
@@ -57,17 +57,18 @@ Value rows_multiplied(Call& call, const Value& x, const Value& matrix, bool tran
   }
   const std::size_t rows = x.layout.size() / columns;
   call.repeat(rows, "rows");
-  Runs result;
+  Views result;
   for (std::size_t row = 0; row < rows; ++row) {
     // The weights' columns follow the input's elements, which then need not be moved.
-    const Runs input = x.runs().slice(row * columns, columns);
-    const std::vector<std::uint32_t> order = input.source_order();
-    result.append(call.add({.kind = Operation::Kind::product,
-                            .size = weights.rows,
-                            .inputs = {input.ordered(order)},
-                            .weights = {weights},
-                            .order = order,
-                            .layer = call.add_layer("fc")}),
+    const Views input = x.views().slice(row * columns, columns);
+    weights.order = input.source_order();
+    Graph& graph = call.trace.graph();
+    const std::size_t layer = call.add_layer("fc");
+    const std::size_t index = graph.add_matrix(call.matrix(graph.layers[layer].name, weights));
+    result.append(call.add({.op = Op::product,
+                            .inputs = {input.ordered(weights.order)},
+                            .matrix = index,
+                            .layer = layer}),
                   0, weights.rows);
   }
   return Value::of(layout, result);

@@ -77,12 +77,12 @@ Attribute read_attribute(onnx::AttributeProto& proto, TensorReader& tensors) {
   }
 }
 
-GraphNode read_node(onnx::NodeProto& proto, TensorReader& tensors) {
-  GraphNode node{proto.name(),
-                 (is_own_domain(proto.domain()) ? "" : proto.domain() + ".") + proto.op_type(),
-                 {proto.input().begin(), proto.input().end()},
-                 {proto.output().begin(), proto.output().end()},
-                 {}};
+OnnxNode read_node(onnx::NodeProto& proto, TensorReader& tensors) {
+  OnnxNode node{proto.name(),
+                (is_own_domain(proto.domain()) ? "" : proto.domain() + ".") + proto.op_type(),
+                {proto.input().begin(), proto.input().end()},
+                {proto.output().begin(), proto.output().end()},
+                {}};
   for (const std::string& output : node.outputs) {
     node.name = node.name.empty() ? output : node.name;
   }

@@ -13,7 +13,7 @@ namespace esesim::importer {
 using Attribute = std::variant<std::monostate, std::int64_t, float, std::string,
                                std::vector<std::int64_t>, Reals, std::vector<std::string>, Value>;
 
-struct GraphNode {
+struct OnnxNode {
   std::string name;                      ///< its first output's, if it has none
   std::string type;                      ///< with its domain in front, unless that is ONNX's own
   std::vector<std::string> inputs = {};  ///< an empty name is an optional tensor left out
@@ -44,7 +44,7 @@ struct Model {
   std::vector<Declaration> outputs;
   std::map<std::string, Declaration> inner_tensors;  ///< those whose shapes the file records
   std::map<std::string, Value> constants;
-  std::vector<GraphNode> nodes;
+  std::vector<OnnxNode> nodes;
   std::vector<Path> files;  ///< its own, then its external data
   /// For each input that is state, the tensor that gives its next value.
   std::map<std::string, std::string> state;

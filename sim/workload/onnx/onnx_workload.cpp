@@ -1,45 +1,16 @@
 #include "workload/onnx/onnx_workload.hpp"
 
-#include <algorithm>
-
 #include "support/error.hpp"
 #include "workload/onnx/bindings.hpp"
-#include "workload/onnx/graph_interface.hpp"
-#include "workload/onnx/to_cnn.hpp"
-#include "workload/onnx/to_network.hpp"
 #include "workload/onnx/trace.hpp"
 
 namespace esesim {
 namespace {
 
-/// For the dense engines, if the graph is of FC layers alone.
-std::optional<Cnn> as_dense_layers(const importer::Dataflow& flow) {
-  if (flow.streaming || std::ranges::any_of(flow.layers, &Layer::recurrent)) {
-    return std::nullopt;
-  }
-  try {
-    return to_cnn(flow);
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-}
-
 Workload import_model(importer::Model model) {
-  Workload workload;
-  workload.files = model.files;
-  at_place(workload.files[0].string(), [&] {
-    const importer::Dataflow flow = trace_graph(std::move(model));
-    workload.host_notes = flow.host_notes();
-    if (std::ranges::any_of(flow.operations,
-                            [](const auto& operation) { return !!operation.window; })) {
-      workload.cnn = to_cnn(flow);
-      return;
-    }
-    const importer::LoopPlan plan(flow);
-    workload.network = to_network(flow, plan);
-    workload.interface = std::make_shared<importer::GraphInterface>(flow, plan);
-    workload.cnn = as_dense_layers(flow);
-  });
+  const std::vector<Path> files = model.files;
+  Workload workload = at_place(files[0].string(), [&] { return trace_graph(std::move(model)); });
+  workload.files = files;
   return workload;
 }
 

@@ -7,7 +7,7 @@ namespace esesim {
 
 struct Inspection;
 
-/// An ONNX file as it is. A graph with convolutions or pooling fills `Workload::cnn`.
+/// An ONNX file as it is.
 Workload read_onnx_file(const Path& path);
 /// A workload file with an `onnx` key. Paths are relative to `folder`.
 Workload read_onnx_workload(const Yaml& file, const Path& folder);

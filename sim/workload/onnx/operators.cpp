@@ -20,7 +20,7 @@ const Operator* find_operator(const std::string& type) {
   return found == operators.end() ? nullptr : &found->second;
 }
 
-const Operator& operator_of(const GraphNode& node) {
+const Operator& operator_of(const OnnxNode& node) {
   const Operator* known = find_operator(node.type);
   if (known == nullptr) {
     refuse(

@@ -36,7 +36,7 @@ Operators window_operators();
 /// Null if there is none of that type.
 const Operator* find_operator(const std::string& type);
 /// A node's operator. Refuses an unknown one, and unknown attributes.
-const Operator& operator_of(const GraphNode& node);
+const Operator& operator_of(const OnnxNode& node);
 
 /// The function that an operator of this type applies, given its own attributes `alpha` and `beta`
 /// or `gamma`, which `next` supplies by name and default.

@@ -12,7 +12,7 @@ void append_elements(std::vector<T>& to, const std::vector<T>& from, std::size_t
   to.insert(to.end(), part.begin(), part.end());
 }
 
-void append_elements(Runs& to, const Runs& from, std::size_t first, std::size_t count) {
+void append_elements(Views& to, const Views& from, std::size_t first, std::size_t count) {
   to.append(from, first, count);
 }
 
@@ -23,7 +23,7 @@ class BlockCopier {
       : work_(call.trace.work), layout_(std::move(layout)), type_(like.type) {
     check_layout(layout_);
     if (like.computed()) {
-      elements_ = Runs();
+      elements_ = Views();
       return;
     }
     work_.spend(layout_.size(), like.integral() ? sizeof(Integer) : sizeof(float));
@@ -35,13 +35,13 @@ class BlockCopier {
   }
 
   void copy(const Value& from, std::size_t first, std::size_t count) {
-    const Runs* runs = std::get_if<Runs>(&elements_);
-    const std::size_t before = runs != nullptr ? runs->list().size() : 0;
+    const Views* views = std::get_if<Views>(&elements_);
+    const std::size_t before = views != nullptr ? views->list().size() : 0;
     std::visit(
         [&]<class T>(T& to) { append_elements(to, std::get<T>(*from.elements), first, count); },
         elements_);
-    if (runs != nullptr) {
-      work_.spend(1 + 4 * (runs->list().size() - before), 4);
+    if (views != nullptr) {
+      work_.spend(1 + 4 * (views->list().size() - before), 4);
     }
   }
 
@@ -52,7 +52,7 @@ class BlockCopier {
   }
 
  private:
-  Allowance& work_;
+  Budget& work_;
   Layout layout_;
   ElementType type_;
   Elements elements_;
@@ -95,26 +95,25 @@ void copy_axis(Layout& layout, const Layout& like, std::size_t axis) {
   sort_marks(layout);
 }
 
-/// Moves each vector that changes from step to step through a `step` or `reverse` operation.
-Value moved_in_time(Call& call, Value value, const Operation& move) {
+/// Takes each tensor that changes from step to step through a copy of the node `move`.
+Value moved_in_time(Call& call, Value value, Node move) {
   if (!value.computed()) {
     return value;
   }
-  Runs runs;
-  for (Run run : value.runs().list()) {
-    if (const Operation& source = call.trace.flow.operations[run.source]; source.timed) {
-      std::size_t& moved = call.trace.moved[{move.kind, run.source, move.step, move.backward}];
+  Views views;
+  for (const View& view : value.views().list()) {
+    std::size_t tensor = view.tensor;
+    if (call.trace.graph().tensors[tensor].timed) {
+      std::size_t& moved = call.trace.moved[{move.op, tensor, move.step, move.backward}];
       if (moved == 0) {
-        Operation operation = move;
-        operation.size = source.size;
-        operation.inputs = {Runs(run.source, source.size)};
-        moved = call.add(std::move(operation)).list()[0].source;
+        move.inputs = {call.trace.graph().nodes[tensor].result};
+        moved = call.add(move).list()[0].tensor;
       }
-      run.source = static_cast<std::uint32_t>(moved);
+      tensor = moved;
     }
-    runs.append(run);
+    views.append({tensor, view.offset, view.size});
   }
-  value.elements = std::make_shared<const Elements>(std::move(runs));
+  value.elements = std::make_shared<const Elements>(std::move(views));
   call.trace.work.spend(value.bytes(), 1);
   return value;
 }
@@ -176,7 +175,7 @@ Value joined(Call& call, std::vector<Value> parts, std::size_t axis) {
              layout.text(call.counts()));
     }
     if (computed && !part.computed()) {
-      part = Value::of(layout, call.runs_of(part));
+      part = Value::of(layout, call.views_of(part));
     } else if (!integral && part.integral()) {
       part = Value::of(layout, *part.reals());
     }
@@ -294,15 +293,16 @@ Value broadcast(Call& call, const Value& value, const Layout& layout, std::size_
 }
 
 Value at_step(Call& call, const Value& value, std::size_t step, bool backward) {
-  call.trace.flow.least_steps = std::max(call.trace.flow.least_steps, step + 1);
-  Value result = moved_in_time(call, value,
-                               {.kind = Operation::Kind::step, .backward = backward, .step = step});
+  call.trace.builder.interface.least_steps =
+      std::max(call.trace.builder.interface.least_steps, step + 1);
+  Value result =
+      moved_in_time(call, value, {.op = Op::one_step, .backward = backward, .step = step});
   std::erase_if(result.layout.marks, [](const Mark& mark) { return mark.role == step_role; });
   return result;
 }
 
 Value reversed_in_time(Call& call, const Value& value) {
-  return moved_in_time(call, value, {.kind = Operation::Kind::reverse});
+  return moved_in_time(call, value, {.op = Op::reverse});
 }
 
 }  // namespace esesim::importer

@@ -27,27 +27,27 @@ class RecurrentNode {
     call_.repeat(shape[0] * shape[1], "steps and streams");
     const Layout all_steps = with_batch({{shape[0], directions(), shape[1], cells_}, {}}, 2);
     const Layout one_step = with_batch({{directions(), shape[1], cells_}}, 1);
-    std::vector<Runs> initial = {initial_state(5, one_step)};
+    std::vector<Views> initial = {initial_state(5, one_step)};
     if (type_ == Cell::Type::lstm) {
       initial.push_back(initial_state(6, one_step));
     }
-    std::vector<Runs> steps(shape[0]);
-    std::vector<Runs> finals(initial.size());
+    std::vector<Views> steps(shape[0]);
+    std::vector<Views> finals(initial.size());
     for (std::size_t direction = 0; direction < directions(); ++direction) {
-      const Operation cell = cell_operation(direction);
+      const Cell cell = cell_without_matrices(direction);
       for (std::size_t row = 0; row < shape[1]; ++row) {
-        std::vector<Runs> state = initial;
-        for (Runs& part : state) {
+        std::vector<Views> state = initial;
+        for (Views& part : state) {
           part = part.slice((direction * shape[1] + row) * cells_, part.size() > 0 ? cells_ : 0);
         }
-        run_sequence(cell, row, state, steps);
+        run_sequence(cell, direction, row, state, steps);
         for (std::size_t part = 0; part < state.size(); ++part) {
           finals[part].append(state[part], 0, cells_);
         }
       }
     }
-    Runs y;
-    for (const Runs& step : steps) {
+    Views y;
+    for (const Views& step : steps) {
       y.append(step, 0, step.size());
     }
     Values values = {Value::of(all_steps, y)};
@@ -55,7 +55,7 @@ class RecurrentNode {
       values[0].layout.marks.insert(values[0].layout.marks.begin(), {step_role, 0});
     }
     values[0] = batch_first_ ? permuted(call_, values[0], {2, 0, 1, 3}) : values[0];
-    for (const Runs& part : finals) {
+    for (const Views& part : finals) {
       values.push_back(time_first(Value::of(one_step, part)));
     }
     return values;
@@ -92,7 +92,7 @@ class RecurrentNode {
     if (x.layout.rank() != 3 || x.layout.size() == 0) {
       refuse("its input X is {}, but must have three axes", x.layout.text(call_.counts()));
     }
-    x_ = time_first(Value::of(x.layout, call_.runs_of(x)));
+    x_ = time_first(Value::of(x.layout, call_.views_of(x)));
     const bool streams_as_steps = !timed() && !x_.layout.marks_on(0).empty();
     const bool steps_as_streams = x_.layout.find(step_role) != nullptr && !timed();
     if (streams_as_steps || steps_as_streams || !x_.layout.marks_on(2).empty()) {
@@ -100,6 +100,21 @@ class RecurrentNode {
           "its input X is {}, which does not have the graph's batch and time axes in their places",
           x.layout.text(call_.counts()));
     }
+    const Graph& graph = call_.trace.graph();
+    const bool follows_windows = std::ranges::any_of(graph.nodes, &Node::has_window);
+    if (follows_windows && x_.layout.shape[0] > 1 && !graph.has_time_axis()) {
+      begin_time_axis();
+    }
+  }
+
+  /// Convolutions have worked on the whole sequence as a map. From here on it has steps.
+  void begin_time_axis() {
+    Layout layout = x_.layout;
+    const std::size_t steps = std::exchange(layout.shape[0], 1);
+    layout.marks.insert(layout.marks.begin(), {step_role, 0});
+    call_.trace.counts[step_role] = call_.trace.builder.interface.least_steps = steps;
+    x_ = Value::of(layout, call_.add({.op = Op::as_steps, .inputs = {x_.views()}, .step = steps},
+                                     {.name = "", .timed = true}));
   }
 
   void check_lengths() const {
@@ -125,7 +140,7 @@ class RecurrentNode {
   }
 
   /// Empty if it is zero.
-  Runs initial_state(std::size_t index, const Layout& layout) {
+  Views initial_state(std::size_t index, const Layout& layout) {
     if (!call_.has_input(index)) {
       return {};
     }
@@ -134,7 +149,7 @@ class RecurrentNode {
     });
     const bool zero = !state.computed() &&
                       std::ranges::all_of(*state.reals(), [](float real) { return real == 0; });
-    return zero ? Runs() : call_.runs_of(state);
+    return zero ? Views() : call_.views_of(state);
   }
 
   /// One of W, R, B and P, each of which has the directions first.
@@ -177,68 +192,76 @@ class RecurrentNode {
     }
   }
 
-  [[nodiscard]] Operation cell_operation(std::size_t direction) const {
+  [[nodiscard]] Cell cell_without_matrices(std::size_t direction) const {
     const std::size_t gates = gate_places_.size();
-    Operation operation{.kind = Operation::Kind::cell,
-                        .size = cells_,
-                        .timed = timed(),
-                        .backward = direction == 1 || direction_ == "reverse"};
-    auto cell = std::make_shared<Cell>();
-    cell->type = type_;
-    cell->reset_after = call_.integer("linear_before_reset", 0) != 0;
-    set_functions(*cell, direction);
+    Cell cell;
+    cell.type = type_;
+    cell.reset_after = call_.integer("linear_before_reset", 0) != 0;
+    set_functions(cell, direction);
     for (const std::size_t place : gate_places_) {
-      const auto add_weights = [&](std::size_t index, std::string_view what, std::size_t columns) {
-        const Value& all = parameter(index, what, {gates * cells_, columns});
-        operation.weights.push_back({all.reals(), cells_, columns,
-                                     (direction * gates + place) * cells_, false, all.initializer});
-      };
-      add_weights(1, "W", x_.layout.shape[2]);
-      add_weights(2, "R", cells_);
-      Cell::Gate& gate = cell->gates.emplace_back();
+      Cell::Gate& gate = cell.gates.emplace_back();
       gate.bias = vector_part(3, "B", 2 * gates, direction, place);
       gate.recurrent_bias = vector_part(3, "B", 2 * gates, direction, gates + place);
       if (type_ == Cell::Type::lstm && place < 3) {
         gate.peephole = vector_part(7, "P", 3, direction, place);
       }
     }
-    operation.cell = std::move(cell);
-    return operation;
+    return cell;
+  }
+
+  /// The matrices are named after `layer`.
+  std::shared_ptr<const Cell> with_matrices(Cell cell, std::size_t direction, std::size_t layer) {
+    const std::size_t gates = gate_places_.size();
+    for (std::size_t gate = 0; gate < gates; ++gate) {
+      const auto matrix = [&](char source, const Value& all) {
+        const std::string name = fmt::format("{}.W{}{}", call_.trace.graph().layers[layer].name,
+                                             cell.gate_letters()[gate], source);
+        const std::size_t first_row = (direction * gates + gate_places_[gate]) * cells_;
+        return call_.matrix(
+            name, {all.reals(), cells_, all.layout.shape[2], first_row, false, all.initializer});
+      };
+      cell.gates[gate].input = matrix('x', parameter(1, "W", {gates * cells_, x_.layout.shape[2]}));
+      cell.gates[gate].recurrent = matrix('r', parameter(2, "R", {gates * cells_, cells_}));
+    }
+    return std::make_shared<Cell>(std::move(cell));
   }
 
   /// Takes `state` through one row of the batch, and appends the outputs to those of each step.
-  void run_sequence(const Operation& cell, std::size_t row, std::vector<Runs>& state,
-                    std::vector<Runs>& steps) {
+  void run_sequence(const Cell& cell, std::size_t direction, std::size_t row,
+                    std::vector<Views>& state, std::vector<Views>& steps) {
     const Shape& shape = x_.layout.shape;
+    const bool backward = direction == 1 || direction_ == "reverse";
     for (std::size_t done = 0; done < steps.size(); ++done) {
-      const std::size_t step = cell.backward ? steps.size() - 1 - done : done;
-      Operation operation = cell;
-      operation.layer = call_.add_layer(lower_case(call_.node.type), true,
-                                        cell.backward && directions() == 2 ? "_reverse" : "");
-      operation.inputs = {x_.runs().slice((step * shape[1] + row) * shape[2], shape[2])};
-      for (const Runs& part : state) {
-        operation.inputs.push_back(starting_copy(part, operation.layer));
+      const std::size_t step = backward ? steps.size() - 1 - done : done;
+      const std::size_t layer =
+          call_.add_layer(lower_case(call_.node.type), true, direction == 1 ? "_reverse" : "");
+      Node node{.op = Op::cell,
+                .inputs = {x_.views().slice((step * shape[1] + row) * shape[2], shape[2])},
+                .cell = with_matrices(cell, direction, layer),
+                .backward = backward,
+                .layer = layer};
+      for (const Views& part : state) {
+        node.inputs.push_back(starting_copy(part, layer, node.inputs.size() == 1 ? "y" : "c"));
       }
-      state[0] = call_.add(std::move(operation));
+      state[0] = call_.add(std::move(node), {.name = "", .timed = timed()});
       steps[step].append(state[0], 0, cells_);
       if (state.size() > 1) {
-        state[1] =
-            call_.add({.kind = Operation::Kind::memory, .size = cells_, .inputs = {state[0]}});
+        state[1] = call_.add({.op = Op::cell_memory, .inputs = {state[0]}});
       }
     }
-    for (Runs& part : state) {
-      part = timed() ? at_step(call_, Value::of({{cells_}}, part), 0, !cell.backward).runs() : part;
+    for (Views& part : state) {
+      part = timed() ? at_step(call_, Value::of({{cells_}}, part), 0, !backward).views() : part;
     }
   }
 
   /// Vectors start as zero. Without a time axis, each step of a run must clear them again.
-  Runs starting_copy(const Runs& part, std::optional<std::size_t> layer) {
-    if (part.size() == 0 && call_.trace.flow.has_time_axis) {
+  Views starting_copy(const Views& part, std::size_t layer, const char* name) {
+    if (part.size() == 0 && call_.trace.graph().has_time_axis()) {
       return {};
     }
-    const Runs source =
-        part.size() > 0 ? part : call_.runs_of(Value::of({{cells_}}, Reals(cells_)));
-    return call_.add({.size = cells_, .inputs = {source}, .layer = layer});
+    const Views source =
+        part.size() > 0 ? part : call_.views_of(Value::of({{cells_}}, Reals(cells_)));
+    return call_.add({.inputs = {source}, .layer = layer}, {name});
   }
 
   Call& call_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "workload/onnx/operators.hpp"
 #include "workload/onnx/rearrange.hpp"
@@ -120,25 +121,26 @@ Values split_node(Call& call) {
 Value embedded(Call& call) {
   const Value& table = call.constant(0, "data");
   const Value& tokens = call.input(1);
-  Dataflow& flow = call.trace.flow;
-  const std::vector<Run>& runs = tokens.runs().list();
-  const auto feed = std::ranges::find_if(flow.feeds, [&](const Feed& candidate) {
-    return !candidate.table && !runs.empty() && std::ranges::all_of(runs, [&](const Run& run) {
-      return run.source == candidate.operation;
-    });
-  });
-  if (feed == flow.feeds.end() || !table.layout.marks.empty()) {
+  const std::vector<View>& views = tokens.views().list();
+  const std::size_t source = views.empty() ? SIZE_MAX : views[0].tensor;
+  if (!call.trace.input_arrays.contains(source) || !table.layout.marks.empty() ||
+      std::ranges::count(views, source, &View::tensor) != std::ssize(views)) {
     refuse("its input indices must be a constant, or come straight from one of the graph's inputs");
   }
   Layout layout = tokens.layout;
   layout.shape.insert(layout.shape.end(), table.layout.shape.begin() + 1, table.layout.shape.end());
   check_layout(layout);
   at_place("its input data", [&] { require_finite_numbers(*table.reals()); });
-  const Runs rows = call.add({.kind = Operation::Kind::input,
-                              .size = layout.size(),
-                              .timed = flow.operations[feed->operation].timed});
-  flow.feeds.push_back(
-      {rows.list()[0].source, feed->input, table, tokens.runs(), call.node.label()});
+  const bool timed = call.trace.graph().tensors[source].timed;
+  const Views rows = call.add({.op = Op::load}, {"", {layout.size()}, timed});
+  Order order;
+  for (const View& view : views) {
+    std::ranges::copy(std::views::iota(view.offset, view.offset + view.size),
+                      std::back_inserter(order));
+  }
+  const Embedding embedding{"of " + call.node.label(), table.reals(), table.layout.shape[0],
+                            call.trace.graph().tensors[source].name, true};
+  call.trace.builder.bind(rows.list()[0], {call.trace.input_arrays[source], embedding}, order);
   return Value::of(layout, rows);
 }
 

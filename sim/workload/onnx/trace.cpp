@@ -18,8 +18,8 @@ class ReadingSearch {
   void fold_constants() {
     Trace trace = new_trace();
     Evaluator evaluator(model_, trace);
-    std::vector<GraphNode> left;
-    for (GraphNode& node : model_.nodes) {
+    std::vector<OnnxNode> left;
+    for (OnnxNode& node : model_.nodes) {
       const std::optional<Values> outputs = evaluator.fold(node);
       if (!outputs || outputs->size() < node.outputs.size()) {
         left.push_back(std::move(node));
@@ -33,7 +33,7 @@ class ReadingSearch {
     keep_needed(model_);
   }
 
-  Dataflow best() {
+  WorkloadBuilder best() {
     try_readings(0);
     if (written_out_steps_ > 0 && model_.state.empty()) {
       try_readings(written_out_steps_);
@@ -50,7 +50,7 @@ class ReadingSearch {
     for (const auto& [name, value] : model.constants) {
       bytes += value.bytes();
     }
-    for (const GraphNode& node : model.nodes) {
+    for (const OnnxNode& node : model.nodes) {
       for (const auto& [name, attribute] : node.attributes) {
         const Value* value = std::get_if<Value>(&attribute);
         bytes += value != nullptr ? value->bytes() : 0;
@@ -59,7 +59,9 @@ class ReadingSearch {
     return (std::size_t{64} << 20U) + 8 * bytes;
   }
 
-  Trace new_trace() { return {work_, {bytes_, "the weights that it repeats"}, model_.opset}; }
+  Trace new_trace() {
+    return {work_, weights_, {bytes_, "the weights that it repeats"}, model_.opset};
+  }
 
   void try_readings(std::size_t folded_steps) {
     for (const InputAxes& axes : input_readings(model_, folded_steps)) {
@@ -71,7 +73,7 @@ class ReadingSearch {
       try {
         evaluator.run(axes);
         if (!best_ || trace.repeats < repeats_) {
-          best_ = std::move(trace.flow);
+          best_ = std::move(trace.builder);
           repeats_ = trace.repeats;
         }
       } catch (const InputError& error) {
@@ -88,8 +90,9 @@ class ReadingSearch {
 
   Model& model_;
   std::size_t bytes_;
-  Allowance work_;
-  std::optional<Dataflow> best_;
+  Budget work_;
+  WeightCache weights_;
+  std::optional<WorkloadBuilder> best_;
   std::size_t repeats_ = 0;
   std::size_t written_out_steps_ = 0;
   std::string failure_;
@@ -110,7 +113,7 @@ void keep_needed(Model& model) {
   for (const auto& [input, output] : model.state) {
     needed.insert({input, output});
   }
-  std::vector<GraphNode> kept;
+  std::vector<OnnxNode> kept;
   for (auto node = model.nodes.rbegin(); node != model.nodes.rend(); ++node) {
     if (std::ranges::any_of(node->outputs, [&](const std::string& name) {
           return !name.empty() && needed.contains(name) && !given.contains(name) &&
@@ -127,9 +130,9 @@ void keep_needed(Model& model) {
   std::erase_if(model.constants, [&](const auto& entry) { return !needed.contains(entry.first); });
 }
 
-Dataflow trace_graph(Model model) {
+Workload trace_graph(Model model) {
   keep_needed(model);
-  for (const GraphNode& node : model.nodes) {
+  for (const OnnxNode& node : model.nodes) {
     at_place(node.label(), [&] { operator_of(node); });
   }
   if (model.inputs.size() <= model.state.size()) {
@@ -137,9 +140,7 @@ Dataflow trace_graph(Model model) {
   }
   ReadingSearch search(model);
   search.fold_constants();
-  Dataflow flow = search.best();
-  simplify(flow);
-  return flow;
+  return search.best().finish();
 }
 
 }  // namespace esesim::importer

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workload/onnx/dataflow.hpp"
+#include "workload/onnx/call.hpp"
 #include "workload/onnx/model.hpp"
 
 namespace esesim::importer {
@@ -10,6 +10,6 @@ void keep_needed(Model& model);
 
 /// Folds a graph's constants, finds its batch and time axes, and resolves its plumbing. Refuses,
 /// with the name of the node, anything that it cannot keep exact.
-Dataflow trace_graph(Model model);
+Workload trace_graph(Model model);
 
 }  // namespace esesim::importer

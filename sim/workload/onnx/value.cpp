@@ -68,7 +68,7 @@ Value Value::with_layout(Layout other) const {
 }
 
 std::size_t Value::bytes() const {
-  return computed() ? runs().list().size() * (sizeof(Run) + sizeof(std::uint32_t))
+  return computed() ? views().list().size() * (sizeof(View) + sizeof(std::uint32_t))
                     : layout.size() * (integral() ? sizeof(Integer) : sizeof(float));
 }
 

@@ -4,24 +4,14 @@
 #include <variant>
 
 #include "support/element_type.hpp"
-#include "workload/onnx/layout.hpp"
-#include "workload/onnx/runs.hpp"
+#include "workload/interface.hpp"
 
 namespace esesim::importer {
 
 using Reals = std::vector<float>;
 using Integers = std::vector<Integer>;
 /// A constant's numbers, or where the elements of a computed tensor come from.
-using Elements = std::variant<Reals, Integers, Runs>;
-
-/// A Softmax that the host applies to an output, over some axes of the shape that it had then.
-struct HostSoftmax {
-  std::string node;
-  Layout layout;
-  std::size_t first_axis = 0;
-  std::size_t end_axis = 0;
-  bool logarithm = false;
-};
+using Elements = std::variant<Reals, Integers, Views>;
 
 /// What is known of one of a graph's tensors before any input is.
 struct Value {
@@ -37,10 +27,10 @@ struct Value {
 
   static Value of(Layout layout, Elements elements);
 
-  [[nodiscard]] bool computed() const { return std::holds_alternative<Runs>(*elements); }
+  [[nodiscard]] bool computed() const { return std::holds_alternative<Views>(*elements); }
   [[nodiscard]] bool integral() const { return std::holds_alternative<Integers>(*elements); }
   [[nodiscard]] bool whole_numbers() const { return type >= ElementType::int8; }
-  [[nodiscard]] const Runs& runs() const { return std::get<Runs>(*elements); }
+  [[nodiscard]] const Views& views() const { return std::get<Views>(*elements); }
   /// A constant's numbers. These refuse a computed tensor, and numbers of the wrong kind.
   [[nodiscard]] std::shared_ptr<const Reals> reals() const;
   [[nodiscard]] Integers integers() const;

@@ -1,6 +1,7 @@
 #include <algorithm>
+#include <ranges>
 
-#include "workload/cnn/cnn_windows.hpp"
+#include "graph/operators.hpp"
 #include "workload/onnx/operators.hpp"
 #include "workload/onnx/rearrange.hpp"
 
@@ -51,102 +52,87 @@ std::size_t fit_window(const Call& call, WindowAxis& axis, std::size_t extent) {
     refuse("attributes pads and auto_pad cannot be used together");
   }
   if (same) {
-    pad_to_same(axis, extent);
+    axis.pad_to_same(extent);
   }
   if (mode == "SAME_LOWER") {
     std::swap(axis.pad_before, axis.pad_after);
   }
   const bool rounds_up = call.integer("ceil_mode", 0) != 0;
   if (mode == "VALID" && rounds_up) {
-    WindowAxis overhanging = axis;
-    const std::size_t more = count_windows(overhanging, extent, true);
-    if (const std::size_t fewer = count_windows(axis, extent, false); fewer != more) {
+    const std::size_t more = axis.count_windows(extent, true);
+    if (const std::size_t fewer = axis.count_windows(extent, false); fewer != more) {
       refuse(
           "with auto_pad VALID and ceil_mode 1, runtimes disagree on whether there are {} windows "
           "or {}; remove one of the two attributes",
           fewer, more);
     }
   }
-  return count_windows(axis, extent, rounds_up && !same && mode != "VALID");
+  return axis.count_windows(extent, rounds_up && !same && mode != "VALID");
 }
 
-bool meets_input(const WindowAxis& axis, std::size_t extent, std::size_t outputs) {
-  for (std::size_t start = 0; start < outputs * axis.stride; start += axis.stride) {
-    const std::size_t gap = std::max(start, axis.pad_before) - start;
-    const std::size_t first_tap = (gap + axis.dilation - 1) / axis.dilation;
-    if (first_tap >= axis.kernel || start + first_tap * axis.dilation >= axis.pad_before + extent) {
-      return false;
-    }
-  }
-  return true;
+bool meets_input(const WindowAxis& axis, std::size_t extent) {
+  return std::ranges::all_of(
+      std::views::iota(std::size_t{0}, axis.outputs),
+      [&](std::size_t output) { return axis.taps(output, extent).count > 0; });
 }
 
-/// Whether the zeros of an earlier Pad can stand for this layer's own padding.
-bool absorbs_zeros(const Call& call, const CnnLayer& layer) {
+/// Whether the zeros of an earlier Pad can stand for this node's own padding.
+bool absorbs_zeros(const Call& call, const Node& node) {
   const Value& x = call.input(0);
   const std::size_t rank = x.layout.rank();
   if (x.padding[0] + x.padding[1] + x.padding[rank] + x.padding[rank + 1] > 0) {
     return false;
   }
-  if (layer.kind == CnnLayer::Kind::max_pool) {
-    return std::ranges::all_of(x.runs().list(), [&](const Run& run) {
-      const Operation& source = call.trace.flow.operations[run.source];
-      return source.function.kind == Function::Kind::clip && source.function.alpha >= 0;
+  if (node.op == Op::max_pool) {  // zeros are harmless only beside values that are not negative
+    return std::ranges::all_of(x.views().list(), [&](const View& view) {
+      const Function& function = call.trace.graph().nodes[view.tensor].function;
+      return function.is_clip() && function.alpha >= 0;
     });
   }
-  return layer.kind == CnnLayer::Kind::convolution || layer.count_padding ||
-         layer.rows.pad_before + layer.rows.pad_after + layer.columns.pad_before +
-                 layer.columns.pad_after ==
-             0;
+  const auto& [input, rows, columns, groups, count_padding] = node.window;
+  return node.op == Op::convolution || count_padding ||
+         rows.pad_before + rows.pad_after + columns.pad_before + columns.pad_after == 0;
 }
 
-/// Completes `window` from the node's attributes, and adds it as `operation`.
-Value add_window(Call& call, Window window, const Shape& kernel, Operation operation) {
+/// Completes the window of `node` from the attributes, and adds it.
+Value add_window(Call& call, Node node, const Shape& kernel) {
   const Value& x = call.input(0);
+  const Shape& shape = x.layout.shape;
   const std::size_t axes = kernel.size();
   const Shape strides = window_attribute(call, "strides", Shape(axes, 1), 1);
   const Shape dilations = window_attribute(call, "dilations", Shape(axes, 1), 1);
   const Shape pads = window_attribute(call, "pads", Shape(2 * axes), 0);
-  const Shape zeros = x.padding.empty() ? Shape(2 * x.layout.rank()) : x.padding;
-  CnnLayer& layer = window.layer;
+  const Shape zeros = x.padding.empty() ? Shape(2 * shape.size()) : x.padding;
+  SlidingWindow& window = node.window;
+  window.input = {shape[1], axes == 2 ? shape[2] : 1, shape.back()};
   const auto axis_of = [&](std::size_t index) -> WindowAxis& {
-    return index + 1 == axes ? layer.columns : layer.rows;
+    return index + 1 == axes ? window.columns : window.rows;
   };
   Layout layout = x.layout;
-  layout.shape[1] = window.output.channels;
+  layout.shape[1] = node.pools() ? shape[1] : call.trace.graph().matrices[node.matrix].rows;
   for (std::size_t index = 0; index < axes; ++index) {
-    axis_of(index) = {kernel[index], strides[index], dilations[index], pads[index],
-                      pads[axes + index]};
-    layout.shape[2 + index] =
-        fit_window(call, axis_of(index),
-                   zeros[2 + index] + x.layout.shape[2 + index] + zeros[axes + 4 + index]);
+    WindowAxis& axis = axis_of(index);
+    axis = {kernel[index], strides[index], dilations[index], pads[index], pads[axes + index]};
+    const std::size_t with_zeros = zeros[2 + index] + shape[2 + index] + zeros[axes + 4 + index];
+    layout.shape[2 + index] = axis.outputs = fit_window(call, axis, with_zeros);
   }
-  if (!x.padding.empty() && !absorbs_zeros(call, layer)) {
+  if (!x.padding.empty() && !absorbs_zeros(call, node)) {
     refuse("the Pad before it cannot be made its own padding");
   }
-  layer.count_padding |= !x.padding.empty() && layer.kind == CnnLayer::Kind::average_pool;
+  window.count_padding |= !x.padding.empty() && node.op == Op::average_pool;
   check_layout(layout);
   for (std::size_t index = 0; index < axes; ++index) {
     WindowAxis& axis = axis_of(index);
     axis.pad_before += zeros[2 + index];
     axis.pad_after += zeros[axes + 4 + index];
-    call.trace.work.spend(layout.shape[2 + index], 1);
-    if (layer.kind != CnnLayer::Kind::convolution &&
-        !meets_input(axis, x.layout.shape[2 + index], layout.shape[2 + index])) {
+    call.trace.work.spend(axis.outputs, 1);
+    if (node.pools() && !meets_input(axis, shape[2 + index])) {
       refuse("attribute pads leaves a window with nothing but padding");
     }
   }
-  const auto map_of = [&](const Shape& shape) {
-    return MapShape{shape[1], axes == 2 ? shape[2] : 1, shape.back()};
-  };
-  window.input = map_of(x.layout.shape);
-  window.output = map_of(layout.shape);
-  operation.kind = Operation::Kind::window;
-  operation.size = layout.size();
-  operation.inputs = {x.runs()};
-  operation.layer = call.add_layer("window");
-  operation.window = std::make_shared<Window>(std::move(window));
-  return Value::of(layout, call.add(std::move(operation)));
+  node.inputs = {x.views()};
+  node.layer = call.add_layer(std::string(operator_definition(node.op).name));
+  return Value::of(layout, call.add(std::move(node)));
 }
 
 Values convolution_node(Call& call) {
@@ -164,38 +150,34 @@ Values convolution_node(Call& call) {
   if (window_attribute(call, "kernel_shape", kernel, 1) != kernel) {
     refuse("attribute kernel_shape differs from its input W, which is {}", shape_text(shape));
   }
-  Operation operation{.weights = {{weights.reals(), shape[0], weights.layout.size_from(1)}}};
+  const WeightSource filters{weights.reals(), shape[0], weights.layout.size_from(1)};
+  Node node{.op = Op::convolution,
+            .matrix = call.trace.graph().add_matrix(call.matrix(call.node.name, filters)),
+            .window = {.groups = groups}};
   if (call.has_input(2)) {
     if (call.constant(2, "B").layout != Layout{{shape[0]}}) {
       refuse("its input B must have {} numbers", shape[0]);
     }
-    operation.affine.shift = *call.input(2).reals();
+    node.affine.shift = *call.input(2).reals();
   }
-  Window window;
-  window.layer.groups = groups;
-  window.output.channels = shape[0];
-  return {add_window(call, window, kernel, std::move(operation))};
+  return {add_window(call, std::move(node), kernel)};
 }
 
 /// Over a window of `kernel_shape`, or if `global` over the whole map.
-Value pooled(Call& call, CnnLayer::Kind kind, bool global) {
+Value pooled(Call& call, Op op, bool global) {
   const std::size_t axes = spatial_axes(call);
   const Shape& shape = call.input(0).layout.shape;
   if (!global && !call.has("kernel_shape")) {
     refuse("attribute kernel_shape is missing");
   }
-  Window window;
-  window.layer.kind = kind;
-  window.layer.count_padding = call.integer("count_include_pad", 0) != 0;
-  window.output.channels = shape[1];
-  return add_window(call, window,
+  const bool count_padding = call.integer("count_include_pad", 0) != 0;
+  return add_window(call, {.op = op, .window = {.count_padding = count_padding}},
                     global ? Shape(shape.begin() + 2, shape.end())
-                           : window_attribute(call, "kernel_shape", Shape(axes), 1),
-                    {});
+                           : window_attribute(call, "kernel_shape", Shape(axes), 1));
 }
 
 /// Global pooling under another name, wherever the channels are.
-Value reduced(Call& call, CnnLayer::Kind kind) {
+Value reduced(Call& call, Op op) {
   const Layout layout = call.input(0).layout;
   Places axes = call.axes("axes", 1, layout.rank()).value_or(Places());
   std::ranges::sort(axes);
@@ -211,7 +193,7 @@ Value reduced(Call& call, CnnLayer::Kind kind) {
   std::ranges::stable_partition(
       order, [&](std::size_t axis) { return std::ranges::count(axes, axis) == 0; });
   call.inputs[0] = permuted(call, call.input(0), order);
-  const Value value = pooled(call, kind, true);
+  const Value value = pooled(call, op, true);
   Layout result = layout;
   for (const std::size_t axis : axes) {
     result.shape[axis] = 1;
@@ -225,7 +207,6 @@ Value reduced(Call& call, CnnLayer::Kind kind) {
 }  // namespace
 
 Operators window_operators() {
-  using enum CnnLayer::Kind;
   constexpr auto accelerator = Operator::Place::accelerator;
   const auto sliding = [](const char* type, std::function<Values(Call&)> evaluate,
                           std::vector<std::string> attributes) -> Operator {
@@ -233,23 +214,23 @@ Operators window_operators() {
                       {"auto_pad", "dilations", "kernel_shape", "pads", "strides"});
     return {type, accelerator, std::move(evaluate), attributes, Operator::Takes::padding};
   };
-  const auto pool = [](CnnLayer::Kind kind, bool global) {
-    return [=](Call& call) { return Values{pooled(call, kind, global)}; };
+  const auto pool = [](Op op, bool global) {
+    return [=](Call& call) { return Values{pooled(call, op, global)}; };
   };
-  const auto reduce = [](const char* type, CnnLayer::Kind kind) -> Operator {
+  const auto reduce = [](const char* type, Op op) -> Operator {
     return {type,
             accelerator,
-            [=](Call& call) { return Values{reduced(call, kind)}; },
+            [=](Call& call) { return Values{reduced(call, op)}; },
             {"axes", "keepdims", "noop_with_empty_axes"}};
   };
   return {
       sliding("Conv", convolution_node, {"group"}),
-      sliding("MaxPool", pool(max_pool, false), {"ceil_mode", "storage_order"}),
-      sliding("AveragePool", pool(average_pool, false), {"ceil_mode", "count_include_pad"}),
-      {"GlobalMaxPool", accelerator, pool(max_pool, true)},
-      {"GlobalAveragePool", accelerator, pool(average_pool, true)},
-      reduce("ReduceMax", max_pool),
-      reduce("ReduceMean", average_pool),
+      sliding("MaxPool", pool(Op::max_pool, false), {"ceil_mode", "storage_order"}),
+      sliding("AveragePool", pool(Op::average_pool, false), {"ceil_mode", "count_include_pad"}),
+      {"GlobalMaxPool", accelerator, pool(Op::max_pool, true)},
+      {"GlobalAveragePool", accelerator, pool(Op::average_pool, true)},
+      reduce("ReduceMax", Op::max_pool),
+      reduce("ReduceMean", Op::average_pool),
   };
 }
 

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "compile/quantise.hpp"
+
+namespace esesim {
+
+struct CompileOptions {
+  const Stimulus* calibration = nullptr;  ///< what scales come from, if not the run's own input
+  bool values = true;  ///< false if only timing matters, which makes the scales arbitrary
+  Address base = 0;    ///< of the memory image
+};
+
+/// What every engine's compiler makes of a graph's numbers for one input, with all that is needed
+/// to check a run.
+struct CompiledValues {
+  Graph network;  ///< in loops, as the engine runs it
+  /// The same before pruning, if that took any trained weight away.
+  std::optional<Graph> unpruned = std::nullopt;
+  std::size_t streams = 0;
+  std::size_t steps = 0;
+  SequenceValues<float> float_outputs = {};
+  Quantised quantised = {};
+  FixedInputs inputs = {};  ///< empty in float32
+
+  /// Fills in the rest from `network`. It runs the float reference, takes the scales from the
+  /// ranges that it meets, and quantises.
+  void calibrate(const Stimulus& stimulus, const Precision& precision,
+                 const CompileOptions& options);
+
+  /// The hardware's outputs as real numbers, as `Interface::present` takes them.
+  template <class Number>
+  [[nodiscard]] SequenceValues<float> to_float(const SequenceValues<Number>& outputs) const {
+    SequenceValues<float> reals;
+    for (const std::vector<Number>& numbers : outputs) {
+      const auto& layout = network.sequences[reals.size()].layout;
+      const int fraction_bits = quantised.scales.sequences[reals.size()];
+      std::vector<float>& values = reals.emplace_back(to_reals(std::span(numbers), fraction_bits));
+      if (layout && !values.empty()) {
+        values = layout->to_map(values, streams);
+      }
+    }
+    return reals;
+  }
+};
+
+}  // namespace esesim

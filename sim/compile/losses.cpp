@@ -1,0 +1,128 @@
+#include "compile/losses.hpp"
+
+#include <map>
+
+#include "compile/fixed_reference.hpp"
+#include "compile/float_reference.hpp"
+#include "graph/vector_kernels.hpp"
+
+namespace esesim {
+namespace {
+
+class LossFinder {
+ public:
+  using Cause = WorstLoss::Cause;
+
+  explicit LossFinder(const CompiledValues& compiled)
+      : compiled_(compiled), graph_(compiled.network), quantised_(compiled.quantised) {}
+
+  void add_inputs_and_constants(const Stimulus& stimulus) {
+    for (std::size_t index = 0; index < stimulus.inputs.size(); ++index) {
+      std::vector<float> values = stimulus.inputs[index];
+      round(graph_.sequences[index].name, values, quantised_.scales.sequences[index]);
+    }
+    for (std::size_t index = 0; index < graph_.tensors.size(); ++index) {
+      std::vector<float> values = graph_.tensors[index].values;
+      round(graph_.tensors[index].name, values, quantised_.scales.tensors[index]);
+    }
+  }
+
+  /// Whatever error the result's own format does not explain came from the weights or the table.
+  void add_step(const NodeStep& step) {
+    const Node& node = graph_.nodes[step.node];
+    const std::string& name = graph_.name_of(node);
+    const bool has_exact = !step.exact.empty();
+    std::vector<float> ideal = has_exact ? step.exact : in_float(graph_, node, step.inputs);
+    if (node.has_weights() && has_exact && !quantised_.precision.floating) {
+      compare(name, Cause::weights, step.exact, in_float(graph_, node, step.inputs));
+    }
+    apply_function(node.function, ideal, ideal.data());
+    if (!quantised_.precision.floating) {
+      round(name, ideal, quantised_.scales.of(node.result));
+    }
+    if (!node.function.is_clip()) {
+      compare(name, Cause::table, step.result, ideal);
+    } else if (node.has_weights() && !has_exact) {
+      compare(graph_.matrices[node.matrix].name, Cause::weights, step.result, ideal);
+    }
+    if (node.has_weights() && compiled_.unpruned) {
+      add_pruning(node, step.inputs);
+    }
+  }
+
+  [[nodiscard]] WorstLoss worst() const {
+    const auto found = std::ranges::max_element(
+        errors_, {}, [](const auto& entry) { return entry.second.percent(); });
+    return found == errors_.end()
+               ? WorstLoss()
+               : WorstLoss{found->first.first, found->first.second, found->second.percent()};
+  }
+
+ private:
+  using Inputs = decltype(NodeStep::inputs);
+
+  /// A node's result before its function.
+  [[nodiscard]] std::vector<float> in_float(const Graph& graph, const Node& node,
+                                            const Inputs& inputs) const {
+    const auto evaluate = operator_definition(node.op).evaluate;
+    if (evaluate == nullptr) {
+      return inputs[0];
+    }
+    std::vector<float> result(node.result.size * compiled_.streams);
+    NodeValues<float> values{{}, result.data(), compiled_.streams, result.size()};
+    std::ranges::transform(inputs, values.inputs.begin(),
+                           [](const std::vector<float>& input) { return input.data(); });
+    evaluate(graph, node, values);
+    return result;
+  }
+
+  void add_pruning(const Node& node, Inputs inputs) {
+    // The unpruned matrix has no column for the bias, so the pruned one's must add nothing.
+    const Matrix& whole = compiled_.unpruned->matrices[node.matrix];
+    std::ranges::fill(std::span(inputs[0]).subspan(whole.columns * compiled_.streams), 0.0F);
+    compare(whole.name, Cause::pruning, in_float(graph_, node, inputs),
+            in_float(*compiled_.unpruned, node, inputs));
+  }
+
+  void compare(const std::string& name, Cause cause, std::span<const float> found,
+               std::span<const float> exact) {
+    errors_[{name, cause}] += difference(found, exact);
+  }
+
+  /// Saturates and rounds `values` as a fixed-point format does, and notes what each step loses.
+  void round(const std::string& name, std::vector<float>& values, int fraction_bits) {
+    const double step = std::ldexp(1.0, -fraction_bits);
+    const double reach = quantised_.limit * step;
+    Difference& saturation = errors_[{name, Cause::saturation}];
+    Difference& rounding = errors_[{name, Cause::rounding}];
+    for (float& value : values) {
+      const double held = std::clamp<double>(value, -reach, reach);
+      const double nearest = std::floor(held / step + 0.5) * step;
+      saturation.add(held, value);
+      rounding.add(nearest, held);
+      value = static_cast<float>(nearest);
+    }
+  }
+
+  const CompiledValues& compiled_;
+  const Graph& graph_;
+  const Quantised& quantised_;
+  std::map<std::pair<std::string, Cause>, Difference> errors_;
+};
+
+}  // namespace
+
+WorstLoss find_worst_loss(const CompiledValues& compiled, const Stimulus& stimulus) {
+  LossFinder finder(compiled);
+  const NodeObserver observer = [&](const NodeStep& step) { finder.add_step(step); };
+  if (compiled.quantised.precision.floating) {
+    run_float(compiled.network, stimulus, &compiled.quantised, observer);
+  } else {
+    finder.add_inputs_and_constants(stimulus);
+    run_fixed(compiled.network, compiled.quantised, compiled.inputs.values, compiled.streams,
+              compiled.steps, observer);
+  }
+  return finder.worst();
+}
+
+}  // namespace esesim

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "compile/compiled_values.hpp"
+#include "compile/memory_image.hpp"
+#include "engines/dense/compile/plan.hpp"
+
+namespace esesim::dense {
+
+/// A CNN compiled for one design of a dense engine, and one input. Each image is a step.
+struct CompiledCnn : CompiledValues {
+  Plan plan = {};
+  MemoryImage image = {};
+
+  /// The output sequences, from the bytes of `image.outputs`. `Number` is `Value` for a design in
+  /// fixed point, and `float` for one in float32.
+  template <class Number>
+  [[nodiscard]] SequenceValues<Number> read_outputs(const std::vector<Region>& regions) const {
+    const unsigned each = plan.setup.params.map_bytes();
+    SequenceValues<Number> outputs(network.sequences.size() - regions.size());
+    for (const Region& region : regions) {
+      std::vector<Operand> values(region.bytes.size() / each);
+      decode(region.bytes.data(), each, values.size(), values.data());
+      outputs.emplace_back(values.begin(), values.end());
+    }
+    return outputs;
+  }
+};
+
+/// Plans the passes over `cnn`, which `as_maps` has made, and then calibrates, quantises and lays
+/// out the weights. Without `options.values`, the image has no weights or inputs in it.
+CompiledCnn compile_dense(Graph cnn, const Stimulus& images, const Design& design,
+                          const CompileOptions& options);
+
+}  // namespace esesim::dense

@@ -1,0 +1,154 @@
+#include "engines/dense/compile/placement.hpp"
+
+#include <utility>
+
+#include "dense/steps.hpp"
+
+namespace esesim::dense {
+namespace {
+
+struct MapPlace {
+  std::vector<std::size_t> readers;  ///< passes, in order
+  bool external = false;             ///< the host writes or reads it
+  Address address = 0;
+  std::uint32_t ring_rows = 0;
+  std::uint32_t copies = 1;
+  bool on_chip = false;
+  std::optional<std::size_t> row_buffer;
+};
+
+/// The most rows between those `passed` before a step and the last that it has `needed`.
+template <class Needed, class Passed>
+std::uint32_t most_rows_held(const Pass& pass, const Needed& needed, const Passed& passed) {
+  std::int64_t most = 1;
+  std::int64_t before = 0;
+  for (Steps steps(pass, 1); !steps.done(); steps.advance()) {
+    most = std::max(most, needed(steps.step()) - before);
+    before = passed(steps.step());
+  }
+  return most;
+}
+
+/// The fewest rows with which the writer and the one reader of a map cannot block each other.
+std::uint32_t least_ring(const Pass& writer, const Pass& reader, bool as_residual) {
+  const std::uint32_t window = most_rows_held(
+      reader,
+      [&](const Step& step) {
+        return as_residual ? step.out.rows.end() : step.in.rows.within(reader.input.height).end();
+      },
+      [&](const Step& step) { return as_residual ? step.rows_done : step.keep_from; });
+  const std::uint32_t band = most_rows_held(
+      writer, [&](const Step& step) { return step.stored(writer).rows.end(); },
+      [&](const Step& step) { return step.rows_done / writer.rows.pool; });
+  return window + band - 1;
+}
+
+/// A map that forks holds two whole images, so that the longer branch never starves the shorter.
+void add_row_buffer(Plan& plan, std::size_t writer, MapPlace& place) {
+  const PassLayers& reader = plan.layers[place.readers.front()];
+  const bool as_residual = reader.input != plan.layers[writer].output;
+  if (!place.external) {
+    const std::uint32_t rows =
+        place.readers.size() > 1 || (reader.fully_connected && !as_residual)
+            ? place.ring_rows
+            : least_ring(plan.passes[writer], plan.passes[place.readers.front()], as_residual) +
+                  plan.setup.params.spare_rows;
+    place.copies = rows < place.ring_rows ? 1 : 2;
+    place.ring_rows = std::min(rows, place.ring_rows);
+  }
+  place.row_buffer = plan.setup.stages[writer].output = plan.setup.row_buffers.size();
+  plan.setup.row_buffers.push_back({std::uint64_t{place.ring_rows} * std::min(place.copies, 2U)});
+}
+
+/// In the order of the passes, each map stays on chip if it fits beside those still to be read.
+void keep_on_chip(const Graph& cnn, const Plan& plan, std::vector<MapPlace>& places) {
+  std::uint64_t room = std::uint64_t{plan.setup.params.map_kib} * 1024;
+  std::vector<std::uint64_t> freed_after(plan.passes.size());
+  for (std::size_t pass = 0; pass < plan.passes.size(); ++pass) {
+    const std::size_t map = plan.layers[pass].output;
+    const std::uint64_t bytes = cnn.tensors[map].shape.size() * plan.setup.params.map_bytes();
+    if (MapPlace& place = places[map]; !place.external && bytes <= room) {
+      place.on_chip = true;
+      room -= bytes;
+      freed_after[place.readers.empty() ? pass : place.readers.back()] += bytes;
+    }
+    room += freed_after[pass];
+  }
+}
+
+void fill_views(const Graph& cnn, const std::vector<MapPlace>& places, std::size_t index,
+                Plan& plan) {
+  const auto fill = [&](MapView& view, std::size_t map) {
+    view.address = places[map].address;
+    view.copies = places[map].copies;
+    view.on_chip = places[map].on_chip;
+    if (view.height == cnn.tensors[map].shape.height) {
+      view.ring_rows = places[map].ring_rows;
+    } else {
+      view.row_weight = cnn.tensors[map].shape.height;
+    }
+  };
+  const auto read = [&](MapView& view, std::size_t map, std::optional<RowTap>& tap) {
+    fill(view, map);
+    if (const auto buffer = places[map].row_buffer) {
+      view.on_chip = true;  // even an output of the network, which DDR3 gets a copy of
+      tap = {*buffer, plan.setup.row_buffers[*buffer].readers++};
+    }
+  };
+  Pass& pass = plan.passes[index];
+  const PassLayers& fused = plan.layers[index];
+  StageShape& stage = plan.setup.stages[plan.stage_of(index)];
+  fill(pass.output, fused.output);
+  read(pass.input, fused.input, stage.input);
+  if (fused.residual) {
+    read(pass.residual, *fused.residual, stage.residual);
+  }
+}
+
+}  // namespace
+
+void place_maps(const Graph& cnn, std::size_t images, Plan& plan, MemoryImage& image) {
+  constexpr std::uint64_t alignment = 1024;
+  const unsigned each = plan.setup.params.map_bytes();
+  std::vector<MapPlace> places(cnn.tensors.size());
+  for (std::size_t map = 0; map < places.size(); ++map) {
+    places[map].ring_rows = cnn.tensors[map].shape.height;
+  }
+  for (std::size_t pass = 0; pass < plan.passes.size(); ++pass) {
+    places[plan.layers[pass].input].readers.push_back(pass);
+    if (const auto residual = plan.layers[pass].residual) {
+      places[*residual].readers.push_back(pass);
+    }
+  }
+  const std::vector<std::size_t> port_maps = cnn.tensors_of_sequences();
+  for (std::size_t index = 0; index < port_maps.size(); ++index) {
+    const Sequence& port = cnn.sequences[index];
+    const std::uint64_t bytes = images * port.features * each;
+    MapPlace& place = places[port_maps[index]];
+    if (!place.external) {
+      place.external = true;
+      place.address = image.allocate(bytes, alignment);
+      place.copies = images;
+    }
+    (port.role == Sequence::Role::input ? image.inputs : image.outputs)
+        .push_back({port.name, 0, place.address, bytes});
+  }
+  if (!plan.setup.params.pipelined()) {
+    keep_on_chip(cnn, plan, places);
+  }
+  for (std::size_t pass = 0; pass < plan.passes.size(); ++pass) {
+    const MapShape& shape = cnn.tensors[plan.layers[pass].output].shape;
+    MapPlace& place = places[plan.layers[pass].output];
+    if (plan.setup.params.pipelined() && !place.readers.empty()) {
+      add_row_buffer(plan, pass, place);
+      place.on_chip = !place.external;
+    }
+    if (!place.external) {
+      place.address = image.allocate(
+          shape.channels * shape.width * place.ring_rows * place.copies * each, alignment);
+    }
+    fill_views(cnn, places, pass, plan);
+  }
+}
+
+}  // namespace esesim::dense

@@ -1,0 +1,127 @@
+#include "engines/dense/compile/plan.hpp"
+
+#include "engines/dense/compile/fuser.hpp"
+#include "engines/dense/compile/tiling.hpp"
+#include "support/array.hpp"
+#include "support/error.hpp"
+
+namespace esesim::dense {
+namespace {
+
+unsigned kernel_size(const Design& design) {
+  return design.engine == EngineKind::convolver ? design.dense.kernel : 0;
+}
+
+/// The engine that a pipeline gives `layer`, which is the `position`th with weights.
+EngineShape stage_engine(const Graph& cnn, const Node& layer, std::size_t position,
+                         const Params& params, unsigned kernel) {
+  const auto maps = static_cast<unsigned>(cnn.tensors[layer.result.tensor].shape.channels);
+  if (layer.op != Op::convolution) {
+    return {.unroll = {maps, maps}, .multiplies = false};
+  }
+  const Unroll listed = position < params.stages.size() ? params.stages[position] : params.unroll;
+  if (is_fully_connected(layer)) {
+    return {listed};
+  }
+  const auto inputs = static_cast<unsigned>(cnn.tensors[layer.input(0).tensor].shape.channels /
+                                            layer.window.groups);
+  const auto at_once = static_cast<unsigned>(
+      layer.window.groups == maps && inputs == 1 ? maps : maps / layer.window.groups);
+  const auto convolvers = [&](unsigned output_maps) {
+    return EngineShape{{output_maps, inputs},
+                       static_cast<unsigned>(layer.window.rows.span()),
+                       static_cast<unsigned>(layer.window.columns.span())};
+  };
+  switch (params.allocation) {
+    case Allocation::parallel:
+      return convolvers(at_once);
+    case Allocation::one_map:
+      return convolvers(1);
+    case Allocation::one_multiplier:
+      return {{at_once}};
+    default:
+      return {listed, kernel, kernel};
+  }
+}
+
+/// From the last pass to the first, keeps only the rows or columns that something reads.
+void trim_axis(const Graph& cnn, Plan& plan, Axis Pass::*axis_of_pass,
+               std::size_t MapShape::*size) {
+  std::vector<std::size_t> read(cnn.tensors.size());
+  for (const Node& node : cnn.nodes) {
+    if (node.op == Op::store) {
+      read[node.input(0).tensor] = cnn.tensor_of(node.input(0)).shape.*size;
+    }
+  }
+  for (std::size_t index = plan.passes.size(); index-- > 0;) {
+    const PassLayers& fused = plan.layers[index];
+    Axis& axis = plan.passes[index].*axis_of_pass;
+    const std::size_t wanted = read[fused.output];
+    axis.outputs = (wanted > 0 ? wanted : cnn.tensors[fused.output].shape.*size) * axis.pool;
+    const auto whole = static_cast<std::int64_t>(cnn.tensors[fused.input].shape.*size);
+    const std::int64_t end = axis.window.place(axis.outputs - 1, axis.window.kernel - 1) + 1;
+    read[fused.input] = std::max<std::size_t>(
+        read[fused.input], fused.fully_connected ? whole : std::clamp<std::int64_t>(end, 1, whole));
+    if (fused.residual) {
+      read[*fused.residual] = std::max<std::size_t>(read[*fused.residual], axis.outputs);
+    }
+  }
+}
+
+void check_layer_size(const Node& layer) {
+  constexpr std::size_t most_terms_summed = std::size_t{1} << 22U;  // keeps sums exact
+  const SlidingWindow& window = layer.window;
+  if (layer.has_weights() && window.fan_in() > most_terms_summed) {
+    refuse("an output sums {} products, past the limit of {}", window.fan_in(), most_terms_summed);
+  }
+  const auto reach = [](const WindowAxis& axis) {
+    return static_cast<double>(axis.reach() + axis.pad_before);
+  };
+  if (reach(window.rows) * reach(window.columns) * static_cast<double>(window.input.channels) >
+      2.0 * most_elements) {
+    refuse("its input with the padding is past the limit of {} values", 2 * most_elements);
+  }
+}
+
+}  // namespace
+
+Setup setup_of(const Design& design) {
+  Setup setup{design.dense, design.clock_mhz, design.port, design.ideal_memory};
+  if (!design.dense.pipelined()) {
+    setup.stages.push_back({{design.dense.unroll, kernel_size(design), kernel_size(design)}});
+  }
+  return setup;
+}
+
+Plan plan_passes(const Graph& cnn, const Design& design) {
+  const Params& params = design.dense;
+  Plan plan{setup_of(design), {}, {}};
+  std::vector<StageShape>& stages = plan.setup.stages;
+  const auto at_layer = [&](std::size_t layer, const auto& action) {
+    at_place(fmt::format("layer '{}'", cnn.name_of(cnn.nodes[layer])), action);
+  };
+
+  Fuser fuser(cnn, plan);
+  std::size_t with_weights = 0;
+  for (std::size_t index = 0; index < cnn.nodes.size(); ++index) {
+    const Node& layer = cnn.nodes[index];
+    at_layer(index, [&] { check_layer_size(layer); });
+    if (layer.transfers() || fuser.taken(index)) {
+      continue;
+    }
+    if (params.pipelined()) {
+      stages.push_back({stage_engine(cnn, layer, with_weights, params, kernel_size(design))});
+    }
+    with_weights += layer.op == Op::convolution ? 1 : 0;
+    fuser.add_pass(index, stages.back().engine);
+  }
+  trim_axis(cnn, plan, &Pass::rows, &MapShape::height);
+  trim_axis(cnn, plan, &Pass::columns, &MapShape::width);
+  for (std::size_t index = 0; index < plan.passes.size(); ++index) {
+    at_layer(plan.layers[index].first,
+             [&] { choose_tiles(plan.passes[index], plan.engine_of(index), params); });
+  }
+  return plan;
+}
+
+}  // namespace esesim::dense

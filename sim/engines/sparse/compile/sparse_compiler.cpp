@@ -1,0 +1,61 @@
+#include "compile/sparse_compiler.hpp"
+
+#include <utility>
+
+#include "compile/prune.hpp"
+#include "engines/sparse/compile/bias_column.hpp"
+#include "engines/sparse/compile/lowering.hpp"
+
+namespace esesim {
+namespace {
+
+/// `pruned` with the trained weights that `loaded` has, or nothing if none was taken away.
+std::optional<Graph> unpruned(const std::vector<Matrix>& loaded, const Graph& pruned) {
+  std::optional<Graph> graph;
+  for (std::size_t index = 0; index < loaded.size(); ++index) {
+    if (!loaded[index].synthetic() && loaded[index].weights != pruned.matrices[index].weights) {
+      (graph ? *graph : graph.emplace(pruned)).matrices[index] = loaded[index];
+    }
+  }
+  return graph;
+}
+
+}  // namespace
+
+Compiled compile_sparse(const Graph& graph, const Stimulus& stimulus, const Design& design,
+                        const CompileOptions& options) {
+  const sparse::Params& params = design.sparse;
+  Graph lowered = graph.loops.empty() ? lower_to_products(graph, design.seed) : graph;
+  check_run_size(lowered, round_up(stimulus.streams, params.channels), stimulus.steps);
+  const std::vector<Matrix> loaded = lowered.matrices;
+  const bool balanced = design.prune.method == PruneMethod::balanced;
+  Compiled compiled{
+      {prune(std::move(lowered), {design.prune.density, balanced ? params.pes : 1, design.seed})}};
+  compiled.unpruned = unpruned(loaded, compiled.network);
+  if (params.bias_column) {
+    add_bias_columns(compiled.network);
+  }
+  compiled.calibrate(stimulus,
+                     {.weight_bits = params.format.weight_bits,
+                      .activation_bits = params.activation_bits,
+                      .table_segments = params.table_segments,
+                      .codebook_bits = params.format.codebook_bits},
+                     options);
+  compiled.executable =
+      link_network(compiled.network, compiled.quantised, compiled.inputs.values, stimulus.streams,
+                   stimulus.steps, sparse_setup(design), options.base);
+  return compiled;
+}
+
+SequenceValues<Value> Compiled::read_outputs(std::vector<Region> regions) const {
+  SequenceValues<Value> outputs;
+  auto region = regions.begin();
+  for (const Sequence& sequence : network.sequences) {
+    outputs.push_back(sequence.role == Sequence::Role::output
+                          ? executable.layout.unpack(std::exchange((region++)->bytes, {}))
+                          : std::vector<Value>());
+  }
+  return outputs;
+}
+
+}  // namespace esesim

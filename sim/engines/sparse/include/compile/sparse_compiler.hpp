@@ -1,0 +1,22 @@
+#pragma once
+
+#include "compile/compiled_values.hpp"
+#include "config/design.hpp"
+#include "engines/sparse/compile/linker.hpp"
+
+namespace esesim {
+
+/// A graph compiled for one design of the sparse engine, and one input.
+struct Compiled : CompiledValues {
+  Executable executable = {};
+
+  /// The output sequences, from the bytes of `executable.image.outputs`.
+  [[nodiscard]] SequenceValues<Value> read_outputs(std::vector<Region> regions) const;
+};
+
+/// Writes a graph as loops of products and vector operations, and then prunes, calibrates,
+/// quantises, encodes, schedules and links it.
+Compiled compile_sparse(const Graph& graph, const Stimulus& stimulus, const Design& design,
+                        const CompileOptions& options = {});
+
+}  // namespace esesim

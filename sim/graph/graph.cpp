@@ -1,0 +1,157 @@
+#include "graph/graph.hpp"
+
+#include "graph/operators.hpp"
+#include "support/array.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace esesim {
+namespace {
+
+/// With these limits, no count of a CNN's values or multiply-adds can overflow.
+void check_map_count(const Graph& graph) {
+  constexpr std::size_t max_maps = 4096;
+  constexpr std::size_t max_channels = std::size_t{1} << 26U;
+  std::size_t maps = 0;
+  std::size_t channels = 0;
+  for (const Node& node : graph.nodes) {
+    if (node.op != Op::store && node.op != Op::affine) {
+      ++maps;
+      channels += graph.tensor_of(node.result).shape.channels;
+    }
+  }
+  if (maps > max_maps || channels > max_channels) {
+    refuse("the network is past the limit of {} layers and inputs, or of {} channels in all",
+           with_commas(max_maps), with_commas(max_channels));
+  }
+}
+
+void check_window_size(const Node& node, const Tensor& tensor) {
+  constexpr std::uint64_t max_multiply_adds = std::uint64_t{1} << 50U;
+  const SlidingWindow& window = node.window;
+  if (window.rows.kernel > most_matrix_side / window.columns.kernel ||
+      (node.has_weights() && window.fan_in() > most_matrix_side)) {
+    refuse("a window of {} is past the limit of {} values", tensor.name,
+           with_commas(most_matrix_side));
+  }
+  if (node.has_weights() && tensor.size() * window.fan_in() > max_multiply_adds) {
+    refuse("{} is past the limit of 2^50 multiply-adds", tensor.name);
+  }
+}
+
+}  // namespace
+
+View Graph::add(Node node, Tensor tensor) {
+  if (const auto shape = operator_definition(node.op).shape) {
+    tensor.shape = shape(*this, node);
+  }
+  element_count({tensor.shape.channels, tensor.shape.height, tensor.shape.width});
+  if (node.has_window()) {
+    check_window_size(node, tensor);
+  }
+  std::optional<std::size_t> latest_layer;
+  for (const Views& input : node.inputs) {
+    for (const View& view : input.list()) {
+      tensor.timed |= tensor_of(view).timed && node.op != Op::one_step;
+      latest_layer = std::max(latest_layer, nodes[view.tensor].layer);
+    }
+  }
+  node.layer = node.layer ? node.layer : latest_layer;
+  node.result = {tensors.size(), 0, tensor.size()};
+  tensors.push_back(std::move(tensor));
+  nodes.push_back(std::move(node));
+  if (of_maps) {
+    check_map_count(*this);
+  }
+  return nodes.back().result;
+}
+
+std::size_t Graph::add_matrix(Matrix matrix) {
+  if (std::max(matrix.rows, matrix.columns) > most_matrix_side) {
+    refuse("{} is past the limit of {} rows or columns", matrix.name,
+           with_commas(most_matrix_side));
+  }
+  matrices.push_back(std::move(matrix));
+  return matrices.size() - 1;
+}
+
+std::size_t Graph::add_layer(Layer layer) {
+  layers.push_back(std::move(layer));
+  return layers.size() - 1;
+}
+
+std::optional<std::size_t> Graph::whole(const Views& views) const {
+  if (views.list().size() != 1 || views.size() != tensor_of(views.list()[0]).size()) {
+    return std::nullopt;
+  }
+  return views.list()[0].tensor;
+}
+
+std::vector<std::size_t> Graph::tensors_of_sequences() const {
+  std::vector<std::size_t> maps(sequences.size());
+  for (const Node& node : nodes) {
+    if (node.transfers()) {
+      maps[node.access.sequence] = (node.op == Op::load ? node.result : node.input(0)).tensor;
+    }
+  }
+  return maps;
+}
+
+std::vector<std::size_t> Graph::uses() const {
+  std::vector<std::size_t> counts(nodes.size());
+  std::vector<std::size_t> pending;
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    if (nodes[index].op == Op::store) {
+      counts[index] = 1;
+      pending.push_back(index);
+    }
+  }
+  while (!pending.empty()) {
+    const Node& user = nodes[pending.back()];
+    pending.pop_back();
+    for (const Views& input : user.inputs) {
+      for (const View& view : input.list()) {
+        if (counts[view.tensor]++ == 0) {
+          pending.push_back(view.tensor);
+        }
+      }
+    }
+  }
+  return counts;
+}
+
+bool Graph::has_time_axis() const { return std::ranges::any_of(tensors, &Tensor::timed); }
+
+bool Graph::recurrent() const {
+  return std::ranges::any_of(layers, &Layer::recurrent) ||
+         std::ranges::count(nodes, Op::state, &Node::op) > 0;
+}
+
+bool Graph::has_synthetic_weights() const {
+  return std::ranges::any_of(matrices, &Matrix::synthetic) ||
+         std::ranges::any_of(nodes, [](const Node& node) {
+           return node.cell && node.cell->gates[0].input.synthetic();
+         });
+}
+
+void check_run_size(const Graph& graph, std::size_t streams, std::size_t steps) {
+  // Dataflow is checked before inputs are made, and there a load or store is no copy.
+  const bool dataflow = graph.loops.empty();
+  std::size_t elements = 0;
+  for (const Sequence& sequence : graph.sequences) {
+    elements += dataflow && sequence.role == Sequence::Role::output ? 0 : sequence.elements(steps);
+  }
+  for (std::size_t index = 0; index < graph.tensors.size(); ++index) {
+    const bool loaded = dataflow && graph.nodes[index].op == Op::load;
+    elements += loaded || graph.tensors[index].constant() ? 0 : graph.tensors[index].size();
+  }
+  if (elements > most_elements / streams) {
+    refuse(
+        "{} streams of {} steps are past the limit of {} values in a run's inputs, outputs and "
+        "vectors{}",
+        with_commas(streams), with_commas(steps), with_commas(most_elements),
+        graph.of_maps && streams > 1 ? "; each channel takes an image, so set fewer channels" : "");
+  }
+}
+
+}  // namespace esesim

@@ -1,0 +1,152 @@
+#include "graph/loop_plan.hpp"
+
+namespace esesim {
+namespace {
+
+/// The first loop, from `loop` on, that runs over the steps.
+std::size_t timed_loop_from(std::size_t loop) { return loop | 1U; }
+/// The first loop, from `loop` on, that runs once.
+std::size_t single_loop_from(std::size_t loop) { return loop + loop % 2; }
+
+}  // namespace
+
+LoopPlan::LoopPlan(const Graph& graph)
+    : loops(1), sequences(graph.sequences), graph_(graph), loop_of_(graph.nodes.size()) {
+  const std::vector<std::size_t> uses = graph.uses();
+  for (std::size_t index = 0; index < uses.size(); ++index) {
+    if (uses[index] > 0) {
+      place(index);
+    }
+  }
+  for (const Node& node : graph.nodes) {
+    if (node.op == Op::store) {
+      store(node.inputs[0].list(), graph.tensor_of(node.result).timed,
+            {.view = {}, .sequence = node.access.sequence});
+    }
+  }
+}
+
+LoopPlan::PlannedLoop& LoopPlan::loop_at(std::size_t loop) {
+  loops.resize(std::max(loops.size(), loop + 1));
+  return loops[loop];
+}
+
+/// Whether each step overwrites the view, so that later loops can get it only through memory.
+bool LoopPlan::is_fleeting(const View& view) const {
+  return graph_.tensor_of(view).timed && graph_.nodes[view.tensor].op != Op::load;
+}
+
+std::vector<LoopPlan::Piece> LoopPlan::pieces(const Views& operand, std::size_t loop) const {
+  std::vector<Piece> found;
+  for (const View& view : operand.list()) {
+    const bool in_memory = is_fleeting(view) && loop_of_[view.tensor] < loop;
+    if (found.empty() || !in_memory || !found.back().in_memory) {
+      found.push_back({{}, in_memory});
+    }
+    found.back().views.push_back(view);
+    found.back().size += view.size;
+  }
+  return found;
+}
+
+void LoopPlan::place(std::size_t index) {
+  const Node& node = graph_.nodes[index];
+  switch (node.op) {
+    case Op::state:
+      states.push_back(index);
+      return;
+    case Op::load:
+    case Op::store:
+    case Op::constant:
+      return;
+    case Op::one_step:
+    case Op::reverse:
+    case Op::as_steps:
+      loop_of_[index] = loop_for_move(index);
+      break;
+    default:
+      loop_of_[index] = loop_for_arithmetic(node);
+  }
+  loop_at(loop_of_[index]).nodes.push_back(index);
+}
+
+std::size_t LoopPlan::loop_for_arithmetic(const Node& node) {
+  std::size_t loop = 0;
+  for (const Views& operand : node.inputs) {
+    std::optional<std::size_t> last_source;
+    for (const View& view : operand.list()) {
+      const std::size_t source = loop_of_[view.tensor];
+      loop = std::max(loop, source);
+      if (!is_fleeting(view)) {
+        continue;
+      }
+      // What several loops compute is joined in memory, for a loop after them all.
+      if (last_source.value_or(source) != source) {
+        loop = std::max(loop, std::max(*last_source, source) + 1);
+      }
+      last_source = source;
+    }
+  }
+  if (!graph_.tensor_of(node.result).timed) {
+    return single_loop_from(loop);
+  }
+  loop = timed_loop_from(loop);
+  if (node.cell) {
+    while (loop_at(loop).backward.value_or(node.backward) != node.backward) {
+      loop += 2;
+    }
+    loops[loop].backward = node.backward;
+  }
+  for (const Views& operand : node.inputs) {
+    for (const Piece& piece : pieces(operand, loop)) {
+      if (piece.in_memory && !sequence_of_piece.contains(piece.views)) {
+        const std::size_t sequence =
+            add_sequence(graph_.tensor_of(piece.views[0]).name, piece.size);
+        sequence_of_piece[piece.views] = sequence;
+        store(piece.views, true, {.view = {}, .sequence = sequence});
+      }
+    }
+  }
+  return loop;
+}
+
+std::size_t LoopPlan::loop_for_move(std::size_t index) {
+  const Node& move = graph_.nodes[index];
+  const bool takes_step = move.op == Op::one_step;
+  if (const View& view = move.input(0); takes_step && move.step == 0 && is_fleeting(view)) {
+    // The step with which a loop ends is still in its tensor afterwards.
+    std::optional<bool>& backward = loops[loop_of_[view.tensor]].backward;
+    backward = backward.value_or(!move.backward);
+    if (backward != move.backward) {
+      return loop_of_[view.tensor] + 1;
+    }
+  }
+  const std::size_t sequence = add_sequence(graph_.name_of(move), move.result.size);
+  sequence_of_node[index] = sequence;
+  const bool flipped = move.op == Op::reverse || move.backward;
+  const std::size_t stored = store(move.inputs[0].list(), move.op != Op::as_steps,
+                                   {.view = {}, .sequence = sequence, .flipped = flipped});
+  return stored + (move.op == Op::reverse ? 2 : 1);
+}
+
+std::size_t LoopPlan::add_sequence(const std::string& name, std::size_t features) {
+  sequences.push_back({name, Sequence::Role::internal, features});
+  return sequences.size() - 1;
+}
+
+/// Has `views` stored end to end as `target` says, and returns the last loop that stores any.
+std::size_t LoopPlan::store(const std::vector<View>& views, bool timed, Store target) {
+  std::size_t last = 0;
+  for (const View& view : views) {
+    // What is computed once stays in its tensor, and can wait for the end.
+    const std::size_t loop =
+        timed ? timed_loop_from(loop_of_[view.tensor]) : single_loop_from(loops.size() - 1);
+    target.view = view;
+    loop_at(loop).stores.emplace(view.tensor, target);
+    target.offset += view.size;
+    last = std::max(last, loop);
+  }
+  return last;
+}
+
+}  // namespace esesim

@@ -1,0 +1,91 @@
+#include "graph/operators.hpp"
+
+#include "graph/vector_kernels.hpp"
+#include "graph/window_kernels.hpp"
+#include "support/array.hpp"
+
+namespace esesim {
+namespace {
+
+/// A whole tensor keeps its shape, and any other operand is a vector.
+MapShape like_input(const Graph& graph, const Node& node) {
+  const auto whole = graph.whole(node.inputs[0]);
+  return whole ? graph.tensors[*whole].shape : MapShape{node.inputs[0].size()};
+}
+
+MapShape product_shape(const Graph& graph, const Node& node) {
+  return {graph.matrices[node.matrix].rows};
+}
+
+MapShape window_shape(const Graph& graph, const Node& node) {
+  return {node.has_weights() ? graph.matrices[node.matrix].rows : node.window.input.channels,
+          node.window.rows.outputs, node.window.columns.outputs};
+}
+
+MapShape cell_shape(const Graph& /*graph*/, const Node& node) { return {node.cell->outputs()}; }
+
+MapShape memory_shape(const Graph& graph, const Node& node) {
+  return {graph.nodes[node.input(0).tensor].cell->cells()};
+}
+
+MapShape step_shape(const Graph& /*graph*/, const Node& node) {
+  return {node.inputs[0].size() / node.step};
+}
+
+void evaluate_product(const Graph& graph, const Node& node, const NodeValues<float>& values) {
+  float_product(*graph.matrices[node.matrix].weights, values.inputs[0], values.streams,
+                values.result);
+}
+
+void evaluate_elements(const Graph& /*graph*/, const Node& node, const NodeValues<float>& values) {
+  float_elementwise(node, values);
+}
+
+/// The window kernels take one image at a time, and weights with their zeros.
+void evaluate_window(const Graph& graph, const Node& node, const NodeValues<float>& values) {
+  const auto weights =
+      node.has_weights() ? with_zeros(graph.matrices[node.matrix].weights) : nullptr;
+  const std::size_t streams = values.streams;
+  std::vector<float> image;
+  std::vector<double> results(node.result.size);
+  for (std::size_t stream = 0; stream < streams; ++stream) {
+    if (streams > 1) {
+      const std::span all(values.inputs[0], node.input(0).size * streams);
+      image = transposed(all.subspan(stream), node.input(0).size, 1, streams);
+    }
+    slide_window(node, weights ? weights->values().data() : nullptr, node.affine.shift,
+                 streams > 1 ? image.data() : values.inputs[0], results);
+    for (std::size_t element = 0; element < results.size(); ++element) {
+      values.result[element * streams + stream] = static_cast<float>(results[element]);
+    }
+  }
+}
+
+}  // namespace
+
+const OperatorDefinition& operator_definition(Op op) {
+  // In the order of `Op`.
+  static constexpr std::array<OperatorDefinition, 18> table = {{
+      {"load"},
+      {"store"},
+      {"fc", product_shape, evaluate_product},
+      {"conv", window_shape, evaluate_window},
+      {"max_pool", window_shape, evaluate_window},
+      {"average_pool", window_shape, evaluate_window},
+      {"add", like_input, evaluate_elements},
+      {"maximum", like_input, evaluate_elements},
+      {"multiply", like_input, evaluate_elements},
+      {"activation", like_input},
+      {"constant"},
+      {"affine", like_input},
+      {"state"},
+      {"cell", cell_shape},
+      {"cell_memory", memory_shape},
+      {"one_step", like_input},
+      {"reverse", like_input},
+      {"as_steps", step_shape},
+  }};
+  return table.at(static_cast<std::size_t>(op));
+}
+
+}  // namespace esesim

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+
+#include "graph/difference.hpp"
+#include "graph/operators.hpp"
+
+/// The references' inner loops, compiled for each instruction set. Every stream's arithmetic is
+/// done in one order, so results do not depend on the CPU or on the number of streams.
+namespace esesim {
+
+/// y = A x, with x as [column][stream] and y as [row][stream].
+void float_product(const SparseMatrix& matrix, const float* x, std::size_t streams, float* y);
+/// The same for some rows, with `weights` in the order of the matrix's values.
+void fixed_product(const SparseMatrix& pattern, const Value* weights, std::size_t first_row,
+                   std::size_t rows, const Value* x, std::size_t streams, std::int64_t* y);
+
+/// A node that is a sum, a maximum or a multiplication.
+void float_elementwise(const Node& node, const NodeValues<float>& values);
+/// `results` may be `values` itself.
+void apply_function(const Function& function, std::span<const float> values, float* results);
+
+/// NaN counts as larger than infinity.
+float largest_magnitude(std::span<const float> values);
+
+/// Rounds `values` x 2^`fraction_bits` to the nearest, and saturates. Returns the saturations.
+std::size_t to_fixed(std::span<const float> values, int fraction_bits, std::int32_t limit,
+                     Value* fixed);
+
+/// Of `fixed` x 2^-`fraction_bits` from `exact`.
+Difference difference(std::span<const Value> fixed, int fraction_bits,
+                      std::span<const float> exact);
+
+}  // namespace esesim

@@ -1,0 +1,228 @@
+#include "graph/window_kernels.hpp"
+
+#include "common/aligned.hpp"
+#include "support/array.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "graph/window_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace esesim::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr std::size_t maps_at_once = 4;
+
+/// The input, padded and split by phase of the strides, so that each tap reads one long run.
+template <class T>
+struct Unfolded {
+  AlignedVector<T> values;
+  std::vector<std::size_t> taps;  ///< where each starts, within a map
+  std::size_t pitch = 0;          ///< of a row; outputs past the row's end are dropped
+  std::size_t map_size = 0;
+};
+
+/// The phases of a stride that some tap reads.
+std::vector<std::size_t> phases_read(const WindowAxis& axis) {
+  std::vector<std::size_t> phases;
+  for (std::size_t tap = 0; tap < axis.kernel; ++tap) {
+    const std::size_t phase = tap * axis.dilation % axis.stride;
+    if (tap > 0 && phase == 0) {
+      break;
+    }
+    phases.push_back(phase);
+  }
+  return phases;
+}
+
+template <class T, class Number>
+Unfolded<T> unfold(const SlidingWindow& window, const Number* input) {
+  const MapShape& in = window.input;
+  const WindowAxis& rows = window.rows;
+  const WindowAxis& columns = window.columns;
+  const std::vector<std::size_t> row_phases = phases_read(rows);
+  const std::vector<std::size_t> column_phases = phases_read(columns);
+  const std::size_t height = rows.outputs + (rows.span() - 1) / rows.stride;
+  Unfolded<T> result;
+  result.pitch = columns.outputs + (columns.span() - 1) / columns.stride;
+  result.map_size = element_count({row_phases.size(), column_phases.size(), height, result.pitch});
+  for (std::size_t y = 0; y < rows.kernel; ++y) {
+    for (std::size_t x = 0; x < columns.kernel; ++x) {
+      const std::size_t plane =
+          y % row_phases.size() * column_phases.size() + x % column_phases.size();
+      result.taps.push_back((plane * height + y * rows.dilation / rows.stride) * result.pitch +
+                            x * columns.dilation / columns.stride);
+    }
+  }
+  result.values.resize(element_count({in.channels, result.map_size}) +
+                       2 * hn::MaxLanes(hn::ScalableTag<T>()));
+  T* line = result.values.data();
+  for (std::size_t plane = 0; plane < in.channels * row_phases.size(); ++plane) {
+    const Number* map = input + plane / row_phases.size() * in.height * in.width;
+    for (const std::size_t column_phase : column_phases) {
+      for (std::size_t row = 0; row < height; ++row, line += result.pitch) {
+        // A place before the map wraps round to one far beyond it.
+        const std::size_t y =
+            row * rows.stride + row_phases[plane % row_phases.size()] - rows.pad_before;
+        for (std::size_t column = 0; y < in.height && column < result.pitch; ++column) {
+          const std::size_t x = column * columns.stride + column_phase - columns.pad_before;
+          line[column] = x < in.width ? map[y * in.width + x] : 0;
+        }
+      }
+    }
+  }
+  return result;
+}
+
+/// Two vectors of places for each of `maps` output maps, whose results lie `run` apart.
+template <class T, std::size_t maps>
+HWY_INLINE void convolve_places(const Unfolded<T>& in, const T* x, std::size_t inputs,
+                                const T* weights, T* results, std::size_t run) {
+  const hn::ScalableTag<T> d;
+  const std::size_t lanes = hn::Lanes(d);
+  const std::size_t fan_in = inputs * in.taps.size();
+  std::array<decltype(hn::Zero(d)), 2 * maps> totals;
+  totals.fill(hn::Zero(d));
+  for (std::size_t input = 0; input < inputs; ++input, x += in.map_size) {
+    decltype(totals) pair_sums;
+    pair_sums.fill(hn::Zero(d));
+    for (const std::size_t tap : in.taps) {
+      const auto low = hn::LoadU(d, x + tap);
+      const auto high = hn::LoadU(d, x + tap + lanes);
+      for (std::size_t m = 0; m < maps; ++m) {
+        const auto weight = hn::Set(d, weights[m * fan_in]);
+        pair_sums[2 * m] = hn::Add(pair_sums[2 * m], hn::Mul(low, weight));
+        pair_sums[2 * m + 1] = hn::Add(pair_sums[2 * m + 1], hn::Mul(high, weight));
+      }
+      ++weights;
+    }
+    for (std::size_t i = 0; i < totals.size(); ++i) {
+      totals[i] = hn::Add(totals[i], pair_sums[i]);
+    }
+  }
+  for (std::size_t i = 0; i < totals.size(); ++i) {
+    hn::StoreU(totals[i], d, results + i / 2 * run + i % 2 * lanes);
+  }
+}
+
+template <class T, class Number>
+void convolve_maps(const SlidingWindow& window, const Number* weights, const Number* input,
+                   std::size_t maps, double* sums) {
+  const Unfolded<T> in = unfold<T>(window, input);
+  const std::size_t height = window.rows.outputs;
+  const std::size_t width = window.columns.outputs;
+  const std::size_t inputs = window.input.channels / window.groups;
+  const std::size_t group_maps = maps / window.groups;
+  const std::size_t places = 2 * hn::Lanes(hn::ScalableTag<T>());
+  const std::size_t run = round_up((height - 1) * in.pitch + width, places);
+  std::vector<T> results(maps_at_once * run);
+  std::vector<T> filters;
+  for (std::size_t map = 0; map < maps;) {
+    const std::size_t count = group_maps - map % group_maps >= maps_at_once ? maps_at_once : 1;
+    const T* x = &in.values[map / group_maps * inputs * in.map_size];
+    filters.assign(weights + map * window.fan_in(), weights + (map + count) * window.fan_in());
+    const auto convolve = count == 1 ? convolve_places<T, 1> : convolve_places<T, maps_at_once>;
+    for (std::size_t place = 0; place < run; place += places) {
+      convolve(in, x + place, inputs, filters.data(), &results[place], run);
+    }
+    for (std::size_t row = 0; row < count * height; ++row) {
+      sums = std::copy_n(&results[row / height * run + row % height * in.pitch], width, sums);
+    }
+    map += count;
+  }
+}
+
+/// An FC layer. It takes several rows at a time, as each is one chain of additions.
+template <class T, class Number>
+void multiply_vector(const Number* weights, const Number* x, std::size_t columns,
+                     std::span<double> sums) {
+  constexpr std::size_t block = 8;
+  const std::size_t rows = sums.size();
+  for (std::size_t first = 0; first < rows; first += block) {
+    std::array<const Number*, block> lines;
+    for (std::size_t i = 0; i < block; ++i) {
+      lines[i] = &weights[std::min(first + i, rows - 1) * columns];
+    }
+    std::array<T, block> totals{};
+    for (std::size_t column = 0; column < columns; ++column) {
+      for (std::size_t i = 0; i < block; ++i) {
+        totals[i] += x[column] * lines[i][column];
+      }
+    }
+    std::copy_n(totals.begin(), std::min(block, rows - first), &sums[first]);
+  }
+}
+
+template <class Number>
+double pool_window(const Node& node, const Number* map, std::size_t row, std::size_t column) {
+  const SlidingWindow& window = node.window;
+  const Taps down = window.rows.taps(row, window.input.height);
+  const Taps across = window.columns.taps(column, window.input.width);
+  if (down.count == 0 || across.count == 0) {
+    return 0;
+  }
+  double sum = 0;
+  double largest = -infinity;
+  for (std::size_t y = down.first; y < down.first + down.count; ++y) {
+    const Number* line = map + window.rows.place(row, y) * window.input.width;
+    for (std::size_t x = across.first; x < across.first + across.count; ++x) {
+      const double value = line[window.columns.place(column, x)];
+      sum += value;
+      largest = std::max(largest, value);
+    }
+  }
+  const auto divisor = static_cast<double>(window.divisor(down) * window.divisor(across));
+  return node.op == Op::max_pool ? largest : sum / divisor;
+}
+
+/// `T` is the type of a convolution's sums, and `Exact` that of an FC layer's.
+template <class T, class Exact, class Number>
+void slide(const Node& node, const Number* weights, std::span<const float> bias,
+           const Number* input, std::span<double> results) {
+  const SlidingWindow& window = node.window;
+  const std::size_t width = window.columns.outputs;
+  const std::size_t pixels = window.rows.outputs * width;
+  if (node.pools()) {
+    double* result = results.data();
+    for (std::size_t map = 0; map < window.input.channels; ++map, input += window.input.pixels()) {
+      for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
+        *result++ = pool_window(node, input, pixel / width, pixel % width);
+      }
+    }
+  } else if (window.is_over_all()) {
+    multiply_vector<Exact>(weights, input, window.fan_in(), results);
+  } else {
+    convolve_maps<T>(window, weights, input, results.size() / pixels, results.data());
+  }
+  for (std::size_t map = 0; map < bias.size(); ++map) {
+    for (double& sum : results.subspan(map * pixels, pixels)) {
+      sum += bias[map];
+    }
+  }
+}
+
+constexpr auto& slide_floats = slide<float, float, float>;
+constexpr auto& slide_fixed = slide<double, std::int64_t, Value>;
+
+}  // namespace esesim::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace esesim {
+
+HWY_EXPORT(slide_floats);
+HWY_EXPORT(slide_fixed);
+
+void slide_window(const Node& node, const float* weights, std::span<const float> bias,
+                  const float* input, std::span<double> results) {
+  HWY_DYNAMIC_DISPATCH(slide_floats)(node, weights, bias, input, results);
+}
+
+void slide_window(const Node& node, const Value* weights, std::span<const float> bias,
+                  const Value* input, std::span<double> results) {
+  HWY_DYNAMIC_DISPATCH(slide_fixed)(node, weights, bias, input, results);
+}
+
+}  // namespace esesim
+#endif

@@ -1,0 +1,45 @@
+#include "workload/layers/listed_layer.hpp"
+
+#include <fmt/core.h>
+
+#include "support/error.hpp"
+
+namespace esesim {
+
+View ListedLayer::add(Node node, bool starts_layer) const {
+  if (node.inputs.empty()) {
+    node.inputs = {input.views};
+  }
+  if (starts_layer) {
+    node.layer = builder.graph.add_layer({weights.name(), type});
+  }
+  node.origin = fmt::format("layer '{}'", weights.name());
+  return at_place(entry.where,
+                  [&] { return builder.graph.add(std::move(node), {weights.name()}); });
+}
+
+void ListedLayer::take_vector(const std::string& tensor) {
+  if (input.views.size() == 0) {
+    const std::size_t size = weights.size("inputs", tensor, 1);
+    input = {builder.add_input({"input", {size}, true}, {size})};
+  }
+  if (weights.trained() || entry.find("inputs") != nullptr) {
+    if (const std::size_t inputs = weights.size("inputs", tensor, 1);
+        inputs != input.views.size()) {
+      entry.fail(fmt::format("{} takes {} inputs, but the layer before gives {}", weights.name(),
+                             inputs, input.views.size()));
+    }
+  }
+}
+
+Function read_function(const Yaml& name) {
+  std::vector<std::string> names;
+  for (const FunctionDefinition& definition : function_definitions()) {
+    if (!definition.name.empty()) {
+      names.push_back(definition.name);
+    }
+  }
+  return Function::named(names[name.choice(names)]);
+}
+
+}  // namespace esesim

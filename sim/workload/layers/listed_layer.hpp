@@ -1,0 +1,45 @@
+#pragma once
+
+#include "workload/layers/layer_weights.hpp"
+#include "workload/workload_builder.hpp"
+
+namespace esesim {
+
+/// What a layer of a list gives.
+struct ListedValue {
+  Views views;           ///< one whole tensor, or one for each direction of a recurrent layer
+  std::size_t axes = 0;  ///< how many of its rows and columns users see after its channels
+
+  [[nodiscard]] std::size_t tensor() const { return views.list()[0].tensor; }
+  [[nodiscard]] MapShape shape(const Graph& graph) const {
+    return axes > 0 ? graph.tensors[tensor()].shape : MapShape{views.size()};
+  }
+};
+
+/// One entry of a layer list, as the function that adds its type of layer sees it.
+struct ListedLayer {
+  WorkloadBuilder& builder;
+  const Yaml& entry;
+  const std::string& type;
+  const LayerWeights& weights;
+  ListedValue input;  ///< it is empty in a first layer, if the list gives no `input`
+
+  [[nodiscard]] MapShape input_shape() const { return input.shape(builder.graph); }
+  /// Adds a node under the entry's name. Unless it has inputs, it takes the entry's.
+  View add(Node node, bool starts_layer = true) const;
+  /// Checks the input against the entry's `inputs` and the columns of `tensor`. In a first layer
+  /// without an input, they give its size.
+  void take_vector(const std::string& tensor);
+};
+
+/// The function that a YAML value names.
+Function read_function(const Yaml& name);
+
+// Each of these adds some types of layer, and returns what the last of its nodes gives.
+ListedValue add_recurrent_layers(ListedLayer& layer);
+ListedValue add_fully_connected(ListedLayer& layer);
+ListedValue add_convolution(ListedLayer& layer);
+ListedValue add_pooling(ListedLayer& layer);
+ListedValue add_batch_norm(ListedLayer& layer);
+
+}  // namespace esesim

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "compile/compiled_values.hpp"
+#include "compile/float_reference.hpp"
+#include "engines/sparse/compile/lowering.hpp"
+#include "graph/passes.hpp"
+#include "workload/workload.hpp"
+
+namespace esesim::test {
+
+/// A graph that a test has written in loops, with an array of [steps, features] for each of its
+/// sequences.
+inline Workload workload_of(Graph graph) {
+  Interface interface;
+  for (const Sequence& sequence : graph.sequences) {
+    auto& arrays = sequence.role == Sequence::Role::input ? interface.inputs : interface.outputs;
+    interface.bindings.push_back({arrays.size()});
+    arrays.push_back({sequence.name, {{1, sequence.features}, {{step_role, 0}}}});
+  }
+  return {"test", std::move(graph), std::make_shared<Interface>(interface), {}};
+}
+
+inline Stimulus synthetic_input(const Graph& graph, std::size_t streams, std::size_t steps) {
+  return workload_of(graph).interface->synthesise(graph, streams, steps, 1);
+}
+
+/// What a workload with trained weights gives in float. A CNN is first lowered to products.
+inline Arrays run_in_float(const Workload& workload, const Stimulus& stimulus) {
+  const Graph& graph = workload.network;
+  CompiledValues values{graph.of_maps ? lower_to_products(graph, 1) : in_loops(graph)};
+  values.streams = stimulus.streams;
+  values.quantised.scales.sequences.resize(values.network.sequences.size());
+  return workload.interface->present(graph, stimulus,
+                                     values.to_float(run_float(values.network, stimulus).outputs));
+}
+
+}  // namespace esesim::test
