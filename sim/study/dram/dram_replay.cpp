@@ -1,5 +1,6 @@
 #include "study/dram/dram_replay.hpp"
 
+#include "graph/random.hpp"
 #include "memory/dram_memory.hpp"
 #include "memory/trace_player.hpp"
 #include "netlist/kernel.hpp"
