@@ -1,4 +1,4 @@
-# Simulated, not published: the ESE design that docs/study.md arrives at. It keeps the paper's
+# Simulated, not published: the ESE design that docs/guides/study.md arrives at. It keeps the paper's
 # clock, streams and number formats, and fits the DSPs and RAM blocks of the same FPGA.
 base: ese
 pes: 64

@@ -58,10 +58,11 @@ TEST_CASE("every published figure is met or is a known miss, as the manual shows
   CHECK(std::pair(points["DDR3"], misses["DDR3"]) == std::pair(7, 0));
 
   const Path docs = source_folder() / "docs";
-  const std::vector<std::string> lines = shown_lines(read_file(docs / "validation.md", 1U << 20U));
+  const std::vector<std::string> lines =
+      shown_lines(read_file(docs / "reference" / "validation.md", 1U << 20U));
   CHECK(lines.size() > 40);
   for (const std::string& line : lines) {
-    INFO("docs/validation.md has: " << line);
+    INFO("docs/reference/validation.md has: " << line);
     CHECK(contains(outcome.out, line + "\n"));
   }
   for (const std::string plot :
