@@ -26,6 +26,7 @@ list(REMOVE_ITEM folders support bench CMakeLists.txt)
 list(APPEND folders bench)  # last, as it uses what the others build
 foreach(folder IN LISTS folders)
   esesim_sources(sources ${folder})
+  list(FILTER sources EXCLUDE REGEX /release/stored/)  # users' programs, which a test builds apart
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   elseif(sources)

@@ -13,12 +13,10 @@ set(headers ${CMAKE_INSTALL_INCLUDEDIR}/esesim)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/esesim)
 set_target_properties(esesim_models PROPERTIES EXPORT_NAME models)
 set_target_properties(esesim_compiler PROPERTIES EXPORT_NAME compiler)
-install(TARGETS esesim_models EXPORT esesimTargets INCLUDES DESTINATION ${headers}/models)
-install(TARGETS esesim_compiler EXPORT esesimTargets INCLUDES DESTINATION ${headers}/sim)
-install(DIRECTORY models DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp)
-install(DIRECTORY sim/support sim/config sim/graph sim/workload sim/compile sim/engines
-  sim/engines/sparse/include/compile DESTINATION ${headers}/sim
-  FILES_MATCHING PATTERN *.hpp)
+install(TARGETS esesim_models esesim_compiler EXPORT esesimTargets INCLUDES DESTINATION ${headers})
+install(SCRIPT sim/package/install_headers.cmake)
+install(CODE "esesim_install_headers([[${CMAKE_CURRENT_LIST_DIR}/public_headers.txt]]
+  [[$<TARGET_PROPERTY:esesim_compiler,INTERFACE_INCLUDE_DIRECTORIES>]] [[${headers}]])")
 install(EXPORT esesimTargets NAMESPACE esesim:: DESTINATION ${package})
 write_basic_package_version_file(esesimConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES sim/package/esesimConfig.cmake ${PROJECT_BINARY_DIR}/esesimConfigVersion.cmake

@@ -37,6 +37,49 @@ TEST_CASE("a build of the program alone can be installed") {
   CHECK(outcome.status == 0);
 }
 
+TEST_CASE("the embedding example of 0.1.0 builds against the installed package, and runs") {
+  const Outcome outcome = Sandbox().shell(fmt::format(
+      R"(set -e
+    cmake --install {} --prefix "$PWD/root" >&2
+    cmake -S {} -B example -G Ninja -DCMAKE_PREFIX_PATH="$PWD/root" >&2
+    cmake --build example >&2
+    example/platform)",
+      shell_word(program_path().parent_path()),
+      shell_word(source_folder() / "tests/release/stored/0.1.0/embedding")));
+  INFO(outcome.out << outcome.err);
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.out, "cycles; the outputs are the reference's"));
+}
+
+TEST_CASE("each public header compiles alone once it is installed, and the tool's own stay out") {
+  const Sandbox box;
+  box.write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
+    project(headers CXX)
+    find_package(esesim REQUIRED)
+    file(STRINGS public_headers.txt headers REGEX "^[^#]")
+    foreach(header IN LISTS headers)
+      file(WRITE ${PROJECT_BINARY_DIR}/${header}.cpp "#include <${header}>\n")
+      list(APPEND sources ${PROJECT_BINARY_DIR}/${header}.cpp)
+    endforeach()
+    add_library(alone OBJECT ${sources})
+    target_link_libraries(alone PRIVATE esesim::compiler))");
+  const Outcome outcome = box.shell(fmt::format(
+      R"(set -e
+    cmake --install {} --prefix "$PWD/root" >&2
+    cp {} .
+    cmake -B build -G Ninja -DCMAKE_PREFIX_PATH="$PWD/root" >&2
+    cmake --build build --parallel 1 >&2
+    find root/include/esesim -type f -printf '%P\n')",
+      shell_word(program_path().parent_path()),
+      shell_word(source_folder() / "sim/package/public_headers.txt")));
+  INFO(outcome.out << outcome.err);
+  REQUIRE(outcome.status == 0);
+  CHECK(contains(outcome.out, "compile/memory_image.hpp\n"));  // which only others include
+  for (const char* folder : {"cli/", "study/", "report/", "run/", "netlist/", "onnx/"}) {
+    CHECK_FALSE(contains(outcome.out, folder));
+  }
+}
+
 TEST_CASE("the shell completes commands, options, presets and keys") {
   const auto [words, expected] =
       GENERATE(table<std::string, std::string>({{"sw", "sweep"},
