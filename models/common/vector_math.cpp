@@ -128,7 +128,14 @@ ElementKernel element_kernel(const Formula& formula) {
   return HWY_DYNAMIC_DISPATCH(choose_element_kernel)(formula);
 }
 
-void disable_vector_kernels() { hwy::DisableTargets(~HWY_STATIC_TARGET); }
+static bool kernels_enabled = true;
+
+void disable_vector_kernels() {
+  hwy::DisableTargets(~HWY_STATIC_TARGET);
+  kernels_enabled = false;
+}
+
+bool vector_kernels_enabled() { return kernels_enabled; }
 
 }  // namespace esesim
 #endif

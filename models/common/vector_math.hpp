@@ -52,7 +52,9 @@ using ElementKernel = std::uint32_t (*)(const Formula&, const Elements&);
 /// The fastest kernel for `formula` on this CPU.
 ElementKernel element_kernel(const Formula& formula);
 
-/// Makes every kernel chosen from now on use the baseline instruction set.
+/// Makes every kernel chosen from now on use the baseline instruction set, and the PEs their
+/// scalar definition.
 void disable_vector_kernels();
+bool vector_kernels_enabled();
 
 }  // namespace esesim

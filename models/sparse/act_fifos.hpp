@@ -5,7 +5,6 @@
 
 #include "common/link.hpp"
 #include "sparse/issue_pipeline.hpp"
-#include "sparse/lane_kernels.hpp"
 
 namespace esesim::sparse {
 
@@ -17,7 +16,7 @@ class ActFifos : public Link {
  public:
   struct Cursors {
     std::int32_t written = 0;
-    std::int32_t looked = 0;
+    std::int32_t looked_up = 0;
     std::int32_t released = 0;   ///< by the slowest PE
     bool closed = false;         ///< the product's last broadcast is written
     bool pointers_late = false;  ///< PtrRead is waiting for memory
@@ -27,12 +26,12 @@ class ActFifos : public Link {
     std::uint32_t block = 0;
   };
 
-  /// Spare places keep an activation readable while its last entry goes down the pipeline.
+  /// Spare slots keep an activation readable while its last entry goes down the pipeline.
   ActFifos(const char* name, std::size_t pes, std::size_t depth, std::size_t width)
       : Link(name),
         depth_(static_cast<std::int32_t>(depth)),
         width_(width),
-        pointer_places_(static_cast<std::int32_t>(std::bit_ceil(depth))),
+        pointer_slots_(static_cast<std::int32_t>(std::bit_ceil(depth))),
         tags_(std::bit_ceil(std::max(depth + IssuePipeline::latency, lane_multiple))),
         activations_(tags_.size() * width),
         starts_(std::bit_ceil(depth) * padded_lanes(pes)),
@@ -52,47 +51,47 @@ class ActFifos : public Link {
     return now_.written == 0 ? 0 : now_.written - released_[pe];
   }
 
-  [[nodiscard]] std::int32_t place_mask() const {
+  [[nodiscard]] std::int32_t slot_mask() const {
     return static_cast<std::int32_t>(tags_.size()) - 1;
   }
-  Tag& tag(std::int32_t broadcast) { return tags_[place(broadcast)]; }
-  [[nodiscard]] const Tag& tag(std::int32_t broadcast) const { return tags_[place(broadcast)]; }
+  Tag& tag(std::int32_t broadcast) { return tags_[slot(broadcast)]; }
+  [[nodiscard]] const Tag& tag(std::int32_t broadcast) const { return tags_[slot(broadcast)]; }
   /// One for each stream, widened for the multipliers.
   std::int32_t* activations(std::int32_t broadcast) {
-    return &activations_[place(broadcast) * width_];
+    return &activations_[slot(broadcast) * width_];
   }
   [[nodiscard]] std::int64_t first_activation(std::int32_t broadcast) const {
-    return activations_[place(broadcast) * width_];
+    return activations_[slot(broadcast) * width_];
   }
-  [[nodiscard]] std::int32_t pointer_places() const { return pointer_places_; }
+  [[nodiscard]] std::int32_t pointer_slots() const { return pointer_slots_; }
   std::int32_t* starts(std::int32_t broadcast) { return &starts_[pointer_row(broadcast)]; }
   std::int32_t* ends(std::int32_t broadcast) { return &ends_[pointer_row(broadcast)]; }
   /// Each PE's release cursor. Only SpmatRead uses it within a cycle.
   Lanes& released() { return released_; }
 
   /// For probes: SpmatRead notes which broadcast each PE was on in the cycle that it has just run.
-  void note_heads(const Clock& clock, const Lanes& places) {
+  void note_heads(const Clock& clock, const Lanes& slots) {
     read_.fire(clock);
-    heads_ = &places;
+    heads_ = &slots;
   }
   [[nodiscard]] bool popped(const Clock& clock, std::size_t pe) const {
-    return read_.high(clock) && (*heads_)[pe] != (released_[pe] & place_mask());
+    return read_.high(clock) && (*heads_)[pe] != (released_[pe] & slot_mask());
   }
 
  private:
   void update() override { now_ = next_; }
-  [[nodiscard]] std::size_t place(std::int32_t broadcast) const {
-    return static_cast<std::size_t>(broadcast & place_mask());
+  [[nodiscard]] std::size_t slot(std::int32_t broadcast) const {
+    return static_cast<std::size_t>(broadcast & slot_mask());
   }
   [[nodiscard]] std::size_t pointer_row(std::int32_t broadcast) const {
-    return static_cast<std::size_t>(broadcast & (pointer_places_ - 1)) * released_.size();
+    return static_cast<std::size_t>(broadcast & (pointer_slots_ - 1)) * released_.size();
   }
 
   Cursors now_;
   Cursors next_;
   std::int32_t depth_;
   std::size_t width_;
-  std::int32_t pointer_places_;
+  std::int32_t pointer_slots_;
   std::vector<Tag> tags_;
   AlignedVector<std::int32_t> activations_;
   Lanes starts_;

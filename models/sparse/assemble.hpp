@@ -1,6 +1,5 @@
 #pragma once
 
-#include "sparse/lane_kernels.hpp"
 #include "sparse/vector_unit.hpp"
 
 namespace esesim::sparse {
@@ -25,7 +24,7 @@ class Assemble : public VectorUnit {
     return evaluate(first, count);
   }
 
-  LaneKernels kernels_ = lane_kernels();
+  SumKernels kernels_ = sum_kernels();
   AlignedVector<std::int64_t> sums_;
 };
 

@@ -4,8 +4,8 @@
 
 #include "common/aligned.hpp"
 #include "common/link.hpp"
+#include "sparse/accumulators.hpp"
 #include "sparse/program.hpp"
-#include "sparse/sums.hpp"
 
 namespace esesim::sparse {
 
@@ -55,15 +55,15 @@ class ResultBuffers : public Link {
 
   void reserve(std::size_t bank, std::size_t rows) {
     Bank& storage = banks_[bank];
-    storage.loads.resize(std::max(storage.loads.size(), rows));
-    storage.wide.resize(storage.loads.size() * width_);
+    storage.bounds.resize(std::max(storage.bounds.size(), rows));
+    storage.wide.resize(storage.bounds.size() * width_);
     storage.narrow.resize(width_ > 1 ? storage.wide.size() : 0);
-    storage.sums = {width_, storage.wide.data(), storage.narrow.data(), storage.loads.data()};
+    storage.sums = {width_, storage.wide.data(), storage.narrow.data(), storage.bounds.data()};
   }
   [[nodiscard]] const Sums& sums(std::size_t bank) { return banks_[bank].sums; }
   [[nodiscard]] std::int64_t sum(std::size_t bank, std::size_t row, std::size_t stream = 0) const {
     const Bank& storage = banks_[bank];
-    if (row >= storage.loads.size()) {
+    if (row >= storage.bounds.size()) {
       return 0;
     }
     const std::size_t index = row * width_ + stream;
@@ -75,7 +75,7 @@ class ResultBuffers : public Link {
     Sums sums;
     AlignedVector<std::int64_t> wide;
     AlignedVector<std::int32_t> narrow;
-    std::vector<std::uint32_t> loads;
+    std::vector<std::uint32_t> bounds;
   };
 
   std::size_t width_;

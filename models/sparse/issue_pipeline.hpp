@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "common/link.hpp"
-#include "sparse/lane_kernels.hpp"
+#include "sparse/issue.hpp"
 
 namespace esesim::sparse {
 

@@ -5,21 +5,9 @@
 
 #include "common/types.hpp"
 #include "memory/params.hpp"
+#include "sparse/formats/csc/entry.hpp"
 
 namespace esesim::sparse {
-
-/// An entry holds, from its lowest bit, the count of rows skipped and then the weight or its code.
-struct EntryFormat {
-  unsigned weight_bits = 12;
-  unsigned codebook_bits = 0;  ///< 0: entries hold the weights themselves
-  unsigned index_bits = 4;
-  unsigned pointer_bits = 16;
-
-  [[nodiscard]] unsigned code_bits() const {
-    return codebook_bits > 0 ? codebook_bits : weight_bits;
-  }
-  [[nodiscard]] unsigned entry_bits() const { return code_bits() + index_bits; }
-};
 
 /// Where data waits before the PEs use it.
 enum class Placement : std::uint8_t { dram, on_chip };

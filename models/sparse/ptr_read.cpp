@@ -20,8 +20,8 @@ bool PtrRead::begin(const Command& order) {
 
 Activity PtrRead::step(const Command& order) {
   const ActFifos::Cursors& now = fifos->now();
-  const bool reads = now.looked < now.written && look_ahead(order);
-  if (now.closed && now.looked + (reads ? 1 : 0) == now.written) {
+  const bool reads = now.looked_up < now.written && look_ahead(order);
+  if (now.closed && now.looked_up + (reads ? 1 : 0) == now.written) {
     pointers->release(slice_.index, order.pointers_at + order.phase->pointers.bytes);
     busiest_pe_ += std::ranges::max(pe_work_);
     std::ranges::fill(pe_work_, 0);
@@ -31,7 +31,7 @@ Activity PtrRead::step(const Command& order) {
 }
 
 bool PtrRead::look_ahead(const Command& order) {
-  const std::int32_t number = fifos->now().looked;
+  const std::int32_t number = fifos->now().looked_up;
   const ActFifos::Tag tag = fifos->tag(number);
   const std::uint32_t row = tag.column + tag.block;  // every block has one pointer extra
   const std::uint64_t row_bits = params_.pointer_row_bits();
@@ -55,7 +55,7 @@ bool PtrRead::look_ahead(const Command& order) {
   unpack(first_bit, fifos->starts(number));
   unpack(first_bit + row_bits, fifos->ends(number));
   count_work(fifos->starts(number), fifos->ends(number));
-  ++next.looked;
+  ++next.looked_up;
   reads_ += params_.pes;
   read_.fire(clock());
   return true;
@@ -73,7 +73,7 @@ std::string PtrRead::waiting_for() const {
     return {};
   }
   return fifos->now().pointers_late
-             ? fmt::format("the pointers of column {}", fifos->tag(fifos->now().looked).column)
+             ? fmt::format("the pointers of column {}", fifos->tag(fifos->now().looked_up).column)
              : "a broadcast";
 }
 

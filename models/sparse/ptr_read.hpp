@@ -3,6 +3,7 @@
 #include "memory/stream_buffer.hpp"
 #include "sparse/act_fifos.hpp"
 #include "sparse/command.hpp"
+#include "sparse/formats/csc/pe.hpp"
 
 namespace esesim::sparse {
 
@@ -28,7 +29,7 @@ class PtrRead : public CommandedUnit {
 
   Params params_;
   Slice slice_;
-  LaneKernels kernels_ = lane_kernels();
+  csc::Kernels kernels_ = csc::kernels(params_.fifo_depth);
   std::uint32_t half_end_ = 0;          ///< the row at which the half in use ends
   std::vector<std::uint32_t> pe_work_;  ///< the cycles that each PE needs for the running product
   Pulse read_;

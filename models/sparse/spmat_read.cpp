@@ -11,27 +11,8 @@ SpmatRead::SpmatRead(const sc_core::sc_module_name& name, const Clock& clock, co
     : CommandedUnit(name, clock, slice.width),
       params_(params),
       slice_(slice),
-      kernels_(lane_kernels(params.fifo_depth)) {
-  for (Lanes* lanes : {&address_, &end_, &row_, &tick_, &tally_, &sram_row_}) {
-    lanes->resize(padded_lanes(params.pes));
-  }
-  const auto entry_bits = static_cast<std::int32_t>(params.format.entry_bits());
-  const auto code_bits = static_cast<std::int32_t>(params.format.code_bits());
-  lanes_ = {.address = address_.data(),
-            .end = end_.data(),
-            .row = row_.data(),
-            .tick = tick_.data(),
-            .tally = tally_.data(),
-            .sram_row = params.weights == Placement::on_chip ? sram_row_.data() : nullptr,
-            .pes = static_cast<std::int32_t>(params.pes),
-            .lanes = static_cast<std::int32_t>(tick_.size()),
-            .entry_bits = entry_bits,
-            .row_bits = static_cast<std::int32_t>(params.entry_row_bits()),
-            .index_mask = (1 << params.format.index_bits) - 1,
-            .bits_above_entry = 32 - entry_bits,
-            .bits_beside_code = 32 - code_bits,
-            .codes = 1 << code_bits,
-            .sram_shift = std::countr_zero(params.sram_bits)};
+      kernels_(csc::kernels(params.fifo_depth)),
+      pes_(params) {
   empty_tallies();  // so that a run without products lists its PEs too
 }
 
@@ -39,26 +20,25 @@ bool SpmatRead::begin(const Command& order) {
   if (order.product().rows == 0) {
     return false;
   }
-  issued_ = {};
+  counts_ = {};
   count_until(clock().cycle());
   cycle_ = arrived_bytes_ = 0;
   first_issue_.reset();
 
   std::ranges::fill(fifos->released(), INT32_MAX);
   std::fill_n(fifos->released().begin(), params_.pes, 0);
-  std::ranges::fill(sram_row_, -1);
-  lanes_.released = fifos->released().data();
-  lanes_.starts = fifos->starts(0);
-  lanes_.ends = fifos->ends(0);
-  lanes_.place_mask = fifos->place_mask();
-  lanes_.pointer_places = fifos->pointer_places();
-  lanes_.bytes = weights->bytes();
-  lanes_.byte_mask = static_cast<std::uint32_t>(weights->mask());
-  lanes_.first_bit = static_cast<std::uint32_t>(order.weights_at * 8);
-  lanes_.arrived_rows = 0;
-  lanes_.codebook = params_.format.codebook_bits > 0
-                        ? &order.program->tables.at(order.product().codebook)
-                        : nullptr;
+  std::ranges::fill(pes_.sram_row, -1);
+  pes_.fifos = {.released = fifos->released().data(),
+                .starts = fifos->starts(0),
+                .ends = fifos->ends(0),
+                .pointer_slots = fifos->pointer_slots(),
+                .slot_mask = fifos->slot_mask()};
+  const bool has_codebook = params_.format.codebook_bits > 0;
+  pes_.weights = {
+      .bytes = weights->bytes(),
+      .codebook = has_codebook ? &order.program->tables.at(order.product().codebook) : nullptr,
+      .byte_mask = static_cast<std::uint32_t>(weights->mask()),
+      .first_bit = static_cast<std::uint32_t>(order.weights_at * 8)};
   return true;
 }
 
@@ -66,18 +46,18 @@ Activity SpmatRead::step(const Command& order) {
   const ActFifos::Cursors& now = fifos->now();
   sample_inputs(order);
   ++fullest_fifo_[static_cast<std::size_t>(now.written - now.released)];
-  fifo_level_sum_ += static_cast<std::uint64_t>(now.written) * params_.pes - issued_.releases;
+  fifo_level_sum_ += static_cast<std::uint64_t>(now.written) * params_.pes - counts_.releases;
 
   Issue& issue = pipeline->issued_in(cycle_);
-  kernels_.issue(lanes_, issue, issued_);
+  kernels_.step(pes_, issue, counts_);
   stepped_.fire(clock());
-  fifos->note_heads(clock(), issue.place);
-  if (!first_issue_ && issued_.worked) {
+  fifos->note_heads(clock(), issue.slot);
+  if (!first_issue_ && counts_.worked) {
     first_issue_ = cycle_;
   }
 
-  const std::int32_t oldest = now.released + (issued_.oldest_released ? 1 : 0);
-  if (oldest == lanes_.total) {
+  const std::int32_t oldest = now.released + (counts_.oldest_released ? 1 : 0);
+  if (oldest == pes_.fifos.total) {
     finish(order);
     return Activity::done;
   }
@@ -85,30 +65,30 @@ Activity SpmatRead::step(const Command& order) {
   if (oldest < now.written) {
     release_weights(order, oldest);
   }
-  if (++cycle_ % tally_cycles == 0) {
+  if (++cycle_ % csc::tally_cycles == 0) {
     empty_tallies();
   }
-  return issued_.worked ? Activity::worked : Activity::stalled;
+  return counts_.worked ? Activity::worked : Activity::stalled;
 }
 
 void SpmatRead::sample_inputs(const Command& order) {
   const ActFifos::Cursors& now = fifos->now();
-  lanes_.oldest = now.released;
-  lanes_.looked = now.looked;
-  lanes_.total = now.closed ? now.written : INT32_MAX;
-  lanes_.starved_tick = tick_of(now.pointers_late ? wait_weights : wait_activation);
-  if (std::exchange(arrived_bytes_, weights->arrived()) != weights->arrived() &&
-      arrived_bytes_ > order.weights_at) {
+  pes_.fifos.oldest = now.released;
+  pes_.fifos.looked_up = now.looked_up;
+  pes_.fifos.total = now.closed ? now.written : INT32_MAX;
+  pes_.fifos.starved = now.pointers_late ? wait_weights : wait_activation;
+  const bool more_arrived = weights->arrived() != arrived_bytes_;
+  arrived_bytes_ = weights->arrived();
+  if (more_arrived && arrived_bytes_ > order.weights_at) {
     const std::uint64_t bytes =
         std::min(arrived_bytes_ - order.weights_at, order.phase->weights.bytes);
-    lanes_.arrived_rows = static_cast<std::int32_t>(
+    pes_.weights.arrived_rows = static_cast<std::int32_t>(
         std::min<std::uint64_t>(bytes * 8 / params_.entry_row_bits(), INT32_MAX));
   }
 }
 
 void SpmatRead::empty_tallies() {
-  kernels_.empty_tallies(tally_.data(), params_.pes, pe_entries_.first(params_.pes).data(),
-                         issued_);
+  kernels_.empty_tallies(pes_, pe_entries_.first(params_.pes).data(), counts_);
 }
 
 /// A column too long for a buffer half is a block of its own. It streams through the buffer, which
@@ -119,8 +99,8 @@ void SpmatRead::release_weights(const Command& order, std::int32_t oldest) {
   if (block.rows > params_.buffer_entries && block.end_column - block.first_column == 1) {
     std::int32_t slowest = INT32_MAX;
     for (std::size_t pe = 0; pe < params_.pes; ++pe) {
-      if (lanes_.released[pe] == oldest) {
-        slowest = std::min(slowest, address_[pe] < end_[pe] ? address_[pe] : 0);
+      if (pes_.fifos.released[pe] == oldest) {
+        slowest = std::min(slowest, pes_.address[pe] < pes_.end[pe] ? pes_.address[pe] : 0);
       }
     }
     row = std::max(row, static_cast<std::uint32_t>(slowest));
@@ -138,15 +118,15 @@ void SpmatRead::finish(const Command& order) {
 
 void SpmatRead::count_product(const Command& order) {
   empty_tallies();
-  const auto& cycles = issued_.pe_cycles;
+  const auto& cycles = counts_.pe_cycles;
   mac_cycles_ += cycles[mac];
   filler_cycles_ += cycles[filler];
   empty_column_cycles_ += cycles[empty_column];
   idle_cycles_ += cycles[idle];
   wait_weights_cycles_ += cycles[wait_weights];
   wait_activation_cycles_ += cycles[wait_activation];
-  starved_by_memory_ += issued_.starved_by_memory;
-  sram_reads_ += issued_.sram_reads;
+  starved_by_memory_ += counts_.starved_by_memory;
+  sram_reads_ += counts_.sram_reads;
   last_issue_cycles_[order.phase_index] = first_issue_ ? cycle_ + 1 - *first_issue_ : 0;
 
   const std::size_t streams = slice_.live(order.streams);
@@ -171,9 +151,9 @@ std::string SpmatRead::waiting_for() const {
     return {};
   }
   for (std::size_t pe = 0; pe < params_.pes; ++pe) {
-    if (address_[pe] < end_[pe]) {
-      return fmt::format("row {} of the weight stream in PE {}; {} rows have arrived", address_[pe],
-                         pe, lanes_.arrived_rows);
+    if (pes_.address[pe] < pes_.end[pe]) {
+      return fmt::format("row {} of the weight stream in PE {}; {} rows have arrived",
+                         pes_.address[pe], pe, pes_.weights.arrived_rows);
     }
   }
   return "PtrRead";
@@ -184,7 +164,7 @@ Probes SpmatRead::probes() const {
   for (std::size_t pe = 0; pe < params_.pes; ++pe) {
     const auto state = [this, pe] {
       return stepped_.high(clock())
-                 ? std::countr_zero(static_cast<unsigned>(tick_[pe])) / tally_bits
+                 ? std::countr_zero(static_cast<unsigned>(pes_.state[pe])) / csc::tally_bits
                  : idle;
     };
     const auto issued = [this]() -> const Issue& {
@@ -193,8 +173,8 @@ Probes SpmatRead::probes() const {
     const auto when = [state](PeState last, auto read) {
       return [=]() -> std::int64_t { return state() != idle && state() <= last ? read() : 0; };
     };
-    const auto column = [=, this] { return fifos->tag(issued().place[pe]).column; };
-    const auto activation = [=, this] { return fifos->first_activation(issued().place[pe]); };
+    const auto column = [=, this] { return fifos->tag(issued().slot[pe]).column; };
+    const auto activation = [=, this] { return fifos->first_activation(issued().slot[pe]); };
     const auto weight = [=] { return issued().weight[pe]; };
     const std::string scope = fmt::format("pe{}.", pe);
     probes.push_back(

@@ -5,11 +5,12 @@
 #include "memory/stream_buffer.hpp"
 #include "sparse/act_fifos.hpp"
 #include "sparse/command.hpp"
+#include "sparse/formats/csc/pe.hpp"
 
 namespace esesim::sparse {
 
 /// SpmatRead: each PE issues one entry a cycle of the column at the head of its FIFO, decodes it
-/// to a weight and a row, and releases the FIFO place with the column's last entry. A column that
+/// to a weight and a row, and releases the FIFO slot with the column's last entry. A column that
 /// is empty for a PE costs it one cycle.
 ///
 /// The weight buffer has two halves. The compiler cuts the stream into blocks that fit one half;
@@ -38,15 +39,14 @@ class SpmatRead : public CommandedUnit {
 
   Params params_;
   Slice slice_;
-  LaneKernels kernels_;
-  Lanes address_, end_, row_, tick_, tally_, sram_row_;
-  IssueLanes lanes_;
+  csc::Kernels kernels_;
+  csc::PeArray pes_;
   std::uint64_t arrived_bytes_ = 0;
 
-  // Of the running product.
+  // These describe the running product.
   std::uint64_t cycle_ = 0;
   std::optional<std::uint64_t> first_issue_;
-  IssueSummary issued_;
+  csc::PeCounts counts_;
 
   Cycle idle_since_ = 0;
   Pulse stepped_;

@@ -27,7 +27,7 @@ Activity Spmv::step(const Command& /*order*/) {
   const std::uint64_t issue_cycle = cycle - IssuePipeline::latency;
   if (values_) {
     written_ = &pipeline->issued_in(issue_cycle);
-    kernels_.accumulate(*written_, {fifos->activations(0), fifos->place_mask() + 1},
+    kernels_.accumulate(*written_, {fifos->activations(0), fifos->slot_mask() + 1},
                         results->sums(bank_));
     wrote_.fire(clock());
   }
@@ -48,14 +48,15 @@ Probes Spmv::probes() const {
     };
     const auto row = [this, pe] { return static_cast<std::size_t>(written_->row[pe]); };
     const auto product = [this, pe] {
-      return written_->weight[pe] * fifos->first_activation(written_->place[pe]);
+      return written_->weight[pe] * fifos->first_activation(written_->slot[pe]);
     };
     const std::string scope = fmt::format("pe{}.", pe);
     probes.push_back(unsigned_probe(scope + "write", 1, writes));
     probes.push_back(unsigned_probe(scope + "row", 32, when_writing(row)));
     probes.push_back(signed_probe(scope + "product", 32, when_writing(product)));
-    probes.push_back(signed_probe(
-        scope + "sum", 48, when_writing([this, row] { return results->sum(bank_, row()); })));
+    probes.push_back(signed_probe(scope + "sum", accumulator_bits, when_writing([this, row] {
+                                    return results->sum(bank_, row());
+                                  })));
   }
   return probes;
 }

@@ -28,7 +28,7 @@ class Spmv : public CommandedUnit {
 
   std::size_t pes_;
   bool values_;
-  LaneKernels kernels_ = lane_kernels();
+  SumKernels kernels_ = sum_kernels();
   std::uint64_t cycle_ = 0;  ///< of the running product
   std::size_t bank_ = 0;
   const Issue* written_ = nullptr;

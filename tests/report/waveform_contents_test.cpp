@@ -4,7 +4,7 @@
 #include "dense/engine.hpp"
 #include "report/dump.hpp"
 #include "report/small_runs.hpp"
-#include "sparse/pe_state.hpp"
+#include "sparse/issue.hpp"
 #include "support/catch.hpp"
 
 namespace esesim::test {

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <utility>
+
+#include "sparse/issue.hpp"
+
+namespace esesim::sparse {
+
+inline constexpr unsigned accumulator_bits = 48;
+
+/// One result buffer's accumulators, [row][stream], as the kernels see them.
+///
+/// With several streams an accumulator is the sum of two parts. Products go into the narrow part,
+/// which halves the memory traffic, for as long as it provably cannot wrap; then it is moved into
+/// the wide part. One stream uses the wide part alone.
+struct Sums {
+  static constexpr std::uint32_t spilled = 1U << 31U;
+
+  std::size_t width = 1;
+  std::int64_t* wide = nullptr;
+  std::int32_t* narrow = nullptr;
+  /// For each row, the sum of the magnitudes of the weights in its narrow part, plus `spilled` if
+  /// its wide part is in use.
+  std::uint32_t* bounds = nullptr;
+
+  /// Call before a product with `weight` is added to a row's narrow part.
+  void make_room(std::size_t row, std::int32_t weight) const {
+    constexpr std::uint32_t max_bound = 1U << 16U;  // Times a 16-bit activation, this is 2^31.
+    const auto magnitude = static_cast<std::uint32_t>(std::abs(weight));
+    bounds[row] += magnitude;
+    if ((bounds[row] & max_bound) != 0) [[unlikely]] {
+      for (std::size_t i = row * width; i < (row + 1) * width; ++i) {
+        wide[i] += std::exchange(narrow[i], 0);
+      }
+      bounds[row] = spilled + magnitude;
+    }
+  }
+};
+
+/// The activations in the FIFOs, as [slot][stream].
+struct Activations {
+  const std::int32_t* values = nullptr;
+  std::int32_t slots = 0;
+};
+
+struct SumKernels {
+  /// Adds each PE's weight x activation to its row's sum, for every stream.
+  void (*accumulate)(const Issue& issue, const Activations& activations, const Sums& sums);
+  /// Moves the sums of some rows out, and leaves zeros.
+  void (*drain)(const Sums& sums, std::size_t first, std::size_t rows, std::int64_t* out);
+};
+
+/// The fastest kernels on this CPU.
+SumKernels sum_kernels();
+
+}  // namespace esesim::sparse
