@@ -47,7 +47,8 @@ Trial recurrent_trial(Random& random) {
   return {layers, {1 + random.below(4), 1 + random.below(4), inputs}};
 }
 
-Trial convolutional_trial(Random& random) {
+/// `dense_only` adds layers that only a dense engine runs.
+Trial convolutional_trial(Random& random, bool dense_only) {
   const std::size_t height = 6 + random.below(5);
   const std::size_t width = 6 + random.below(5);
   std::string layers = fmt::format("input: [2, {}, {}]\nlayers:\n", height, width);
@@ -63,6 +64,12 @@ Trial convolutional_trial(Random& random) {
   add(any_of(random, {"type: max_pool, kernel: 2", "type: max_pool, kernel: 3, stride: 1",
                       "type: average_pool, kernel: 2", "type: global_average_pool",
                       "type: average_pool, kernel: 3, stride: 2, padding: 1"}));
+  if (dense_only) {
+    add("type: average_pool, kernel: 3, stride: 2, padding: 1, ceil_mode: true, "
+        "count_include_pad: " +
+        any_of(random, {"true", "false"}));
+    add("type: activation");
+  }
   if (random.below(2) == 0) {
     add("type: fc, outputs: 7");
   }
@@ -157,7 +164,7 @@ TEST_CASE("the sparse engine's outputs and saturations are the oracle's") {
   for (unsigned seed = 0; seed < 60; ++seed) {
     INFO("seed " << seed);
     Random random(seed, "sparse oracle");
-    Trial trial = seed % 3 == 0 ? convolutional_trial(random) : recurrent_trial(random);
+    Trial trial = seed % 3 == 0 ? convolutional_trial(random, false) : recurrent_trial(random);
     trial.design = any_of(random, {"ese", "ese", "eie"});
     vary(trial, random, "pes", {"1", "3", "32"});
     vary(trial, random, "channels", {"1", "2", "32"});
@@ -176,7 +183,7 @@ TEST_CASE("the dense engines' outputs are the oracle's, in fixed point and in fl
   for (unsigned seed = 0; seed < 30; ++seed) {
     INFO("seed " << seed);
     Random random(seed, "dense oracle");
-    Trial trial = convolutional_trial(random);
+    Trial trial = convolutional_trial(random, seed % 2 == 0);
     trial.design =
         floating ? "zhang-fpga15" : any_of(random, {"catapult", "nn-x", "pipeline-zc706"});
     if (!floating) {
@@ -186,7 +193,10 @@ TEST_CASE("the dense engines' outputs are the oracle's, in fixed point and in fl
     vary(trial, random, "post.table", {"256", "4096"});
     check_trial(trial, random, counts);
   }
-  check_used(counts, {"convolution", "max pooling", "average pooling", "addition"});
+  check_used(counts, {"convolution", "max pooling", "average pooling", "addition", "activation"});
+  if (!floating) {
+    check_used(counts, {"clip from below", "clip from above"});
+  }
 }
 
 }  // namespace esesim::test
