@@ -99,7 +99,7 @@ CompiledValues compile_for_oracle(const Job& job, bool sparse) {
 /// smaller than the one that runs, so that values saturate.
 void check_trial(Trial trial, Random& random, RuleCounts& totals) {
   const Sandbox box;
-  const float amplitude = pick<float>(random, {0.01F, 1, 1, 20, 900});
+  const auto amplitude = pick<float>(random, {0.01F, 1, 1, 20, 900});
   box.write("w.yaml", trial.layers);
   box.write_arrays("x.npy", random_input(random, trial.input, amplitude));
   box.write_arrays("c.npy",
