@@ -12,7 +12,7 @@ esesim_embed(${embedded_source} ${embedded})
 set_source_files_properties(${embedded_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # All that turns a design and a workload into a memory image. It knows no netlist or report.
-esesim_sources(sources support config graph workload compile engines/*/compile)
+esesim_sources(sources support config graph workload compile engines/*/compile engines/*/formats)
 add_library(esesim_compiler STATIC ${sources} ${embedded_source})
 add_library(esesim::compiler ALIAS esesim_compiler)
 target_include_directories(esesim_compiler PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
@@ -25,7 +25,7 @@ target_compile_options(esesim_compiler PRIVATE -fopenmp-simd -fno-trapping-math
 set_source_files_properties(support/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ESESIM_VERSION="${PROJECT_VERSION}")
 
-esesim_sources(sources netlist cost report run export study cli)
+esesim_sources(sources netlist cost report run engines/*/export study cli)
 add_library(esesim_tool STATIC ${sources})
 target_link_libraries(esesim_tool PUBLIC esesim::compiler PRIVATE Boost::program_options)
 target_compile_options(esesim_tool PRIVATE $<$<CONFIG:Release>:-O1>)  # no hot loop lives here

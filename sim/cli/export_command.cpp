@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/design_options.hpp"
 #include "config/design_file.hpp"
-#include "export/export.hpp"
+#include "engines/sparse/export/export.hpp"
 #include "report/text_lines.hpp"
 #include "run/sparse_run.hpp"
 #include "support/error.hpp"

@@ -1,4 +1,4 @@
-#include "engines/sparse/compile/encode.hpp"
+#include "engines/sparse/formats/weight_format.hpp"
 
 #include "common/bits.hpp"
 #include "support/catch.hpp"

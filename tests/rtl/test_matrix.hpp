@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "engines/sparse/compile/encode.hpp"
+#include "engines/sparse/formats/weight_format.hpp"
 #include "graph/random.hpp"
 
 namespace esesim::test {

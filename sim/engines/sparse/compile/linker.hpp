@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engines/sparse/compile/encode.hpp"
 #include "engines/sparse/compile/schedule.hpp"
 #include "engines/sparse/compile/sequence_layout.hpp"
+#include "engines/sparse/formats/weight_format.hpp"
 
 namespace esesim {
 

@@ -1,12 +1,12 @@
-#include "export/export.hpp"
+#include "engines/sparse/export/export.hpp"
 
 #include <fmt/core.h>
 
 #include "compile/fixed_reference.hpp"
 #include "config/design_file.hpp"
-#include "export/export_masks.hpp"
-#include "export/export_matrices.hpp"
-#include "export/hex_file.hpp"
+#include "engines/sparse/export/export_masks.hpp"
+#include "engines/sparse/export/export_matrices.hpp"
+#include "engines/sparse/export/hex_file.hpp"
 #include "support/json.hpp"
 #include "support/npz.hpp"
 #include "support/version.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "export/export_folder.hpp"
+#include "engines/sparse/export/export_folder.hpp"
 #include "graph/graph.hpp"
 
 namespace esesim {

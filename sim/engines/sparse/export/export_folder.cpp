@@ -1,4 +1,4 @@
-#include "export/export_folder.hpp"
+#include "engines/sparse/export/export_folder.hpp"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compile/sparse_compiler.hpp"
-#include "export/export_folder.hpp"
+#include "engines/sparse/export/export_folder.hpp"
 #include "run/run.hpp"
 
 namespace esesim {

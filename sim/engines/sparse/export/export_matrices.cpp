@@ -1,10 +1,10 @@
-#include "export/export_matrices.hpp"
+#include "engines/sparse/export/export_matrices.hpp"
 
 #include <fmt/core.h>
 
 #include "common/bits.hpp"
 #include "compile/fixed_reference.hpp"
-#include "export/hex_file.hpp"
+#include "engines/sparse/export/hex_file.hpp"
 #include "graph/vector_kernels.hpp"
 #include "support/json.hpp"
 

@@ -1,4 +1,4 @@
-#include "export/export_masks.hpp"
+#include "engines/sparse/export/export_masks.hpp"
 
 #include <algorithm>
 

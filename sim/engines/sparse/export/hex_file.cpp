@@ -1,4 +1,4 @@
-#include "export/hex_file.hpp"
+#include "engines/sparse/export/hex_file.hpp"
 
 #include <fmt/core.h>
 
