@@ -9,6 +9,9 @@
 
 namespace esesim::sparse {
 
+/// How weights are stored. Each format has a folder in formats/.
+enum class FormatKind : std::uint8_t { csc };
+
 /// Where data waits before the PEs use it.
 enum class Placement : std::uint8_t { dram, on_chip };
 
@@ -29,6 +32,7 @@ struct Params {
   unsigned fifo_depth = 8;
   bool skip_zeros = false;
   bool bias_column = false;  ///< a bias is one more column of its matrix, fed with 1
+  FormatKind format_kind = FormatKind::csc;
   EntryFormat format;
   unsigned activation_bits = 16;
 

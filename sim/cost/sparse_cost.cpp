@@ -13,13 +13,14 @@ std::array<std::uint64_t, Process::kinds> count_events(const sparse::Params& p,
   const std::uint64_t issued = counts["pe_cycles.mac"] + counts["pe_cycles.filler"];
   const std::uint64_t readers = p.channels / inventory.weight_copies;
   const std::uint64_t multiplied = counts["activity.elem_mul0"] + counts["activity.elem_mul1"];
+  const auto [weights, index] = weight_format(p).streams(p);
   std::array<std::uint64_t, Process::kinds> events = {};
   events[Process::act_queue] = counts["activity.broadcasts"] * p.pes;
   events[Process::ptr_read] =
-      counts["activity.pointer_reads"] / readers * 2 * p.format.pointer_bits;
+      counts["activity.pointer_reads"] / readers * index.fields_per_read * index.field_bits;
   events[Process::spmat_read] = p.weights == sparse::Placement::on_chip
-                                    ? counts["activity.sram_reads"] / readers * p.sram_bits
-                                    : issued / readers * p.format.entry_bits();
+                                    ? counts["activity.sram_reads"] / readers * weights.sram_bits
+                                    : issued / readers * weights.field_bits;
   events[Process::arithmetic] = issued + multiplied;
   events[Process::activations] = issued + multiplied + counts["activity.assemble"] +
                                  counts["activity.adder_tree"] + counts["activity.activation"];

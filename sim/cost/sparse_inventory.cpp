@@ -1,11 +1,12 @@
 #include "cost/sparse_inventory.hpp"
 
 #include "cost/vector_buffers.hpp"
+#include "sparse/accumulators.hpp"
 
 namespace esesim {
 namespace {
 
-constexpr std::uint64_t accumulator_bits = 48;
+using sparse::accumulator_bits;
 
 /// The most that any phase of a program asks for.
 struct Demands {
@@ -57,11 +58,7 @@ class InventoryTaker {
     out_.weight_copies = p_.skip_zeros ? channels_ : 1;
     add_logic();
     add(Process::act_queue, {"activation FIFOs", all_pes_, p_.fifo_depth, p_.activation_bits});
-    if (p_.weights == sparse::Placement::on_chip) {
-      add_resident_weights();
-    } else {
-      add_weight_buffers();
-    }
+    add_weights();
     add_vectors();
     add_tables();
     add_ports();
@@ -96,32 +93,24 @@ class InventoryTaker {
     }
   }
 
-  void add_weight_buffers() {
+  /// The PEs hold a whole model, or buffer what comes from DRAM.
+  void add_weights() {
+    const bool on_chip = p_.weights == sparse::Placement::on_chip;
     const std::uint64_t count = out_.weight_copies * p_.pes;
-    add(Process::spmat_read, {"entries", count, 2ULL * p_.buffer_entries, p_.format.entry_bits()});
-    // PtrRead takes both ends of a column in one cycle.
-    add(Process::ptr_read, {.name = "pointers",
-                            .count = count,
-                            .depth = 2ULL * p_.buffer_pointers,
-                            .width = p_.format.pointer_bits,
-                            .read_ports = 2});
-    add_constants(2 * demands_.constant_bytes);
-  }
-
-  void add_resident_weights() {
-    MatrixSize total;
-    for (const MatrixSize& matrix : compiled_.executable.matrices) {
-      total.entry_bytes += matrix.entry_bytes;
-      total.pointer_bytes += matrix.pointer_bytes;
+    for (const MatrixStream stream : matrix_streams) {
+      const StreamLayout layout = weight_format(p_).streams(p_)[stream];
+      const Process::Kind unit = stream == weight_stream ? Process::spmat_read : Process::ptr_read;
+      if (on_chip) {
+        const std::uint64_t bits =
+            ceil_div(8 * compiled_.executable.storage().bytes[stream], p_.pes);
+        add_sram(unit, {layout.name, bits, layout.sram_kib}, count, layout.sram_bits);
+      } else {
+        add(unit,
+            {layout.name, count, layout.buffer_rows, layout.field_bits, layout.fields_per_read});
+      }
     }
-    const std::uint64_t count = out_.weight_copies * p_.pes;
-    add_sram(Process::spmat_read,
-             {"entries", ceil_div(8 * total.entry_bytes, p_.pes), p_.sram.entry_kib}, count,
-             p_.sram_bits);
-    add_sram(Process::ptr_read,
-             {"pointers", ceil_div(8 * total.pointer_bytes, p_.pes), p_.sram.pointer_kib}, count,
-             2ULL * p_.format.pointer_bits);
-    add_constants(compiled_.executable.program.header.constants.bytes);
+    add_constants(on_chip ? compiled_.executable.program.header.constants.bytes
+                          : 2 * demands_.constant_bytes);
   }
 
   /// The chains of all channels run behind one barrier, so they always share biases and peepholes.

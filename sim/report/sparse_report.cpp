@@ -49,19 +49,17 @@ void add_pes(Json& report, const Design& design, const SparseResult& result) {
 }
 
 /// Names each overhead that takes more bits than the non-zeros do, or is null.
-Json storage_warning(const sparse::EntryFormat& format, std::uint64_t nonzeros,
-                     const MatrixSize& total) {
-  const double entry_bytes = format.entry_bits() / 8.0;
-  const double useful_bytes = real(nonzeros) * entry_bytes;
+Json storage_warning(const sparse::Params& params, const MatrixStorage& storage) {
+  const WeightFormat& format = weight_format(params);
+  const double useful_bytes =
+      real(storage.nonzeros * format.streams(params)[weight_stream].field_bits) / 8;
   std::vector<std::string> parts;
-  const auto consider = [&](std::string_view what, double bytes, std::string_view keys) {
-    if (nonzeros > 0 && bytes > useful_bytes) {
-      parts.push_back(fmt::format("{} swamp the weights, at {} times their size (try {})", what,
-                                  figure_text(bytes / useful_bytes), keys));
+  for (const auto& [name, bytes, remedy] : format.overheads(storage, params)) {
+    if (storage.nonzeros > 0 && bytes > useful_bytes) {
+      parts.push_back(fmt::format("{} swamp the weights, at {} times their size (try {})", name,
+                                  figure_text(bytes / useful_bytes), remedy));
     }
-  };
-  consider("fillers", real(total.entries - nonzeros) * entry_bytes, "more bits.index");
-  consider("pointers", real(total.pointer_bytes), "fewer pes");
+  }
   return parts.empty() ? Json() : Json(join(parts, "; "));
 }
 
@@ -69,30 +67,27 @@ void add_ops(Json& report, const Design& design, const Compiled& compiled,
              const SparseResult& result) {
   const Executable& executable = compiled.executable;
   Json ops = Json::array();
-  MatrixSize total;
-  std::uint64_t nonzeros = 0;
   for (std::size_t phase = 0; phase < executable.phases.size(); ++phase) {
     if (const auto index = executable.phases[phase].matrix) {
       const Matrix& matrix = compiled.network.matrices[*index];
-      const MatrixSize& size = executable.matrices[*index];
+      const MatrixStorage& size = executable.matrices[*index];
       ops.push_back({{"name", matrix.name},
                      {"rows", matrix.rows},
                      {"columns", matrix.columns},
-                     {"nonzeros", matrix.weights->nonzeros()},
+                     {"nonzeros", size.nonzeros},
                      {"entries", size.entries},
                      {"issue_cycles", result.statistics.at("last_issue_cycles", phase)},
                      {"fifo_full", result.statistics.at("last_fifo_full", phase)}});
-      nonzeros += matrix.weights->nonzeros();
-      total = {total.entries + size.entries, total.entry_bytes + size.entry_bytes,
-               total.pointer_bytes + size.pointer_bytes};
     }
   }
   report["ops"] = ops;
-  report["storage"] = {{"nonzeros", nonzeros},
-                       {"entries", total.entries},
-                       {"entry_bytes", total.entry_bytes},
-                       {"pointer_bytes", total.pointer_bytes},
-                       {"warning", storage_warning(design.sparse.format, nonzeros, total)}};
+  const MatrixStorage total = executable.storage();
+  Json& storage = report["storage"] = {{"nonzeros", total.nonzeros}, {"entries", total.entries}};
+  for (const MatrixStream stream : matrix_streams) {
+    storage[weight_format(design.sparse).streams(design.sparse)[stream].bytes_field] =
+        total.bytes[stream];
+  }
+  storage["warning"] = storage_warning(design.sparse, total);
 }
 
 void add_schedule(Json& report, const Compiled& compiled, const SparseResult& result) {

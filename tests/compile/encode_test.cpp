@@ -16,7 +16,7 @@ EncodedMatrix encode_rows(const DenseRows& rows, const sparse::Setup& setup) {
   for (const float value : matrix.weights->values()) {
     weights.values.push_back(static_cast<Value>(value));
   }
-  return encode(matrix, weights, setup);
+  return weight_format(setup.params).encode(matrix, weights, setup);
 }
 
 /// Part of the first `count` fields of one PE.
@@ -44,16 +44,17 @@ TEST_CASE("eighteen zeros take a filler, which takes a row itself") {
   rows[3][0] = 2;
   rows[22][0] = 3;
   const EncodedMatrix encoded = encode_rows(rows, with_pes(1));
-  CHECK(encoded.entry_count == 4);
-  CHECK(column_of(encoded.entries, 1, 0, 4, 4, 12) == Fields{1, 2, 0, 3});
-  CHECK(column_of(encoded.entries, 1, 0, 4, 0, 4) == Fields{2, 0, 15, 2});
+  CHECK(encoded.entries == 4);
+  CHECK(column_of(encoded.streams[weight_stream], 1, 0, 4, 4, 12) == Fields{1, 2, 0, 3});
+  CHECK(column_of(encoded.streams[weight_stream], 1, 0, 4, 0, 4) == Fields{2, 0, 15, 2});
 }
 
 TEST_CASE("PE 0 of the 16 x 8 example holds the EIE paper's counts and pointers") {
   const EncodedMatrix encoded = encode_rows(eie_example(), with_pes(4));
-  CHECK(column_of(encoded.entries, 4, 0, 13, 0, 4) ==
+  CHECK(column_of(encoded.streams[weight_stream], 4, 0, 13, 0, 4) ==
         Fields{0, 1, 0, 1, 0, 2, 0, 0, 0, 2, 0, 2, 0});
-  CHECK(column_of(encoded.pointers, 4, 0, 9, 0, 16) == Fields{0, 3, 4, 6, 6, 8, 10, 11, 13});
+  CHECK(column_of(encoded.streams[index_stream], 4, 0, 9, 0, 16) ==
+        Fields{0, 3, 4, 6, 6, 8, 10, 11, 13});
 }
 
 TEST_CASE("a block fits a buffer half, unless it is one column") {

@@ -35,11 +35,12 @@ class ChannelDriver {
 
   void write_pointers(const TestMatrix& matrix, std::size_t row) {
     pins.pointer_write = 1;
-    set_row(pins.pointer_data, matrix.encoded.pointers, row, params_.pointer_row_bits());
+    set_row(pins.pointer_data, matrix.encoded.streams[index_stream], row,
+            params_.pointer_row_bits());
   }
   void write_entries(const TestMatrix& matrix, std::size_t row) {
     pins.entry_write = 1;
-    set_row(pins.entry_data, matrix.encoded.entries, row, params_.entry_row_bits());
+    set_row(pins.entry_data, matrix.encoded.streams[weight_stream], row, params_.entry_row_bits());
   }
 
   /// Sets the block table and the codebook, and clears the sums. This takes cycles.

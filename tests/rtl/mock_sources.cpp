@@ -13,7 +13,8 @@ MockStream::MockStream(const char* name, const TestCase& test, Kind kind, Unit& 
   const std::uint64_t row_bits = entries ? params.entry_row_bits() : params.pointer_row_bits();
   for (const TestProduct& product : test.products) {
     const TestMatrix& matrix = product.matrix;
-    const auto& bytes = entries ? matrix.encoded.entries : matrix.encoded.pointers;
+    const auto& bytes =
+        entries ? matrix.encoded.streams[weight_stream] : matrix.encoded.streams[index_stream];
     extents_.push_back({bytes_.size(), bytes.size()});
     first_rows_.push_back(rows_.size());
     for (std::size_t row = 0; row < (entries ? matrix.entry_rows() : matrix.pointer_rows());

@@ -24,7 +24,8 @@ TestMatrix::TestMatrix(SparseMatrix nonzeros, const sparse::Setup& setup, Random
 }
 
 void TestMatrix::encode_for(const sparse::Setup& setup) {
-  encoded = encode({"test", pattern->rows(), pattern->columns(), pattern}, weights, setup);
+  encoded = weight_format(setup.params)
+                .encode({"test", pattern->rows(), pattern->columns(), pattern}, weights, setup);
 }
 
 std::vector<std::int64_t> TestMatrix::times(std::span<const Value> vector) const {

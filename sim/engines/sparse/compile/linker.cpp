@@ -65,31 +65,33 @@ class Linker {
   }
 
   void place_matrices() {
+    const WeightFormat& format = weight_format(setup_.params);
     std::vector<EncodedMatrix> encoded;
     for (std::size_t index = 0; index < network_.matrices.size(); ++index) {
       const EncodedMatrix& matrix = encoded.emplace_back(
-          encode(network_.matrices[index], quantised_.matrices[index], setup_));
-      out_.matrices.push_back({matrix.entry_count, matrix.entries.size(), matrix.pointers.size()});
+          format.encode(network_.matrices[index], quantised_.matrices[index], setup_));
+      out_.matrices.push_back(
+          {network_.matrices[index].weights->nonzeros(),
+           matrix.entries,
+           {matrix.streams[weight_stream].size(), matrix.streams[index_stream].size()}});
       matrices_.emplace_back().product.first_block = narrowed(program_.blocks.size());
       program_.blocks.insert(program_.blocks.end(), matrix.blocks.begin(), matrix.blocks.end());
     }
-    const auto place = [&](std::string_view what, std::size_t memory, auto bytes,
-                           Extent Phase::*part) {
+    const auto place = [&](MatrixStream stream, std::size_t memory, Extent Phase::*part) {
+      const std::string what = format.streams(setup_.params)[stream].name;
       const Address start = out_.image.allocate(0, region_alignment);
       for (std::size_t index = 0; index < encoded.size(); ++index) {
         const Extent extent = add_model(fmt::format("{}.{}", network_.matrices[index].name, what),
-                                        memory, std::move(encoded[index].*bytes), 1);
+                                        memory, std::move(encoded[index].streams[stream]), 1);
         matrices_[index].*part = {extent.start - start, extent.bytes};
       }
-      if (out_.image.end - start > most_stream_bytes) {
-        refuse("the model's {} are past the limit of {} MiB", what, most_stream_bytes >> 20U);
+      if (out_.image.end - start > max_stream_bytes) {
+        refuse("the model's {} are past the limit of {} MiB", what, max_stream_bytes >> 20U);
       }
       return Extent{start, out_.image.end - start};
     };
-    program_.header.weights =
-        place("entries", sparse::weight_port, &EncodedMatrix::entries, &Phase::weights);
-    program_.header.pointers =
-        place("pointers", sparse::vector_port, &EncodedMatrix::pointers, &Phase::pointers);
+    program_.header.weights = place(weight_stream, sparse::weight_port, &Phase::weights);
+    program_.header.pointers = place(index_stream, sparse::vector_port, &Phase::pointers);
   }
 
   /// Sequences lie in the graph's order, but in a network of vectors the internal ones come before

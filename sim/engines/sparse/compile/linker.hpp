@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numeric>
+
 #include "engines/sparse/compile/schedule.hpp"
 #include "engines/sparse/compile/sequence_layout.hpp"
 #include "engines/sparse/formats/weight_format.hpp"
@@ -13,22 +15,21 @@ struct PhaseLabel {
   std::vector<std::string> vector_results;  ///< in the order of the chain
 };
 
-struct MatrixSize {
-  std::uint64_t entries = 0;
-  std::uint64_t entry_bytes = 0;
-  std::uint64_t pointer_bytes = 0;
-};
-
 /// A network laid out for one design.
 struct Executable {
   sparse::Program program;
-  /// `model` starts with each matrix's entries, then each matrix's pointers. `inputs` and `outputs`
-  /// are the sequences of those roles, in the network's order.
+  /// `model` starts with each matrix's weight stream, then each one's index stream. `inputs` and
+  /// `outputs` are the sequences of those roles, in the network's order.
   MemoryImage image;
   SequenceLayout layout;
   std::vector<std::string> states;  ///< by `Phase::state`
   std::vector<PhaseLabel> phases;
-  std::vector<MatrixSize> matrices;
+  std::vector<MatrixStorage> matrices;
+
+  /// The size of all matrices together.
+  [[nodiscard]] MatrixStorage storage() const {
+    return std::accumulate(matrices.begin(), matrices.end(), MatrixStorage());
+  }
 };
 
 /// Encodes the matrices, schedules the loops, and gives everything an address from `base` on.

@@ -4,8 +4,6 @@
 
 #include "compile/fixed_reference.hpp"
 #include "config/design_file.hpp"
-#include "engines/sparse/export/export_masks.hpp"
-#include "engines/sparse/export/export_matrices.hpp"
 #include "engines/sparse/export/hex_file.hpp"
 #include "support/json.hpp"
 #include "support/npz.hpp"
@@ -110,24 +108,26 @@ Json named_scales(const Compiled& compiled, bool constants) {
 
 Json export_job(ExportFolder& folder, const Job& job, const Compiled& compiled) {
   const Design& design = job.request.design;
+  const sparse::Setup setup = sparse_setup(design);
   const MemoryImage& image = compiled.executable.image;
   const FixedRun expected = run_fixed(compiled.network, compiled.quantised, compiled.inputs.values,
                                       compiled.streams, compiled.steps);
   Json config = design_json(design);
   config["workload"] = job.workload.name;
-  Json manifest = {{"export_version", export_version},
-                   {"esesim", version()},
-                   {"config", config},
-                   {"streams", compiled.streams},
-                   {"steps", compiled.steps},
-                   {"rounds", compiled.executable.layout.rounds()},
-                   {"on_host", job.workload.interface->host_work()},
-                   {"saturations", expected.saturations + compiled.inputs.saturations},
-                   {"entry_bits", design.sparse.format.entry_bits()},
-                   {"program_address", image.program},
-                   {"memory_words", ceil_div(image.end, design.port.word_bytes())}};
+  Json manifest = {
+      {"export_version", export_version},
+      {"esesim", version()},
+      {"config", config},
+      {"streams", compiled.streams},
+      {"steps", compiled.steps},
+      {"rounds", compiled.executable.layout.rounds()},
+      {"on_host", job.workload.interface->host_work()},
+      {"saturations", expected.saturations + compiled.inputs.saturations},
+      {"entry_bits", weight_format(setup.params).streams(setup.params)[weight_stream].field_bits},
+      {"program_address", image.program},
+      {"memory_words", ceil_div(image.end, design.port.word_bytes())}};
   manifest["masks"] = export_masks(folder, compiled.network.matrices);
-  manifest["matrices"] = export_matrices(folder, compiled, design.sparse);
+  manifest["matrices"] = export_matrices(folder, compiled, setup);
 
   const std::vector<Region> finished = finished_regions(compiled, expected.outputs);
   Json& regions = manifest["regions"];

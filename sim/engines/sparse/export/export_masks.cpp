@@ -1,4 +1,4 @@
-#include "engines/sparse/export/export_masks.hpp"
+#include "engines/sparse/export/export.hpp"
 
 #include <algorithm>
 

@@ -1,32 +1,90 @@
 #pragma once
 
+#include <array>
+#include <functional>
+#include <span>
+#include <string_view>
+
 #include "compile/quantise.hpp"
 #include "sparse/params.hpp"
 #include "sparse/program.hpp"
 
 namespace esesim {
 
-/// The PEs address a model's entries, and its pointers, by 32-bit counts of bits.
-inline constexpr std::uint64_t most_stream_bytes = std::uint64_t{500} << 20U;
+/// The hardware fetches a matrix as two streams. SpmatRead reads the weights, and PtrRead the index
+/// that tells where they belong. Each stream is rows of one field for each PE, packed least
+/// significant bit first.
+enum MatrixStream : std::uint8_t { weight_stream, index_stream };
+inline constexpr std::array matrix_streams = {weight_stream, index_stream};
+template <class T>
+using ByStream = std::array<T, matrix_streams.size()>;
 
-/// A matrix as the PEs read it. Row r belongs to PE r mod `pes`. Both streams are rows of one field
-/// for each PE, packed least significant bit first.
-struct EncodedMatrix {
-  std::vector<sparse::Block> blocks;
-  std::vector<std::uint8_t> entries;
-  std::vector<std::uint8_t> pointers;
-  std::uint64_t entry_count = 0;  ///< with fillers, without the padding that ends a block
+/// The PEs address each stream of a model by a 32-bit count of bits.
+inline constexpr std::uint64_t max_stream_bytes = std::uint64_t{500} << 20U;
+
+/// What a format keeps in one stream, and the memory that each PE needs for it.
+struct StreamLayout {
+  std::string name;         ///< As reports, messages and memory images call it.
+  std::string bytes_field;  ///< The field of the report's `storage` that gives its size.
+  std::uint64_t field_bits = 0;
+  std::uint64_t fields_per_read = 1;
+  std::uint64_t buffer_rows = 0;  ///< The depth of its buffer, if it comes from DRAM.
+  std::uint64_t sram_bits = 0;    ///< The width of its memory, if it stays on chip.
+  unsigned sram_kib = 0;          ///< The size of that memory, or 0 for as much as is needed.
 };
 
-/// Each PE's slice is stored by columns. An entry holds a weight and the count of that PE's rows
-/// skipped before it; a longer gap takes a filler, with weight 0 and the largest count. A
-/// weight of 0 has an entry like any other, so the layout follows from the pattern alone.
-///
-/// Columns are cut into blocks in which no PE has more entries than a buffer half holds or a
-/// pointer can count, and all PEs start a block on the same row. The PEs can then never need rows
-/// further apart than the buffer spans, which would deadlock. A column longer than a half is a
-/// block of its own.
-EncodedMatrix encode(const Matrix& matrix, const QuantisedMatrix& weights,
-                     const sparse::Setup& setup);
+/// The size of one encoded matrix, or of several.
+struct MatrixStorage {
+  std::uint64_t nonzeros = 0;
+  std::uint64_t entries = 0;  ///< The weights that the PEs issue, with any fillers.
+  ByStream<std::uint64_t> bytes = {};
+
+  friend MatrixStorage operator+(const MatrixStorage& a, const MatrixStorage& b) {
+    return {a.nonzeros + b.nonzeros,
+            a.entries + b.entries,
+            {a.bytes[0] + b.bytes[0], a.bytes[1] + b.bytes[1]}};
+  }
+};
+
+/// Bytes that a format stores beside the non-zeros, and the change of design that makes them fewer.
+struct StorageOverhead {
+  std::string_view name;
+  double bytes = 0;
+  std::string_view remedy;
+};
+
+struct EncodedMatrix {
+  /// The PEs can never need rows further apart than a block spans, so a buffer that holds a block
+  /// cannot deadlock.
+  std::vector<sparse::Block> blocks;
+  ByStream<std::vector<std::uint8_t>> streams;
+  std::uint64_t entries = 0;
+};
+
+/// The tool's side of a way to store weights. The PEs' side is in models/sparse/formats.
+class WeightFormat {
+ public:
+  /// Takes one of a PE's memories: its name, the width of its words, and the words.
+  using WriteMemory = std::function<void(std::size_t pe, std::string_view, unsigned,
+                                         std::span<const std::uint32_t>)>;
+
+  virtual ~WeightFormat() = default;
+
+  [[nodiscard]] virtual ByStream<StreamLayout> streams(const sparse::Params& params) const = 0;
+  [[nodiscard]] virtual EncodedMatrix encode(const Matrix& matrix, const QuantisedMatrix& weights,
+                                             const sparse::Setup& setup) const = 0;
+  /// The report warns of any of these that is larger than the non-zeros.
+  [[nodiscard]] virtual std::vector<StorageOverhead> overheads(
+      const MatrixStorage& storage, const sparse::Params& params) const = 0;
+  /// Gives `write` each PE's share of a matrix, in one piece, for a test bench of a single PE.
+  /// Returns each PE's count of entries.
+  virtual std::vector<std::uint32_t> export_pes(const Matrix& matrix,
+                                                const QuantisedMatrix& weights,
+                                                const sparse::Setup& setup,
+                                                const WriteMemory& write) const = 0;
+};
+
+/// The format that a design uses.
+const WeightFormat& weight_format(const sparse::Params& params);
 
 }  // namespace esesim

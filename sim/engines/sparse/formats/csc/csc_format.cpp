@@ -1,5 +1,6 @@
 #include "engines/sparse/formats/weight_format.hpp"
 
+#include <numeric>
 #include <utility>
 
 #include "common/bits.hpp"
@@ -8,20 +9,26 @@
 namespace esesim {
 namespace {
 
-class Encoder {
+/// Writes a matrix in the format that models/sparse/formats/csc/entry.hpp describes. A weight of 0
+/// has an entry like any other, so the layout follows from the pattern alone.
+class CscEncoder {
  public:
-  Encoder(const Matrix& matrix, const sparse::Setup& setup)
+  /// Counts each PE's entries in each column.
+  CscEncoder(const Matrix& matrix, const QuantisedMatrix& weights, const sparse::Setup& setup)
       : name_(matrix.name),
         pattern_(*matrix.weights),
+        values_(weights.values.data()),
         params_(setup.params),
         pes_(setup.params.pes),
         columns_(pattern_.columns()),
-        most_pointer_((1U << params_.format.pointer_bits) - 1),
-        most_rows_(setup.weights_resident() ? most_pointer_
-                                            : std::min(most_pointer_, params_.buffer_entries)) {}
-
-  EncodedMatrix run(const QuantisedMatrix& weights) {
+        max_pointer_((1U << params_.format.pointer_bits) - 1),
+        max_rows_(setup.weights_resident() ? max_pointer_
+                                           : std::min(max_pointer_, params_.buffer_entries)),
+        codes_(weights.codebook.empty() ? 0 : 1U << 16U) {
     check_size("pointers", ceil_div((columns_ + 1) * params_.pointer_row_bits(), 8));
+    for (std::size_t code = weights.codebook.size(); code-- > 0;) {
+      codes_[static_cast<std::uint16_t>(weights.codebook[code])] = static_cast<std::uint8_t>(code);
+    }
     cursors_.resize(std::min(pes_, pattern_.rows()) * columns_);
     const unsigned index_bits = params_.format.index_bits;
     for (std::size_t pe = 0; pe < used_pes(); ++pe) {
@@ -29,16 +36,35 @@ class Encoder {
         count += 1 + (skipped >> index_bits);
       });
     }
+  }
+
+  /// The streams of all PEs. This uses up the counts.
+  EncodedMatrix encode_streams() {
     cut_blocks();
     write_pointers();
     if (const unsigned bits = params_.format.entry_bits(); bits <= 8) {
-      write_entries<std::uint8_t>(weights);
+      write_entries<std::uint8_t>();
     } else if (bits <= 16) {
-      write_entries<std::uint16_t>(weights);
+      write_entries<std::uint16_t>();
     } else {
-      write_entries<std::uint32_t>(weights);
+      write_entries<std::uint32_t>();
     }
+    encoded_.streams = {std::move(entries_), std::move(pointers_)};
     return std::move(encoded_);
+  }
+
+  /// One PE's entries and pointers, without blocks. This uses up that PE's counts.
+  std::pair<std::vector<std::uint32_t>, std::vector<std::uint32_t>> encode_pe(std::size_t pe) {
+    std::vector<std::uint32_t> entries;
+    std::vector<std::uint32_t> pointers(columns_ + 1);
+    if (pe < used_pes()) {
+      std::uint32_t* cursors = &cursors_[pe * columns_];
+      std::partial_sum(cursors, cursors + columns_, pointers.begin() + 1);
+      std::copy_n(pointers.begin(), columns_, cursors);
+      entries.resize(pointers.back());
+      fill_lane(pe, std::span(entries));
+    }
+    return {std::move(entries), std::move(pointers)};
   }
 
  private:
@@ -57,6 +83,9 @@ class Encoder {
     }
   }
 
+  /// Cuts the columns into blocks in which no PE has more entries than a buffer half holds or a
+  /// pointer can count. All PEs start a block on the same row. A column that is longer than a half
+  /// is a block of its own.
   void cut_blocks() {
     std::vector<std::uint32_t> filled(used_pes());
     sparse::Block block;
@@ -67,15 +96,15 @@ class Encoder {
         const std::uint32_t count = cursors_[pe * columns_ + column];
         longest = std::max(longest, count);
         rows = std::max(rows, filled[pe] += count);
-        encoded_.entry_count += count;
+        encoded_.entries += count;
       }
-      if (longest > most_pointer_) {
+      if (longest > max_pointer_) {
         refuse(
             "a PE holds {} entries of column {} of {}, more than its pointers can count; raise "
             "bits.pointer or pes",
             longest, column, name_);
       }
-      if (rows > most_rows_ && column > block.first_column) {
+      if (rows > max_rows_ && column > block.first_column) {
         encoded_.blocks.push_back(block);
         check_size("entries", ceil_div(block.first_row * params_.entry_row_bits(), 8));
         block = {.first_column = column, .first_row = block.first_row + block.rows};
@@ -90,10 +119,10 @@ class Encoder {
     encoded_.blocks.push_back(block);
   }
 
-  /// Also turns each count into the stream row of the column's first entry.
+  /// Writes the index stream, and turns each count into the stream row of the column's first entry.
   void write_pointers() {
     const std::uint64_t row_bits = params_.pointer_row_bits();
-    allocate("pointers", encoded_.pointers, (columns_ + encoded_.blocks.size()) * row_bits);
+    allocate("pointers", pointers_, (columns_ + encoded_.blocks.size()) * row_bits);
     std::vector<std::uint32_t> pointers(used_pes());
     std::uint64_t row = 0;
     for (const sparse::Block& block : encoded_.blocks) {
@@ -103,51 +132,47 @@ class Encoder {
         for (std::size_t pe = 0; pe < pointers.size(); ++pe) {
           pointers[pe] +=
               std::exchange(cursors_[pe * columns_ + column], block.first_row + pointers[pe]);
-          write_bits(encoded_.pointers.data(), row * row_bits + pe * params_.format.pointer_bits,
+          write_bits(pointers_.data(), row * row_bits + pe * params_.format.pointer_bits,
                      pointers[pe]);
         }
       }
     }
-    encoded_.pointers.resize(encoded_.pointers.size() - bit_field_slack);
+    pointers_.resize(pointers_.size() - bit_field_slack);
   }
 
   /// A PE's entries are scattered, so they go to a lane of their own, which the cache can hold.
   /// Several lanes at a time are then woven into the stream.
   template <class Entry>
-  void write_entries(const QuantisedMatrix& weights) {
+  void write_entries() {
     const sparse::Block& last = encoded_.blocks.back();
     const std::size_t rows = std::size_t{last.first_row} + last.rows;
-    allocate("entries", encoded_.entries, rows * params_.entry_row_bits());
-    std::vector<std::uint8_t> codes(weights.codebook.empty() ? 0 : 1U << 16U);
-    for (std::size_t code = weights.codebook.size(); code-- > 0;) {
-      codes[static_cast<std::uint16_t>(weights.codebook[code])] = static_cast<std::uint8_t>(code);
-    }
+    allocate("entries", entries_, rows * params_.entry_row_bits());
     const std::size_t group = ceil_div(used_pes(), 8);
     std::vector<Entry> lanes(group * rows);
     for (std::size_t first = 0; first < used_pes(); first += group) {
       const std::size_t count = std::min(group, used_pes() - first);
       for (std::size_t lane = 0; lane < count; ++lane) {
-        fill_lane(first + lane, weights.values.data(), codes,
-                  std::span(lanes).subspan(lane * rows, rows));
+        fill_lane(first + lane, std::span(lanes).subspan(lane * rows, rows));
       }
       weave(lanes.data(), rows, first, count);
     }
-    encoded_.entries.resize(encoded_.entries.size() - bit_field_slack);
+    entries_.resize(entries_.size() - bit_field_slack);
   }
 
   /// The lane starts as fillers; weights are written among them, and zeros over each block's end.
   template <class Entry>
-  void fill_lane(std::size_t pe, const Value* values, std::span<const std::uint8_t> codes,
-                 std::span<Entry> lane) {
+  void fill_lane(std::size_t pe, std::span<Entry> lane) {
+    const Value* values = values_;
+    const std::span<const std::uint8_t> codes = codes_;
     const unsigned index_bits = params_.format.index_bits;
-    const std::uint32_t longest_skip = (1U << index_bits) - 1;
+    const std::uint32_t max_skip = params_.format.max_skip();
     const std::uint32_t weight_mask = (1U << params_.format.weight_bits) - 1;
-    std::ranges::fill(lane, static_cast<Entry>(longest_skip));
+    std::ranges::fill(lane, static_cast<Entry>(max_skip));
     each_weight(pe, [=](std::uint32_t& row, std::uint32_t skipped, std::size_t index) {
       const auto weight = static_cast<std::uint16_t>(values[index]);
       const std::uint32_t code = codes.empty() ? weight & weight_mask : codes[weight];
       row += 1 + (skipped >> index_bits);
-      lane[row - 1] = static_cast<Entry>(code << index_bits | (skipped & longest_skip));
+      lane[row - 1] = static_cast<Entry>(code << index_bits | (skipped & max_skip));
     });
     for (const sparse::Block& block : encoded_.blocks) {
       std::fill(lane.begin() + cursors_[pe * columns_ + block.end_column - 1],
@@ -159,14 +184,14 @@ class Encoder {
   void weave(const Entry* lanes, std::size_t rows, std::size_t first_pe, std::size_t count) {
     const unsigned bits = params_.format.entry_bits();
     const std::size_t pes = pes_;
-    std::uint8_t* bytes = encoded_.entries.data();
+    std::uint8_t* bytes = entries_.data();
     for (std::size_t row = 0; row < rows; ++row) {
-      for (std::size_t lane = 0, place = row * pes + first_pe; lane < count; ++lane, ++place) {
+      for (std::size_t lane = 0, field = row * pes + first_pe; lane < count; ++lane, ++field) {
         const Entry& entry = lanes[lane * rows + row];
         if (bits == 8 * sizeof(Entry)) {
-          std::memcpy(bytes + place * sizeof(Entry), &entry, sizeof(Entry));
+          std::memcpy(bytes + field * sizeof(Entry), &entry, sizeof(Entry));
         } else {
-          write_bits(bytes, place * bits, entry);
+          write_bits(bytes, field * bits, entry);
         }
       }
     }
@@ -177,31 +202,73 @@ class Encoder {
     bytes.resize(ceil_div(bits, 8) + bit_field_slack);
   }
   void check_size(std::string_view what, std::uint64_t bytes) const {
-    if (bytes > most_stream_bytes) {
+    if (bytes > max_stream_bytes) {
       refuse("on {} PEs, the {} of {} are past the limit of {} MiB", pes_, what, name_,
-             most_stream_bytes >> 20U);
+             max_stream_bytes >> 20U);
     }
   }
   [[nodiscard]] std::size_t used_pes() const { return cursors_.size() / columns_; }
 
   const std::string& name_;
   const SparseMatrix& pattern_;
+  const Value* values_;
   const sparse::Params& params_;
   std::size_t pes_;
   std::size_t columns_;
-  std::uint32_t most_pointer_;
-  std::uint32_t most_rows_;
-  std::vector<std::uint32_t>
-      cursors_;  ///< [PE][column]: first a count of entries, then a stream row
+  std::uint32_t max_pointer_;
+  std::uint32_t max_rows_;
+  std::vector<std::uint8_t> codes_;  ///< The code of each weight, if there is a codebook.
+  /// For each PE and column, first the count of its entries, and later the row of the next one.
+  std::vector<std::uint32_t> cursors_;
   std::vector<std::uint32_t> next_rows_;
+  std::vector<std::uint8_t> entries_;
+  std::vector<std::uint8_t> pointers_;
   EncodedMatrix encoded_;
+};
+
+class CscFormat : public WeightFormat {
+ public:
+  /// PtrRead takes both ends of a column in one read.
+  [[nodiscard]] ByStream<StreamLayout> streams(const sparse::Params& params) const override {
+    const std::uint64_t pointer_bits = params.format.pointer_bits;
+    return {{{"entries", "entry_bytes", params.format.entry_bits(), 1, 2ULL * params.buffer_entries,
+              params.sram_bits, params.sram.entry_kib},
+             {"pointers", "pointer_bytes", pointer_bits, 2, 2ULL * params.buffer_pointers,
+              2 * pointer_bits, params.sram.pointer_kib}}};
+  }
+
+  [[nodiscard]] EncodedMatrix encode(const Matrix& matrix, const QuantisedMatrix& weights,
+                                     const sparse::Setup& setup) const override {
+    return CscEncoder(matrix, weights, setup).encode_streams();
+  }
+
+  [[nodiscard]] std::vector<StorageOverhead> overheads(
+      const MatrixStorage& storage, const sparse::Params& params) const override {
+    const auto fillers = static_cast<double>(storage.entries - storage.nonzeros);
+    return {{"fillers", fillers * params.format.entry_bits() / 8, "more bits.index"},
+            {"pointers", static_cast<double>(storage.bytes[index_stream]), "fewer pes"}};
+  }
+
+  std::vector<std::uint32_t> export_pes(const Matrix& matrix, const QuantisedMatrix& weights,
+                                        const sparse::Setup& setup,
+                                        const WriteMemory& write) const override {
+    CscEncoder encoder(matrix, weights, setup);
+    std::vector<std::uint32_t> counts;
+    for (std::size_t pe = 0; pe < setup.params.pes; ++pe) {
+      const auto [entries, pointers] = encoder.encode_pe(pe);
+      write(pe, "entries", setup.params.format.entry_bits(), entries);
+      write(pe, "pointers", 32, pointers);
+      counts.push_back(pointers.back());
+    }
+    return counts;
+  }
 };
 
 }  // namespace
 
-EncodedMatrix encode(const Matrix& matrix, const QuantisedMatrix& weights,
-                     const sparse::Setup& setup) {
-  return Encoder(matrix, setup).run(weights);
+const WeightFormat& csc_format() {
+  static const CscFormat format;
+  return format;
 }
 
 }  // namespace esesim
