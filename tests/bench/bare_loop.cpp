@@ -45,7 +45,7 @@ HWY_EXPORT(bare_product);
 
 namespace {
 
-/// With the fillers that 32 PEs and a 4-bit count need.
+/// The entries include the fillers that 32 PEs and a 4-bit count need.
 std::vector<std::vector<std::uint32_t>> entries_by_column(const SparseMatrix& matrix) {
   constexpr std::uint32_t pes = 32;
   constexpr std::uint32_t reach = 16 * pes;

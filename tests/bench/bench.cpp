@@ -23,7 +23,7 @@ void print_row(const std::string& what, double figure, const std::string& unit,
   std::fflush(stdout);
 }
 
-double least(const std::function<double()>& measure) {
+double fastest_of_three(const std::function<double()>& measure) {
   return std::min({measure(), measure(), measure()});
 }
 

@@ -12,20 +12,20 @@ namespace esesim::bench {
 void print_row(const std::string& what, double figure, const std::string& unit,
                const std::string& target = {});
 
-/// The least of three tries: other work on the machine can only add time.
-double least(const std::function<double()>& measure);
+/// Measures three times and takes the shortest, since other work on the machine can only add time.
+double fastest_of_three(const std::function<double()>& measure);
 
 struct Timed {
   double wall_s = 0;
   double peak_mb = 0;
   std::string out;
 };
-/// One whole `esesim` command.
+/// Runs and measures one whole `esesim` command.
 Timed time_command(const std::vector<std::string>& arguments);
 /// The JSON report of the `esesim run`, of three, that spent least time simulating.
 Json quickest_run(std::vector<std::string> arguments);
 
-// The sections.
+// Each section measures one path of the simulator and prints its rows.
 void sparse_section();
 void dram_section();
 void dense_section();

@@ -4,9 +4,9 @@
 namespace esesim::bench {
 
 void command_section() {
-  print_row("esesim --help", 1e3 * least([] { return time_command({"--help"}).wall_s; }), "ms",
-            "at most 20");
-  print_row("esesim run", 1e3 * least([] { return time_command({"run"}).wall_s; }), "ms",
+  print_row("esesim --help", 1e3 * fastest_of_three([] { return time_command({"--help"}).wall_s; }),
+            "ms", "at most 20");
+  print_row("esesim run", 1e3 * fastest_of_three([] { return time_command({"run"}).wall_s; }), "ms",
             "at most 250");
 
   const Timed long_run = time_command({"run", "--steps", "1000", "--json", "-"});

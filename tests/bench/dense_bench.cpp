@@ -72,8 +72,8 @@ double macs_a_second(const Json& report) {
 }  // namespace
 
 void dense_section() {
-  const double plain_s = least([] { return alexnet_seconds(plain_convolution); });
-  const double vector_s = least([] { return alexnet_seconds(vector_convolution); });
+  const double plain_s = fastest_of_three([] { return alexnet_seconds(plain_convolution); });
+  const double vector_s = fastest_of_three([] { return alexnet_seconds(vector_convolution); });
   const Json alexnet = quickest_run({"zhang-fpga15"});
   const double simulate_s = alexnet["host"]["simulate_s"];
   const Timed command = time_command({"run", "zhang-fpga15"});

@@ -12,7 +12,8 @@ void dram_section() {
     const auto replay = [=] {
       return fmt::format("{}", replay_dram({}, synthetic_trace(kind, requests), 16).simulate_s);
     };
-    return requests / 1e6 / least([&] { return std::stod(run_isolated(replay).value()); });
+    return requests / 1e6 /
+           fastest_of_three([&] { return std::stod(run_isolated(replay).value()); });
   };
   print_row("sequential reads, 16 outstanding", millions_a_second(SyntheticTrace::sequential),
             "M requests a second", "about 3");

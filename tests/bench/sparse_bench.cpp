@@ -16,10 +16,10 @@ double pe_cycles_a_second(const Json& report) {
          report["cycles"]["total"].get<double>() / report["host"]["simulate_s"].get<double>();
 }
 
-/// 0 in a build without Verilator.
+/// The result is 0 in a build without Verilator.
 double verilator_pe_cycles_a_second() {
 #if ESESIM_RTL_PEER
-  return 1 / least([] {
+  return 1 / fastest_of_three([] {
            const auto peer = test::run_rtl_peer();
            return peer.cpu_s / static_cast<double>(peer.pe_cycles);
          });
@@ -43,7 +43,7 @@ double tenfold_model_rate() {
 
 void sparse_section() {
   constexpr int steps = 100;
-  const double bare_s = least(bare_step_seconds);
+  const double bare_s = fastest_of_three(bare_step_seconds);
   const Json paper = quickest_run({"--steps", std::to_string(steps)});
   const double step_s = paper["host"]["simulate_s"].get<double>() / steps;
   const double timing_s =

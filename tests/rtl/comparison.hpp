@@ -13,8 +13,8 @@ class Comparison {
              const std::vector<std::unique_ptr<ProbedChannel>>& verilog);
 
   void begin_product(std::size_t bank, std::size_t rows);
-  /// The first difference, or nothing. `finished` is whether SpMV reached the barrier in this
-  /// cycle.
+  /// Returns the first difference, or an empty string. `finished` is whether SpMV reached the
+  /// barrier in this cycle.
   std::string check(bool finished);
   [[nodiscard]] std::map<std::string, std::uint64_t> seen() const;
 

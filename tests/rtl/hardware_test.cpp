@@ -22,10 +22,10 @@ struct BenchResult {
 
 template <class Bench>
 BenchResult run_export_bench(const Path& folder, const Json& matrix, bool skip_zeros) {
-  const std::string place = "+folder=" + (folder / matrix["folder"].get<std::string>()).string();
+  const std::string files = "+folder=" + (folder / matrix["folder"].get<std::string>()).string();
   const std::string rows = "+rows=" + matrix["rows"].dump();
   const std::string columns = "+columns=" + matrix["columns"].dump();
-  std::array words = {place.c_str(), rows.c_str(), columns.c_str(),
+  std::array words = {files.c_str(), rows.c_str(), columns.c_str(),
                       skip_zeros ? "+skip_zeros" : ""};
   VerilatedContext context;
   context.threads(1);
@@ -65,8 +65,8 @@ void check_export(const std::string& arguments) {
 /// The last count that Yosys's statistics give for a cell, which is the whole design's.
 std::size_t cell_count(const std::string& statistics, const std::string& cell) {
   std::size_t count = 0;
-  if (const std::size_t place = statistics.rfind(cell); place != std::string::npos) {
-    std::istringstream(statistics.substr(place + cell.size())) >> count;
+  if (const std::size_t start = statistics.rfind(cell); start != std::string::npos) {
+    std::istringstream(statistics.substr(start + cell.size())) >> count;
   }
   return count;
 }

@@ -33,7 +33,7 @@ class LockstepBench : public Unit {
 
  private:
   SC_HAS_PROCESS(LockstepBench);
-  static constexpr Cycle most_cycles = 1'000'000;
+  static constexpr Cycle max_cycles = 1'000'000;
   static constexpr Cycle cycles_after_last = 6;
 
   static std::vector<std::unique_ptr<ProbedChannel>> make_verilog(const TestCase& test) {
@@ -127,7 +127,7 @@ class LockstepBench : public Unit {
 
   void compare() {
     const bool finished = running_ && systemc_.finished.missing() == 0;
-    difference_ = cycle_ > most_cycles ? "both sides are stuck" : comparison_.check(finished);
+    difference_ = cycle_ > max_cycles ? "both sides are stuck" : comparison_.check(finished);
     if (finished && difference_.empty()) {
       finish_product();
     }
@@ -165,13 +165,13 @@ class LockstepBench : public Unit {
   Comparison comparison_;
   sc_core::sc_event settled_;  ///< the cycle's update phase is over
 
-  std::size_t started_ = 0;  ///< products
+  std::size_t started_ = 0;  ///< the products that have started
   bool running_ = false;
   Cycle cycle_ = 0;  ///< the product's command is written in cycle 0
   Cycle cycles_since_last_ = 0;
   std::vector<sparse::Nonzero> order_;  ///< the product's broadcasts
   std::size_t offered_ = 0;
-  std::size_t taken_ = 0;  ///< by the Verilog
+  std::size_t taken_ = 0;  ///< the broadcasts that the Verilog has taken
   std::string difference_;
 };
 

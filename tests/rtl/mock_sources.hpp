@@ -34,7 +34,7 @@ class MockStream {
 
   StreamBuffer buffer;
 
-  /// One cycle. Returns the row that it completed, if any.
+  /// Runs one cycle, and returns the row that arrived in it, if any.
   ChannelInputs::Row feed();
   [[nodiscard]] bool finished() const { return next_row_ == rows_.size(); }
   [[nodiscard]] const sparse::Extent& extent(std::size_t product) const {

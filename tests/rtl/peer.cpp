@@ -8,7 +8,7 @@
 namespace esesim::test {
 namespace {
 
-/// Returns the cycles that it took.
+/// Runs one product, and returns the cycles that it took.
 Cycle multiply_on_peer(ChannelDriver<Vpeer>& channel, std::span<const Value> vector) {
   Vpeer& pins = channel.pins;
   pins.start = 1;

@@ -26,20 +26,20 @@ struct ChannelInputs {
   int hold = 0;
 };
 
-/// benches/probed_channel.sv, in any of the sizes that were built.
+/// The Verilog channel in benches/probed_channel.sv, in any of the sizes that were built.
 class ProbedChannel {
  public:
   static constexpr unsigned pointer_bits = 14;
-  static constexpr std::size_t most_blocks = 32;
+  static constexpr std::size_t max_blocks = 32;
 
   virtual ~ProbedChannel() = default;
 
-  /// Between products: sets up for one that starts at these rows of the RAMs.
+  /// Sets up a product that starts at these rows of the RAMs. No other may be running.
   virtual void prepare(const TestMatrix& matrix, std::size_t pointer_origin,
                        std::size_t entry_origin) = 0;
-  /// One cycle. Says whether the activation was taken.
+  /// Runs one cycle, and says whether the activation was taken.
   virtual bool step(const ChannelInputs& inputs) = 0;
-  /// Between products: reads the sums through the drain port.
+  /// Reads the sums through the drain port, once a product has ended.
   virtual std::vector<std::int64_t> drain(std::size_t rows) = 0;
 
   [[nodiscard]] virtual const std::uint64_t* channel_probes() const = 0;
@@ -52,7 +52,7 @@ struct RtlSize {
   std::unique_ptr<ProbedChannel> (*make)(const sparse::Params&) = nullptr;
 };
 
-/// Those that CMakeLists.txt lists.
+/// The sizes that were built, which CMakeLists.txt lists.
 std::vector<RtlSize> rtl_sizes();
 
 }  // namespace esesim::test

@@ -16,13 +16,13 @@ struct SystemcChannel {
   SystemcChannel(const TestCase& test, const Clock& clock, const Clock& faulty_clock,
                  StreamBuffer& pointers, StreamBuffer& weights);
 
-  /// By the unit's name and the probe's: "spmv.pe3.sum".
+  /// Finds a probe by its unit's name and its own, such as "spmv.pe3.sum".
   [[nodiscard]] std::map<std::string, Probe> probes() const;
 
   sparse::Slice slice;
   Register<sparse::Command> command{"command"};
   Barrier finished{"finished"};
-  Fifo<sparse::Nonzero> nonzeros{"nonzeros", 4096};  ///< never full
+  Fifo<sparse::Nonzero> nonzeros{"nonzeros", 4096};  ///< so deep that it never fills
   sparse::VectorMemory vectors;
   sparse::ActFifos fifos;
   sparse::IssuePipeline pipeline;

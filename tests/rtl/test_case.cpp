@@ -10,8 +10,8 @@ Pace random_pace(Random& random) {
           std::array{0.0F, 0.01F, 0.05F}[random.below(3)]};
 }
 
-/// Even, thin enough for fillers, dense, empty, heavy in one PE, heavy in some columns, or with
-/// so few rows that one sum is added to again and again.
+/// Draws a pattern: even, thin enough for fillers, dense, empty, heavy in one PE, heavy in some
+/// columns, or with so few rows that one sum is added to again and again.
 SparseMatrix any_pattern(std::size_t pes, Random& random) {
   const std::uint32_t kind = random.below(16);
   const std::size_t rows = 1 + random.below(pes * (kind >= 13 ? 2 : 48));
@@ -69,7 +69,7 @@ TestCase make_case(const RtlSize& size, std::vector<SparseMatrix> patterns, Traf
     test.products.push_back({TestMatrix(std::move(pattern), test.setup, random), vectors});
   }
   while (std::ranges::any_of(test.products, [](const TestProduct& product) {
-    return product.matrix.encoded.blocks.size() > ProbedChannel::most_blocks;
+    return product.matrix.encoded.blocks.size() > ProbedChannel::max_blocks;
   })) {
     params.buffer_entries *= 2;
     for (TestProduct& product : test.products) {
@@ -87,9 +87,9 @@ TestCase random_case(const RtlSize& size, std::uint64_t seed) {
   }
   const auto traffic = static_cast<Traffic>(seed % 4);
   const bool folds = (traffic == Traffic::on_hand || traffic == Traffic::late) && seed % 3 == 0;
-  const std::size_t most_streams = size.params.pes <= 8 ? 34 : 3;
+  const std::size_t max_streams = size.params.pes <= 8 ? 34 : 3;
   return make_case(size, std::move(patterns), traffic,
-                   folds ? 2 + random.below(most_streams - 1) : 1, seed);
+                   folds ? 2 + random.below(max_streams - 1) : 1, seed);
 }
 
 }  // namespace esesim::test

@@ -40,7 +40,7 @@ enum class Traffic : std::uint8_t {
   on_hand,
   late,      ///< pointers and entries trickle through small buffers
   gaps,      ///< zeros are skipped, and the rest come at odd times
-  late_gaps  ///< both
+  late_gaps  ///< as in both of those
 };
 
 /// A product for each pattern, with random weights and vectors. Streams fold into one SystemC

@@ -34,7 +34,7 @@ struct TestMatrix {
 SparseMatrix random_pattern(std::size_t rows, std::size_t columns, Random& random,
                             const std::function<float(std::size_t, std::size_t)>& density);
 
-/// Not zero, and often the largest of its sign.
+/// Draws an integer that is not zero, and is often the largest of its sign.
 Value random_value(Random& random, unsigned bits);
 
 }  // namespace esesim::test

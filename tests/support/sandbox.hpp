@@ -24,18 +24,18 @@ class Sandbox {
   ~Sandbox();
 
   [[nodiscard]] Path path(const std::string& name = ".") const { return root_ / "work" / name; }
-  /// These make the folders that they need.
+  /// Writing a file makes the folders that it needs.
   void write(const std::string& name, std::string_view bytes) const;
-  /// A `.npz` by its extension; a `.npy` takes the only array.
+  /// The name's extension chooses the format. A `.npy` holds the only array of `arrays`.
   void write_arrays(const std::string& name, const Arrays& arrays) const;
   [[nodiscard]] std::string read(const std::string& name) const;
   [[nodiscard]] Array read_array(const std::string& name) const;
 
-  /// A shell script, with `esesim` on its path.
+  /// Runs a shell script, with `esesim` on its path.
   Outcome shell(const std::string& script) const;  // NOLINT(modernize-use-nodiscard)
-  /// `esesim` and then `arguments`, which the shell splits.
+  /// Runs `esesim` with `arguments`, which the shell splits.
   Outcome esesim(const std::string& arguments) const;  // NOLINT(modernize-use-nodiscard)
-  /// The same with `--json -`. The command must succeed.
+  /// Runs `esesim` with `--json -` added, and returns the report. The command must succeed.
   Json report(const std::string& arguments) const;  // NOLINT(modernize-use-nodiscard)
   /// The command must end with status 2 and one line that holds every one of `words`.
   void check_refused(const std::string& arguments, const std::vector<std::string>& words) const;
@@ -44,7 +44,7 @@ class Sandbox {
   Path root_;
 };
 
-/// As one word for the shell.
+/// Quotes `text` as one word for the shell.
 std::string shell_word(const std::string& text);
 bool contains(std::string_view text, std::string_view part);
 /// The largest absolute difference between arrays, which must have one shape.
