@@ -1,11 +1,8 @@
 #include <algorithm>
-#include <cstdio>
 
 #include "cli/commands.hpp"
-#include "cli/jobs_option.hpp"
+#include "cli/design_options.hpp"
 #include "cli/outputs.hpp"
-#include "config/keys.hpp"
-#include "report/run_report.hpp"
 #include "report/text_lines.hpp"
 #include "study/check/check.hpp"
 #include "support/error.hpp"
@@ -26,7 +23,7 @@ std::optional<double> read_percent(const Arguments& arguments, const std::string
 
 CheckOptions read_check_options(const Arguments& arguments) {
   for (const std::string& setting : arguments.all("set")) {
-    at_place("--set " + setting, [&] { find_key(split(setting, '=')[0]); });
+    at_place("--set " + setting, [&] { key_of_setting(setting); });
   }
   for (const char* limit : {"tolerance", "max-slowdown"}) {
     if (arguments.has("update") && arguments.has(limit)) {
@@ -41,29 +38,28 @@ CheckOptions read_check_options(const Arguments& arguments) {
           read_jobs(arguments).value_or(available_cores())};
 }
 
-/// Leaves a baseline alone if only the host's timings would change, to keep version control quiet.
+/// Returns whether it has rewritten the baseline. It leaves one alone if only the host's timings
+/// would change, to keep version control quiet.
 bool update_baseline(const BaselineCheck& check, Outputs& files) {
-  Json report = check.report;
+  Json report = check.outcome.report;
   make_paths_relative(report, check.path.parent_path());
   Json before = check.baseline.report;
   before["host"] = report["host"];
   if (before == report) {
     return false;
   }
-  files.open_for_update(check.path).write(json_text(report));
+  files.rewrite(check.path, json_text(report));
   return true;
 }
 
-/// One line on standard error for each baseline that could not be run, and the gravest status.
+/// Says why each baseline that could not be run failed, and returns the gravest status.
 ExitStatus complain_of_baselines(const std::vector<BaselineCheck>& checks) {
   ExitStatus status = ExitStatus::ok;
   for (const BaselineCheck& check : checks) {
-    if (!check.ran()) {
-      const bool refused = check.outcome.status == JobResult::Status::refused;
-      const std::string line =
-          refused ? printable(check.verdict()) : "simulation fault: " + check.verdict();
-      std::fputs(("esesim: " + line + "\n").c_str(), stderr);
-      status = std::max(status, refused ? ExitStatus::bad_input : ExitStatus::simulation_fault);
+    if (!check.outcome.ok()) {
+      const auto kind =
+          check.outcome.refused() ? ExitStatus::bad_input : ExitStatus::simulation_fault;
+      status = std::max(status, complain(check.verdict(), kind));
     }
   }
   return status;
@@ -83,7 +79,7 @@ ExitStatus check_all(const Arguments& arguments) {
   std::size_t updated = 0;
   for (const BaselineCheck& check : checks) {
     cases.push_back(check.junit_case());
-    if (check.ran()) {
+    if (check.outcome.ok()) {
       const bool rewritten = update && update_baseline(check, files);
       updated += rewritten ? 1 : 0;
       const char* word = check.passed ? "ok" : "FAILED";

@@ -88,12 +88,12 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
       refuse("--{} needs a {}, but '{}' follows it", long_name(option), option.value, values[0]);
     }
   }
-  const std::size_t most = command.operands.empty() ? 0 : 1;
-  if (arguments.operands.size() > most && !command.operands.ends_with("...")) {
-    refuse("unexpected argument '{}'; see esesim {} --help", arguments.operands[most],
+  const std::size_t expected = command.operands.empty() ? 0 : 1;
+  if (arguments.operands.size() > expected && !command.operands.ends_with("...")) {
+    refuse("unexpected argument '{}'; see esesim {} --help", arguments.operands[expected],
            command.name);
   }
-  if (arguments.operands.size() < most && !command.operands.starts_with('[') &&
+  if (arguments.operands.size() < expected && !command.operands.starts_with('[') &&
       !arguments.has("help")) {
     refuse("esesim {} needs {}", command.name, command.operands);
   }
@@ -109,5 +109,13 @@ std::string help_text(const Command& command) {
 }
 
 void print(std::string_view text) { write_file("-", text); }
+
+ExitStatus complain(const std::string& message, ExitStatus status) {
+  // A fault's message may have several lines, which give the state of each unit.
+  const std::string text =
+      status == ExitStatus::bad_input ? printable(message) : "simulation fault: " + message;
+  std::fprintf(stderr, "esesim: %s\n", text.c_str());
+  return status;
+}
 
 }  // namespace esesim

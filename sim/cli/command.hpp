@@ -30,10 +30,12 @@ struct Arguments {
   std::map<std::string, std::vector<std::string>> options;  ///< by long name
 
   [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
+  /// Every value of an option that repeats.
   [[nodiscard]] std::vector<std::string> all(const std::string& name) const;
   [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
-  /// Refuses if the option is missing.
+  /// An option's value. Refuses if the option is missing.
   [[nodiscard]] std::string required(const std::string& name) const;
+  /// An option's value as a whole number, which is refused unless it is from `low` to `high`.
   [[nodiscard]] std::optional<std::size_t> count(const std::string& name, std::size_t low,
                                                  std::size_t high) const;
 };
@@ -41,8 +43,9 @@ struct Arguments {
 /// A command as data, from which come its parser and its help.
 struct Command {
   std::string name;
-  std::string
-      operands;  ///< "" for none, "X" for one, "[X]" for at most one, "X..." for one or more
+  /// As the help shows them: "" for none, "X" for one, "[X]" for at most one, "X..." for one or
+  /// more.
+  std::string operands;
   std::string summary;
   std::vector<Option> options;
   ExitStatus (*run)(const Arguments&);
@@ -52,7 +55,9 @@ struct Command {
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
 std::string help_text(const Command& command);
 
-/// To standard output; a failed write is refused.
+/// Writes to standard output, and refuses if that fails.
 void print(std::string_view text);
+/// Reports bad input or a simulation fault on standard error, and returns `status`.
+ExitStatus complain(const std::string& message, ExitStatus status);
 
 }  // namespace esesim

@@ -1,10 +1,5 @@
 #include "cli/commands.hpp"
 
-#include <algorithm>
-#include <cstdio>
-
-#include "cli/manual.hpp"
-#include "common/types.hpp"
 #include "config/source.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
@@ -26,7 +21,8 @@ std::string overview() {
     std::string line = fmt::format("\nPresets for a {}:", kind.noun);
     for (const std::string& preset : embedded_stems(kind.folder)) {
       if (line.size() + preset.size() >= 100) {
-        text += std::exchange(line, "\n ");
+        text += line;
+        line = "\n ";
       }
       line += " " + preset;
     }
@@ -49,7 +45,7 @@ ExitStatus run_words(std::vector<std::string> words) {
     return ExitStatus::ok;
   }
   if (words[0] == "--man" || words[0] == "--completion") {
-    print(words[0] == "--man" ? man_page(all_commands()) : bash_completion(all_commands()));
+    print(words[0] == "--man" ? man_page() : bash_completion());
     return ExitStatus::ok;
   }
   std::vector<std::string> names;
@@ -68,11 +64,6 @@ ExitStatus run_words(std::vector<std::string> words) {
   refuse("unknown command '{}'; did you mean '{}'?", words[0], nearest(words[0], names));
 }
 
-ExitStatus complain(const std::string& message, ExitStatus status) {
-  std::fputs(("esesim: " + message + "\n").c_str(), stderr);
-  return status;
-}
-
 }  // namespace
 
 std::vector<Command> all_commands() {
@@ -85,15 +76,14 @@ ExitStatus dispatch(const std::vector<std::string>& words) {
   try {
     return run_words(words);
   } catch (const InputError& error) {
-    return complain(printable(error.what()), ExitStatus::bad_input);
+    return complain(error.what(), ExitStatus::bad_input);
   } catch (const std::filesystem::filesystem_error& error) {
-    return complain(printable(error.path1().string() + ": " + error.code().message()),
-                    ExitStatus::bad_input);
+    return complain(error.path1().string() + ": " + error.code().message(), ExitStatus::bad_input);
   } catch (const std::bad_alloc&) {
     return complain("out of memory: the design or workload is too large for this machine",
                     ExitStatus::bad_input);
   } catch (const std::exception& error) {
-    return complain(std::string("simulation fault: ") + error.what(), ExitStatus::simulation_fault);
+    return complain(error.what(), ExitStatus::simulation_fault);
   }
 }
 

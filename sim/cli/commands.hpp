@@ -15,8 +15,12 @@ Command inspect_command();
 Command export_command();
 Command dram_command();
 
-/// In the order of the help.
+/// The commands, in the order in which the help lists them.
 std::vector<Command> all_commands();
+
+// Help in other forms. It is made from the commands and the table of keys, so it cannot go stale.
+std::string man_page();
+std::string bash_completion();
 
 /// The whole program but for its `main`: the words after its name in, an exit status out.
 ExitStatus dispatch(const std::vector<std::string>& words);

@@ -5,8 +5,8 @@
 namespace esesim {
 namespace {
 
-std::string design_operand(const Arguments& arguments) {
-  return arguments.operands.empty() ? "ese" : arguments.operands[0];
+std::string design_operand(const Arguments& arguments, std::size_t operand = 0) {
+  return arguments.operands.empty() ? "ese" : arguments.operands[operand];
 }
 
 }  // namespace
@@ -26,8 +26,8 @@ Design read_design(const Arguments& arguments) {
   return design;
 }
 
-DesignOrigin read_origin(const Arguments& arguments) {
-  DesignOrigin origin = DesignOrigin::of_source(design_operand(arguments));
+DesignOrigin read_origin(const Arguments& arguments, std::size_t operand) {
+  DesignOrigin origin = DesignOrigin::of_source(design_operand(arguments, operand));
   origin.add_overrides(arguments.all("set"));
   if (arguments.has("workload")) {
     origin.overrides.insert("workload");
@@ -46,13 +46,19 @@ std::vector<Option> job_options(const std::vector<Option>& more) {
   return options;
 }
 
-RunRequest read_request(const Arguments& arguments) {
-  return {.design = read_design(arguments),
+RunRequest read_request(const Arguments& arguments, const std::optional<Design>& design) {
+  return {.design = design ? *design : read_design(arguments),
           .input = arguments.text("input"),
           .calibration = arguments.text("calibration"),
           .steps = arguments.count("steps", 1, 10'000'000),
           .timing_only = arguments.has("timing-only"),
           .fold = !arguments.has("no-fold")};
+}
+
+Option jobs_option() { return {"jobs,j", "N", "runs at a time (default: one a core)"}; }
+
+std::optional<std::size_t> read_jobs(const Arguments& arguments) {
+  return arguments.count("jobs", 1, 4096);
 }
 
 }  // namespace esesim

@@ -69,8 +69,6 @@ ExitStatus replay_trace(const Arguments& arguments) {
   const Design design = read_memory_design(arguments);
   const std::size_t outstanding = arguments.count("outstanding", 1, 1'000'000).value_or(saturated);
   Outputs files(arguments);
-  OutputFile* json_file = files.open("json");
-  files.protect({});
 
   ProgressBar progress("replaying");
   const DramReplay replay =
@@ -78,9 +76,7 @@ ExitStatus replay_trace(const Arguments& arguments) {
   progress.clear();
   const Json report = dram_report(design, arguments.operands.at(0), read_trace_options(arguments),
                                   outstanding, replay);
-  if (json_file != nullptr) {
-    json_file->write(json_text(report));
-  }
+  files.write_json(report);
   files.commit(dram_text(report));
   return ExitStatus::ok;
 }

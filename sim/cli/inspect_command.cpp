@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "config/source.hpp"
@@ -36,8 +38,6 @@ Inspection inspect_onnx_and_layers(const std::string& source) {
 ExitStatus inspect_workload(const Arguments& arguments) {
   const std::string source = resolve_source(workloads, arguments.operands.at(0));
   Outputs files(arguments);
-  OutputFile* json_file = files.open("json");
-  files.protect(is_preset(source) ? std::vector<Path>() : std::vector<Path>{source});
   Inspection inspection;
   switch (workload_format(source)) {
     case WorkloadFormat::checkpoint:
@@ -49,12 +49,10 @@ ExitStatus inspect_workload(const Arguments& arguments) {
     default:
       add_workload_layers(source, inspection);
   }
-  files.protect(inspection.files);
-  if (json_file != nullptr) {
-    Json json = {{"schema_version", inspection_schema_version}};
-    json.update(inspection.json);
-    json_file->write(json_text(json));
-  }
+  std::ranges::for_each(inspection.files, note_file_read);
+  Json json = {{"schema_version", inspection_schema_version}};
+  json.update(inspection.json);
+  files.write_json(json);
   files.commit(inspection.text);
   if (inspection.json.contains("error")) {
     refuse("the graph does not import: {}", inspection.json["error"].get<std::string>());

@@ -1,7 +1,6 @@
-#include "cli/manual.hpp"
-
 #include <fmt/core.h>
 
+#include "cli/commands.hpp"
 #include "config/keys.hpp"
 #include "config/source.hpp"
 #include "support/embedded.hpp"
@@ -10,11 +9,11 @@
 namespace esesim {
 namespace {
 
+/// Escapes text for the man page.
 std::string roff(std::string_view text) {
   std::string escaped = "\\&";
   for (const char letter : text) {
-    escaped += letter == '-' || letter == '\\' ? fmt::format("\\{}", letter == '-' ? '-' : 'e')
-                                               : std::string(1, letter);
+    escaped += letter == '-' ? "\\-" : letter == '\\' ? "\\e" : std::string(1, letter);
   }
   return escaped;
 }
@@ -23,6 +22,7 @@ std::string roff_item(std::string_view term, std::string_view meaning) {
   return fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(term), roff(meaning));
 }
 
+/// "workload,w" gives "--workload" and "-w".
 std::vector<std::string> spellings(const Option& option) {
   std::vector<std::string> names = split(option.name, ',');
   for (std::string& name : names) {
@@ -33,7 +33,7 @@ std::vector<std::string> spellings(const Option& option) {
 
 }  // namespace
 
-std::string man_page(const std::vector<Command>& commands) {
+std::string man_page() {
   std::string page = fmt::format(
       ".TH ESESIM 1 \"\" \"esesim {}\"\n"
       ".SH NAME\nesesim \\- cycle-accurate simulator of sparse and dense neural-network "
@@ -44,7 +44,7 @@ std::string man_page(const std::vector<Command>& commands) {
       "design names a default workload.\n{}{}.SH COMMANDS\n",
       version(), roff_item("Design presets", join(embedded_stems(designs.folder), ", ")),
       roff_item("Workload presets", join(embedded_stems(workloads.folder), ", ")));
-  for (const Command& command : commands) {
+  for (const Command& command : all_commands()) {
     page += fmt::format(".SS esesim {} {}\n{}.\n", command.name, command.operands,
                         roff(command.summary));
     for (const Option& option : command.options) {
@@ -66,10 +66,10 @@ std::string man_page(const std::vector<Command>& commands) {
          ".SH SEE ALSO\nThe manual in share/doc/esesim, under the installation's prefix.\n";
 }
 
-std::string bash_completion(const std::vector<Command>& commands) {
+std::string bash_completion() {
   std::vector<std::string> names;
   std::string cases;
-  for (const Command& command : commands) {
+  for (const Command& command : all_commands()) {
     std::vector<std::string> options = {"--help"};
     for (const Option& option : command.options) {
       options.push_back(spellings(option)[0]);

@@ -5,8 +5,7 @@
 #include <fstream>
 
 #include "support/error.hpp"
-#include "support/file_lock.hpp"
-#include "support/files_read.hpp"
+#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
@@ -56,7 +55,17 @@ OutputFile& Outputs::open_path(const Path& path) {
   return add(path);
 }
 
-OutputFile& Outputs::open_for_update(const Path& path) { return add(path); }
+void Outputs::write_json(const Json& json) {
+  if (json_ != nullptr) {
+    json_->write(json_text(json));
+  }
+}
+
+void Outputs::rewrite(const Path& path, std::string_view text) {
+  OutputFile& file = add(path);
+  file.write(text);
+  file.finish();  // there may be more of them than a process can keep open
+}
 
 OutputFile& Outputs::add(const Path& path) {
   const bool to_standard_output = path == "-" || path == "/dev/stdout";
@@ -74,19 +83,12 @@ OutputFile& Outputs::add(const Path& path) {
   return files_.emplace_back(path);
 }
 
-void Outputs::protect(const std::vector<Path>& inputs) const {
-  std::ranges::for_each(inputs, note_file_read);
-  std::ranges::for_each(guarded_, refuse_to_replace_input);
-}
+void Outputs::protect() const { std::ranges::for_each(guarded_, refuse_to_replace_input); }
 
 void Outputs::commit(std::string_view text) {
   protect();
-  for (OutputFile& file : files_) {
-    file.flush();
-  }
-  for (OutputFile& file : files_) {
-    file.commit();
-  }
+  std::ranges::for_each(files_, &OutputFile::finish);
+  std::ranges::for_each(files_, &OutputFile::commit);
   if (std::ranges::none_of(files_, &OutputFile::is_standard_output)) {
     print(text);
   }

@@ -3,7 +3,6 @@
 #include "cli/outputs.hpp"
 #include "cli/trace_options.hpp"
 #include "report/html/run_html.hpp"
-#include "report/run_report.hpp"
 #include "report/text_report.hpp"
 #include "support/json.hpp"
 #include "support/npz.hpp"
@@ -19,7 +18,6 @@ ExitStatus run_once(const Arguments& arguments) {
     return ExitStatus::ok;
   }
   Outputs files(arguments);
-  OutputFile* json_file = files.open("json");
   OutputFile* output_file = files.open("output");
   OutputFile* html_file = files.open("html");
   Traces traces(arguments, files, request);
@@ -47,10 +45,8 @@ ExitStatus run_once(const Arguments& arguments) {
     make_paths_relative(shown, html_file->path().parent_path());
     html_file->write(run_html(shown, history));
   }
-  if (json_file != nullptr) {
-    make_paths_relative(report, json_file->path().parent_path());
-    json_file->write(json_text(report));
-  }
+  make_paths_relative(report, files.json_folder());
+  files.write_json(report);
   files.commit(text_report(report) + traces.finish(report));
   return ExitStatus::ok;
 }

@@ -3,11 +3,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/design_options.hpp"
-#include "cli/jobs_option.hpp"
 #include "cli/outputs.hpp"
-#include "report/html/sweep_html.hpp"
-#include "study/sweep/slurm.hpp"
-#include "study/sweep/sweep_output.hpp"
+#include "study/sweep/sweep_result.hpp"
 #include "support/error.hpp"
 
 namespace esesim {
@@ -40,17 +37,15 @@ ExitStatus sweep_designs(const Arguments& arguments) {
   DesignOrigin origin = read_origin(arguments);
   origin.add_overrides(arguments.all("vary"));
   SweepFolder folder(arguments.required("out"), origin);
-  SweepResult sweep{
-      grid, arguments.all("set"), run_sweep(grid, folder, read_sweep_options(arguments)), {}};
-  sweep.findings = find_in_sweep(grid, sweep.points);
-  const bool all_ran = std::ranges::all_of(sweep.points, &SweepPoint::ok);
+  const SweepOptions options = read_sweep_options(arguments);
+  SweepResult sweep{grid, arguments.all("set"), run_sweep(grid, folder, options)};
+  judge_sweep(sweep);
 
-  const std::string text = sweep_text(sweep, folder.path());
   Outputs files(arguments);
   write_sweep_csv(files.open_path(folder.path() / SweepFolder::csv_name), sweep);
-  files.open_path(folder.path() / SweepFolder::html_name)
-      .write(sweep_html(sweep_json(std::move(sweep))));
-  files.commit(text);
+  files.open_path(folder.path() / SweepFolder::html_name).write(sweep_html(sweep_json(sweep)));
+  files.commit(sweep_text(sweep, folder.path()));
+  const bool all_ran = std::ranges::all_of(sweep.points, &SweepPoint::ok);
   return all_ran ? ExitStatus::ok : ExitStatus::check_failed;
 }
 

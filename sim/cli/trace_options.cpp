@@ -3,7 +3,6 @@
 #include "report/request_trace.hpp"
 #include "report/text_lines.hpp"
 #include "support/error.hpp"
-#include "support/files_read.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

@@ -1,20 +1,49 @@
 #include "report/report_fields.hpp"
 
+#include <algorithm>
+
 #include "report/text_lines.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
 
+RunSummary summarise_run(const Json& report) {
+  const auto field = [&](const char* name) -> const Json& { return report_field(report, name); };
+  RunSummary summary;
+  summary.design = field("design");
+  summary.workload = field("workload.name");
+  summary.device = field_text(report, "cost.device");
+  summary.bottleneck = field_text(report, "bottleneck");
+  summary.trained = field("workload.synthetic_weights") == false;
+  summary.keeps_answers = field("check.keeps_answers") != false;
+  summary.clock_mhz = field("config.clock_mhz");
+  summary.steps_per_s = field("rate.steps_per_s");
+  summary.cpu_s = field("host.total_s");
+  if (const Json& warning = field("check.warning"); warning.is_string()) {
+    summary.warning = warning.get<std::string>();
+  }
+  if (const Json& fits = field("cost.fits"); fits.is_boolean()) {
+    summary.fits = fits.get<bool>();
+  }
+  if (const Json& energy = field("cost.total_energy_uj"); energy.is_number()) {
+    const double streams = field("workload.streams");
+    summary.step_energy_uj = energy.get<double>() / (streams * field("config.steps").get<double>());
+  }
+  return summary;
+}
+
 const Json& report_field(const Json& report, std::string_view name) {
   static const Json absent;
   const Json* value = &report;
   for (const std::string& part : split(name, '.')) {
-    const auto found = value->find(part);
-    if (found == value->end()) {
+    const auto items = value->items();  // the keys of a list are its indices
+    const auto found = std::find_if(items.begin(), items.end(),
+                                    [&](const auto& item) { return item.key() == part; });
+    if (!value->is_structured() || found == items.end()) {
       return absent;
     }
-    value = &*found;
+    value = &found.value();
   }
   return *value;
 }

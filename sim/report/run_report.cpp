@@ -61,26 +61,4 @@ std::string dram_name(const Json& report) {
   return model == "ideal" ? "DRAM" : dram_standard(model).name;
 }
 
-void make_paths_relative(Json& report, const Path& folder) {
-  const Path base = absolute_path(folder / "report").parent_path();
-  const auto rebase = [&](Json& value) {
-    if (value.is_string() && Path(value.get<std::string>()).is_absolute()) {
-      const Path relative = Path(value.get<std::string>()).lexically_relative(base);
-      value = (relative.has_parent_path() ? relative : "." / relative)
-                  .string();  // never a preset's name
-      report["host"]["folder"] = base.string();
-    }
-  };
-  Json& config = report["config"];
-  for (const char* key : {"workload", "input", "calibration"}) {
-    rebase(config[key]);
-  }
-  if (config.contains("design_file")) {
-    rebase(config["design_file"]);
-  }
-  for (Json& file : config["files"]) {
-    rebase(file["path"]);
-  }
-}
-
 }  // namespace esesim

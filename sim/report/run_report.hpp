@@ -28,8 +28,4 @@ void add_board(Json& report, const Design& design, const BoardResult& board);
 /// The name of the standard of the memories in a report, for messages.
 std::string dram_name(const Json& report);
 
-/// A report names files by absolute paths until it is written. This makes them relative to
-/// `folder`, so that a report and its files can move together.
-void make_paths_relative(Json& report, const Path& folder);
-
 }  // namespace esesim

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "run/run.hpp"
-#include "study/design_origin.hpp"
-#include "support/json.hpp"
-#include "support/process_pool.hpp"
+#include "report/report_fields.hpp"
+#include "study/run_all.hpp"
+#include "study/stored_run.hpp"
 
 namespace esesim {
 
@@ -12,20 +11,20 @@ struct ComparedDesign {
   std::string name;
   RunRequest request;
   DesignOrigin origin;
-  JobResult outcome = {};  ///< with the reason, if there is no report
-  Json report = {};
+  RunOutcome outcome = {};
+  RunSummary summary = {};  ///< of the outcome's report, if there is one
 };
 
 /// Loads designs. Each setting goes to those whose engine has its key, and one at least must.
 std::vector<Design> load_compared(const std::vector<std::string>& sources,
                                   const std::vector<std::string>& settings);
 
-/// Fills in each outcome and report.
+/// Runs the designs and fills in their outcomes. It refuses only if every design does.
 void run_compared(std::vector<ComparedDesign>& compared, std::size_t parallel);
 
-/// A column for each design, and then its bottleneck or its reason.
+/// A table with a column for each design, and below it each one's bottleneck or reason.
 std::string compare_text(const std::vector<ComparedDesign>& compared);
-/// With paths relative to `folder`.
-Json compare_json(const std::vector<ComparedDesign>& compared, const Path& folder);
+/// Every design's report, with paths relative to `folder`.
+Json compare_json(std::vector<ComparedDesign> compared, const Path& folder);
 
 }  // namespace esesim

@@ -1,20 +1,78 @@
 #include "study/stored_run.hpp"
 
+#include <algorithm>
+
 #include "config/design_file.hpp"
 #include "config/keys.hpp"
+#include "config/source.hpp"
 #include "report/report_fields.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 
 namespace esesim {
 
+DesignOrigin DesignOrigin::of_source(const std::string& source) {
+  const std::string resolved = resolve_source(designs, source);
+  // These names lead to another file in another process.
+  const bool is_descriptor = resolved.starts_with("/proc/") || resolved == "/dev/stdin";
+  if (std::error_code absent;
+      is_preset(resolved) || is_descriptor || !std::filesystem::is_regular_file(resolved, absent)) {
+    return {};
+  }
+  return {resolved, {}};
+}
+
+DesignOrigin DesignOrigin::of_report(const Json& report) {
+  const Json& file = report_field(report, "config.design_file");
+  const Json& keys = report_field(report, "config.overrides");
+  if (file.is_null()) {
+    return {};
+  }
+  if (!file.is_string() || !keys.is_array() ||
+      !std::all_of(keys.begin(), keys.end(), [](const Json& key) { return key.is_string(); })) {
+    refuse("'config.design_file' or 'config.overrides' is damaged");
+  }
+  DesignOrigin origin{file.get<std::string>(), {}};
+  origin.add_overrides(keys.get<std::vector<std::string>>());
+  return origin;
+}
+
+void DesignOrigin::add_overrides(const std::vector<std::string>& settings) {
+  for (const std::string& setting : settings) {
+    overrides.insert(key_of_setting(setting).name);
+  }
+}
+
+std::vector<std::string> DesignOrigin::settings_in(const Design& design) const {
+  std::vector<std::string> settings;
+  for (const Key& key : all_keys()) {  // the engine is first, and decides which others there are
+    if (overrides.contains(key.name) && key.applies_to(design)) {
+      settings.push_back(key.name + "=" + value_text(key.get(design)));
+    }
+  }
+  return settings;
+}
+
+void DesignOrigin::write_into(Json& report) const {
+  Json& config = report["config"];
+  if (file) {
+    config["design_file"] = file->string();
+    config["overrides"] = overrides;
+  } else {
+    config.erase("design_file");
+    config.erase("overrides");
+  }
+}
+
+const Key& key_of_setting(const std::string& setting) { return find_key(split(setting, '=')[0]); }
+
 Json read_json_file(const Path& path) {
-  constexpr int most_levels = 32;
+  constexpr int max_levels = 32;
   const std::string text = read_file(path, std::uint64_t{64} << 20U);
   try {
     return Json::parse(text, [&](int depth, Json::parse_event_t, const Json&) {
-      if (depth > most_levels) {
-        refuse("{} is nested past the limit of {} levels", path.string(), most_levels);
+      if (depth > max_levels) {
+        refuse("{} is nested past the limit of {} levels", path.string(), max_levels);
       }
       return true;
     });
@@ -48,55 +106,54 @@ RunRequest request_from_json(const Json& stored) {
   if (config.contains("engine")) {  // it decides which other keys there are
     set_key(request.design, "engine", field_text(config, "engine"));
   }
+  const std::set<std::string> not_keys = {"input", "calibration", "steps", "design_file"};
   each_scalar(config, [&](const std::string& name, const Json& value) {
     const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
-    if (name == "design_file") {
-      return;
-    }
-    if (name == "input" || name == "calibration") {
-      (name == "input" ? request.input : request.calibration) =
-          value.is_null() ? std::nullopt : std::optional<Path>(text);
-    } else if (name != "steps") {
-      set_key(request.design, name, text);
-    } else if (!value.is_null()) {
+    if (name == "input" && !value.is_null()) {
+      request.input = text;
+    } else if (name == "calibration" && !value.is_null()) {
+      request.calibration = text;
+    } else if (name == "steps" && !value.is_null()) {
       request.steps = parse_integer(name, text, 1, INT32_MAX);
+    } else if (!not_keys.contains(name)) {
+      set_key(request.design, name, text);
     }
   });
   check_design(request.design);
   return request;
 }
 
-void each_path(Json& config, const std::function<void(Json& path)>& visit) {
-  for (const std::string key : {"design_file", "workload", "input", "calibration"}) {
-    if (!config.contains(key) || !config[key].is_string()) {
-      continue;
+void change_paths(Json& report, const std::function<Path(const Path&)>& change) {
+  const auto change_in = [&](Json& object, const char* key) {
+    if (report_field(object, key).is_string()) {
+      object[key] = change(object[key].get<std::string>()).string();
     }
-    const bool is_preset =
-        key == "workload" && !Path(config[key].get<std::string>()).has_parent_path();
-    if (!is_preset) {
-      visit(config[key]);
-    }
+  };
+  Json& config = report["config"];
+  change_in(config, "design_file");
+  if (Path(field_text(config, "workload")).has_parent_path()) {  // or else it is a preset
+    change_in(config, "workload");
   }
+  change_in(config, "input");
+  change_in(config, "calibration");
   if (config.contains("files")) {
     for (Json& file : config["files"]) {
-      if (report_field(file, "path").is_string()) {
-        visit(file["path"]);
-      }
+      change_in(file, "path");
     }
   }
 }
 
-void require_rereadable(const Path& file) {
-  if (std::error_code ignored; std::filesystem::is_other(file, ignored)) {
-    refuse("{} is not a regular file, and every run has to read it", file.string());
+void make_paths_relative(Json& report, const Path& folder) {
+  const Path base = absolute_path(folder / "report").parent_path();
+  bool names_files = false;
+  change_paths(report, [&](const Path& path) {
+    names_files = true;
+    const Path relative = path.lexically_relative(base);
+    return relative.has_parent_path() ? relative : "." / relative;  // never a preset's name
+  });
+  if (names_files) {
+    report["host"]["folder"] = base.string();
   }
-  open_input(file);
-}
-
-std::string checked_report_text(const Job& job) {
-  const Json report = run(job);
-  require_bit_exact(report);
-  return json_text(report);
 }
 
 }  // namespace esesim

@@ -20,12 +20,12 @@ struct Array {
   std::vector<float> values;
 };
 
-/// By name. A lone `.npy` has the empty name.
+/// Arrays by their names. The one array of a `.npy` file has the empty name.
 using Arrays = std::map<std::string, Array>;
 
-/// Refuses a shape past `most_elements`.
+/// The product of the extents. Refuses a shape that is past the limit of elements.
 std::size_t element_count(const Shape& shape);
-/// As "[4, 25, 10]".
+/// A shape as messages show it: "[4, 25, 10]".
 std::string shape_text(const Shape& shape);
 /// Refuses a NaN or an infinity, and names its index.
 void require_finite(const Array& array);
@@ -33,7 +33,7 @@ void require_finite(const Array& array);
 void require_finite(std::span<const float> part, const Shape& shape, std::size_t first,
                     bool column_major);
 
-/// The first `columns` of each of `rows` rows that lie `stride` apart, as [column][row].
+/// Transposes a matrix whose rows start `stride` values apart. The result has no gaps.
 std::vector<float> transposed(std::span<const float> values, std::size_t rows, std::size_t columns,
                               std::size_t stride);
 

@@ -68,12 +68,12 @@ void convert_elements(std::span<char> bytes, ElementType type, bool big_endian,
   converter.convert(bytes.data(), values);
 }
 
-ByteReader byte_reader(std::shared_ptr<std::istream> file, std::uint64_t most_bytes) {
-  return [file = std::move(file), most_bytes](std::span<char> bytes) mutable {
-    const auto wanted = std::min<std::uint64_t>(bytes.size(), most_bytes);
+ByteReader byte_reader(std::shared_ptr<std::istream> file, std::uint64_t max_bytes) {
+  return [file = std::move(file), max_bytes](std::span<char> bytes) mutable {
+    const auto wanted = std::min<std::uint64_t>(bytes.size(), max_bytes);
     const auto got = static_cast<std::size_t>(
         file->read(bytes.data(), static_cast<std::streamsize>(wanted)).gcount());
-    most_bytes -= got;
+    max_bytes -= got;
     return got;
   };
 }

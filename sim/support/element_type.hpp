@@ -26,15 +26,16 @@ enum class ElementType : std::uint8_t {
 };
 
 std::size_t element_bytes(ElementType type);
-/// As NumPy and PyTorch call it.
+/// The type's name in NumPy and PyTorch.
 std::string element_name(ElementType type);
-/// `bytes` holds as many elements as `values`, and may be changed.
+/// Converts stored elements to floats. `bytes` holds as many elements as `values`, and is reordered
+/// in place if it is big-endian.
 void convert_elements(std::span<char> bytes, ElementType type, bool big_endian,
                       std::span<float> values);
 
 /// Fills the span with the next bytes of a file, and returns how many there were.
 using ByteReader = std::function<std::size_t(std::span<char>)>;
-/// Reads on from where `file` stands, for at most `most_bytes`.
-ByteReader byte_reader(std::shared_ptr<std::istream> file, std::uint64_t most_bytes = UINT64_MAX);
+/// Reads on from where `file` stands, for at most `max_bytes`.
+ByteReader byte_reader(std::shared_ptr<std::istream> file, std::uint64_t max_bytes = UINT64_MAX);
 
 }  // namespace esesim

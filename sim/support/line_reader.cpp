@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <utility>
 
 #include "support/text.hpp"
 
@@ -11,7 +10,7 @@ namespace esesim {
 LineReader::LineReader(const Path& path, LineLimits limits, const std::string& member)
     : name_(path.string() + (member.empty() ? "" : ": " + member)),
       file_(path, limits.file_bytes),
-      most_line_bytes_(limits.line_bytes),
+      max_line_bytes_(limits.line_bytes),
       must_be_alone_(member.empty()) {
   std::error_code no_size;
   const std::uint64_t size = file_size(path, no_size);
@@ -29,12 +28,13 @@ LineReader::LineReader(const Path& path, LineLimits limits, const std::string& m
 }
 
 void LineReader::refill() {
-  constexpr std::size_t least_chunk_bytes = std::size_t{1} << 16U;
+  constexpr std::size_t min_chunk_bytes = std::size_t{1} << 16U;
   refilling_ = true;
-  buffer_.erase(0, std::exchange(position_, 0));
+  buffer_.erase(0, position_);
+  position_ = 0;
   const std::size_t kept = buffer_.size();
   // A long line is searched again after each refill, so its chunks grow with it.
-  buffer_.resize(kept + std::max(least_chunk_bytes, kept / 4));
+  buffer_.resize(kept + std::max(min_chunk_bytes, kept / 4));
   const std::size_t count = file_.read(std::span(buffer_).subspan(kept));
   buffer_.resize(kept + count);
   if (buffer_.find('\0', kept) != std::string::npos) {
@@ -61,8 +61,8 @@ std::optional<std::string_view> LineReader::next() {
   std::size_t end = 0;
   for (;; refill()) {
     end = std::min(find_next('\n', next_feed_), find_next('\r', next_return_));
-    if (end - position_ > most_line_bytes_) {
-      refuse("the line is longer than {} bytes", most_line_bytes_);
+    if (end - position_ > max_line_bytes_) {
+      refuse("the line is longer than {} bytes", max_line_bytes_);
     }
     // Only the next byte tells CR from CRLF.
     if (end + 1 < buffer_.size() || all_buffered_) {
@@ -74,8 +74,8 @@ std::optional<std::string_view> LineReader::next() {
     return std::nullopt;
   }
   const std::string_view line(&buffer_[position_], end - position_);
-  const bool pair = end == next_return_ && end + 1 == next_feed_;
-  position_ = std::min(buffer_.size(), end + (pair ? 2 : 1));
+  const bool is_crlf = end == next_return_ && end + 1 == next_feed_;
+  position_ = std::min(buffer_.size(), end + (is_crlf ? 2 : 1));
   return line;
 }
 
@@ -116,8 +116,8 @@ std::uint64_t cell_count(std::string_view cell, std::string_view what, std::uint
 }
 
 std::string excerpt(std::string_view text) {
-  constexpr std::size_t most_letters = 60;
-  return printable(text.substr(0, most_letters)) + (text.size() > most_letters ? "..." : "");
+  constexpr std::size_t max_letters = 60;
+  return printable(text.substr(0, max_letters)) + (text.size() > max_letters ? "..." : "");
 }
 
 }  // namespace esesim

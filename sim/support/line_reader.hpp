@@ -21,9 +21,9 @@ class LineReader {
   /// An archive must hold one file, unless `member` says which to read.
   LineReader(const Path& path, LineLimits limits, const std::string& member = "");
 
-  /// Nothing at the end of the file. A line is valid until the next call.
+  /// The next line, which is valid until the next call; nothing at the end of the file.
   std::optional<std::string_view> next();
-  /// The same, past blank lines and those that start with one of `comment_marks`.
+  /// The next line that is not blank and does not start with one of `comment_marks`.
   std::optional<std::string_view> next_filled(std::string_view comment_marks);
 
   /// The size of the file as it is stored; 0 for a pipe.
@@ -50,13 +50,13 @@ class LineReader {
 
   std::string name_;
   PackedFile file_;
-  std::uint64_t most_line_bytes_;
+  std::uint64_t max_line_bytes_;
   std::uint64_t stored_bytes_ = 0;
-  bool must_be_alone_;  ///< in its archive
+  bool must_be_alone_;  ///< whether an archive with a second file is refused
   std::string buffer_;
-  std::size_t position_ = 0;  ///< where the next line starts in `buffer_`
-  std::size_t next_feed_ = 0;
-  std::size_t next_return_ = 0;
+  std::size_t position_ = 0;     ///< where the next line starts in `buffer_`
+  std::size_t next_feed_ = 0;    ///< where the next LF stands in `buffer_`
+  std::size_t next_return_ = 0;  ///< where the next CR stands
   std::uint64_t line_ = 0;
   bool refilling_ = false;  ///< stays set after a refusal that is about the file, not a line
   bool all_buffered_ = false;

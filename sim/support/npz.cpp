@@ -3,13 +3,14 @@
 #include <zip.h>
 
 #include "support/error.hpp"
+#include "support/packed_file.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
 namespace {
 
 /// Real values that are worth keeping in memory take half a bit each, at the least.
-std::size_t most_values_held(std::uint64_t packed_bytes) {
+std::size_t max_values_held(std::uint64_t packed_bytes) {
   return zip_allowance_bytes / sizeof(float) + 16 * packed_bytes;
 }
 
@@ -44,7 +45,7 @@ void NpzFile::list_members() {
       continue;
     }
     const std::uint64_t excess =
-        member.size - std::min(member.size, most_zip_ratio * member.comp_size);
+        member.size - std::min(member.size, max_zip_ratio * member.comp_size);
     if (excess > allowance) {
       refuse("{} unpacks from {} bytes to {}, {}", name, with_commas(member.comp_size),
              with_commas(member.size), zip_bomb_advice);
@@ -55,7 +56,7 @@ void NpzFile::list_members() {
   }
 }
 
-std::string NpzFile::place(const std::string& name) const {
+std::string NpzFile::where(const std::string& name) const {
   return fmt::format("{}: {}", path_.string(), name);
 }
 
@@ -63,7 +64,7 @@ std::pair<ArrayHeader, ByteReader> NpzFile::start(const std::string& name) const
   const Member& member = members_[index_of(name)];
   zip_file_t* opened = zip_fopen_index(archive_.get(), member.index, 0);
   if (opened == nullptr) {
-    refuse("{}: cannot be opened: {}", place(name), zip_strerror(archive_.get()));
+    refuse("{}: cannot be opened: {}", where(name), zip_strerror(archive_.get()));
   }
   const std::shared_ptr<zip_file_t> file(
       opened, [archive = archive_](zip_file_t* finished) { zip_fclose(finished); });
@@ -74,15 +75,15 @@ std::pair<ArrayHeader, ByteReader> NpzFile::start(const std::string& name) const
     }
     return static_cast<std::size_t>(count);
   };
-  return {at_place(place(name), [&] { return read_npy_header(read, member.bytes); }), read};
+  return {at_place(where(name), [&] { return read_npy_header(read, member.bytes); }), read};
 }
 
 ArrayHeader NpzFile::header(const std::string& name) const { return start(name).first; }
 
 ArrayStream NpzFile::open(const std::string& name) const {
   auto [header, read] = start(name);
-  return {place(name), std::move(header), std::move(read),
-          most_values_held(members_[index_of(name)].packed_bytes)};
+  return {where(name), std::move(header), std::move(read),
+          max_values_held(members_[index_of(name)].packed_bytes)};
 }
 
 std::string npz_bytes(const std::map<std::string, std::string>& npy_files, NpzStorage storage) {
@@ -124,7 +125,7 @@ Arrays read_arrays(const Path& path) {
   for (const std::string& name : file.names()) {
     elements += file.header(name).type ? element_count(file.shape(name)) : 0;
   }
-  if (elements > most_values_held(file_size(path))) {
+  if (elements > max_values_held(file_size(path))) {
     refuse("{} unpacks to {} values, {}", path.string(), with_commas(elements), zip_bomb_advice);
   }
   for (const std::string& name : file.names()) {

@@ -4,7 +4,6 @@
 #include <memory>
 #include <string>
 
-#include "support/array_file.hpp"
 #include "support/npy.hpp"
 #include "support/output_file.hpp"
 
@@ -33,7 +32,8 @@ class NpzFile final : public ArrayFile {
   };
 
   void list_members();
-  [[nodiscard]] std::string place(const std::string& name) const;
+  /// "file: array", to start a refusal with.
+  [[nodiscard]] std::string where(const std::string& name) const;
 
   Path path_;
   std::shared_ptr<zip> archive_;
@@ -43,11 +43,11 @@ class NpzFile final : public ArrayFile {
 
 enum class NpzStorage : std::uint8_t { plain, compressed };
 
-/// An archive of whole `.npy` files, by array name.
+/// Packs the bytes of whole `.npy` files, keyed by the arrays' names, into a `.npz` archive.
 std::string npz_bytes(const std::map<std::string, std::string>& npy_files,
                       NpzStorage storage = NpzStorage::plain);
 
-/// A `.npz` by its extension, and otherwise a `.npy`.
+/// These take a file for a `.npz` if that is its extension, and otherwise for a `.npy`.
 Arrays read_arrays(const Path& path);
 void write_arrays(OutputFile& file, const Arrays& arrays);
 

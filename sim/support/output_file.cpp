@@ -1,5 +1,6 @@
 #include "support/output_file.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,18 +11,18 @@
 #include <random>
 
 #include "support/error.hpp"
-#include "support/file_lock.hpp"
+#include "support/text.hpp"
 
 namespace esesim {
 namespace {
 
-/// What a signal handler removes. A forked child leaves its parent's files alone.
+/// A temporary file that a signal handler has to remove. A forked child leaves its parent's files
+/// alone.
 struct Temporary {
   std::atomic<const char*> path;
   pid_t owner = 0;
 };
-std::array<Temporary, 64>
-    temporaries;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+std::array<Temporary, 64> temporaries;  // any more are left to `remove_abandoned_files`
 
 void replace_temporary(const char* old_path, const char* new_path) {
   for (Temporary& slot : temporaries) {
@@ -41,6 +42,39 @@ void remove_temporaries_and_end(int number) {
   }
   std::signal(number, SIG_DFL);
   std::raise(number);
+}
+
+/// Whether `file` is named as a temporary is, for a process that does not run on this host.
+bool names_ended_process(const Path& file) {
+  const std::vector<std::string> parts = split(file.filename().string(), '-');
+  const auto made_of = [](const std::string& text, const char* letters) {
+    return !text.empty() && text.find_first_not_of(letters) == std::string::npos;
+  };
+  const bool ends_well =
+      parts.size() == 2 || (parts.size() == 3 && made_of(parts[2], "0123456789abcdef"));
+  if (!ends_well || parts[0] != ".esesim" || !made_of(parts[1], "0123456789")) {
+    return false;
+  }
+  // Unlike a signal, this also sees that a process has ended before its parent has waited for it.
+  std::error_code error;
+  const Path program = std::filesystem::read_symlink("/proc/" + parts[1] + "/exe", error);
+  return program.empty() && error == std::errc::no_such_file_or_directory;
+}
+
+struct flock whole_file_lock() {
+  struct flock lock {};
+  lock.l_type = F_WRLCK;
+  lock.l_whence = SEEK_SET;
+  return lock;
+}
+
+/// A process on another host shows only by its lock.
+bool is_surely_unlocked(const Path& file) {
+  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+  struct flock lock = whole_file_lock();
+  const bool unlocked = fcntl(descriptor, F_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
+  close(descriptor);
+  return unlocked;
 }
 
 }  // namespace
@@ -88,14 +122,17 @@ void OutputFile::write(std::string_view bytes) {
   check(bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size());
 }
 
-void OutputFile::flush() { check(std::fflush(file_) == 0); }
+void OutputFile::finish() {
+  if (temporary_.empty()) {
+    check(std::fflush(file_) == 0);
+  } else if (file_ != nullptr) {
+    check(std::fclose(std::exchange(file_, nullptr)) == 0);
+  }
+}
 
 void OutputFile::commit() {
-  flush();
-  if (!temporary_.empty()) {
-    check(std::fclose(std::exchange(file_, nullptr)) == 0);
-    check(std::rename(temporary_.c_str(), target_.c_str()) == 0);
-  }
+  finish();
+  check(temporary_.empty() || std::rename(temporary_.c_str(), target_.c_str()) == 0);
 }
 
 void OutputFile::check(bool succeeded) const {
@@ -118,6 +155,20 @@ void remove_temporaries_on_signals() {
     }
   }
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then a write error like any other
+}
+
+void remove_abandoned_files(const Path& folder) {
+  std::error_code ignored;
+  for (const auto& file : std::filesystem::directory_iterator(folder / ".", ignored)) {
+    if (names_ended_process(file) && is_surely_unlocked(file)) {
+      std::filesystem::remove_all(file, ignored);
+    }
+  }
+}
+
+bool try_lock(int descriptor) {
+  struct flock lock = whole_file_lock();
+  return fcntl(descriptor, F_SETLK, &lock) == 0 || (errno != EACCES && errno != EAGAIN);
 }
 
 }  // namespace esesim

@@ -12,7 +12,7 @@ namespace esesim {
 /// standard output, and devices and pipes are written directly.
 ///
 /// Open outputs before long work, so that a bad path is refused at once. With several outputs,
-/// `flush` them all before the first `commit`.
+/// `finish` them all before the first `commit`.
 class OutputFile {
  public:
   explicit OutputFile(Path path);
@@ -21,7 +21,9 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view bytes);
-  void flush();
+  /// Ends the writing, and gives up the file's descriptor. A full disk shows here at the latest.
+  void finish();
+  /// Finishes the file, and puts it in the place of any earlier one.
   void commit();
 
   [[nodiscard]] const Path& path() const { return path_; }
@@ -36,11 +38,21 @@ class OutputFile {
   std::FILE* file_ = nullptr;
 };
 
-/// One `OutputFile`, written and committed.
+/// Writes and commits an `OutputFile` in one step.
 void write_file(const Path& path, std::string_view bytes);
 
 /// Makes Ctrl-C, SIGTERM, SIGHUP and a closed pipe remove temporary files before they end the
 /// program.
 void remove_temporaries_on_signals();
+
+/// Removes the temporary files and folders, named `.esesim-PID` or `.esesim-PID-HEX`, that killed
+/// commands left in `folder`.
+void remove_abandoned_files(const Path& folder);
+
+/// Locks a file that is open for writing, and returns false if another process holds it. A file
+/// system without locks grants them all. These are POSIX record locks, so they hold across NFS, do
+/// not pass to forked jobs, and end with the process however it ends. They also end when the
+/// process closes any descriptor of the file.
+bool try_lock(int descriptor);
 
 }  // namespace esesim

@@ -6,7 +6,6 @@
 #include <clocale>
 #include <vector>
 
-#include "support/array_stream.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -14,7 +13,7 @@ namespace esesim {
 namespace {
 
 constexpr std::size_t packed_block_bytes = std::size_t{1} << 16U;
-constexpr std::size_t most_archive_members = 50'000;
+constexpr std::size_t max_archive_members = 50'000;
 
 /// libarchive gives a member's name in the thread's locale, and no name if that cannot spell it.
 class Utf8Names {
@@ -33,9 +32,9 @@ class Utf8Names {
 
 }  // namespace
 
-PackedFile::PackedFile(Path path, std::uint64_t most_bytes)
+PackedFile::PackedFile(Path path, std::uint64_t max_bytes)
     : path_(std::move(path)),
-      most_bytes_(most_bytes),
+      max_bytes_(max_bytes),
       archive_(archive_read_new(), archive_read_free) {
   std::error_code ignored;
   if (!is_fifo(path_, ignored)) {  // opening a named pipe twice would lose its writer
@@ -67,8 +66,8 @@ std::optional<std::string> PackedFile::next_member() {
     if (status < ARCHIVE_WARN) {
       refuse_damage();
     }
-    if (++members_ > most_archive_members) {
-      refuse("{} has more than {} members", path_.string(), with_commas(most_archive_members));
+    if (++members_ > max_archive_members) {
+      refuse("{} has more than {} members", path_.string(), with_commas(max_archive_members));
     }
     if (archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW) {
       return "";
@@ -86,11 +85,11 @@ std::size_t PackedFile::read(std::span<char> bytes) {
     refuse_damage();
   }
   unpacked_bytes_ += static_cast<std::uint64_t>(count);
-  if (unpacked_bytes_ > most_bytes_) {
-    refuse("{} is larger than the limit of {} MiB", path_.string(), most_bytes_ >> 20U);
+  if (unpacked_bytes_ > max_bytes_) {
+    refuse("{} is larger than the limit of {} MiB", path_.string(), max_bytes_ >> 20U);
   }
-  if (unpacked_bytes_ > zip_allowance_bytes + most_zip_ratio * packed_bytes_read()) {
-    refuse("{} unpacks to more than {} times its size, {}", path_.string(), most_zip_ratio,
+  if (unpacked_bytes_ > zip_allowance_bytes + max_zip_ratio * packed_bytes_read()) {
+    refuse("{} unpacks to more than {} times its size, {}", path_.string(), max_zip_ratio,
            zip_bomb_advice);
   }
   return static_cast<std::size_t>(count);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace esesim {
 
@@ -11,7 +13,9 @@ struct JobResult {
   Status status = Status::ok;
   std::string text;  ///< what the job returned, or the reason
 
-  /// The text, or the job's `InputError` or `SimulationFault` again.
+  [[nodiscard]] bool ok() const { return status == Status::ok; }
+  /// Returns the text of a job that succeeded, or throws its `InputError` or `SimulationFault`
+  /// again.
   [[nodiscard]] const std::string& value() const;
 };
 
@@ -22,9 +26,16 @@ void run_jobs(std::size_t count, std::size_t parallel,
               const std::function<std::string(std::size_t)>& job,
               const std::function<void(std::size_t, JobResult)>& on_result);
 
+/// Runs one job in a forked process.
 JobResult run_isolated(const std::function<std::string()>& job);
 
 /// The cores that this process may use.
 std::size_t available_cores();
+
+/// Runs a program from the search path to its end, with no shell between. The text is its standard
+/// output and standard error together, and the status is `ok` if it exits with 0. It does not see
+/// the environment variables whose names start with `hidden_prefix`, if one is given. Refuses if
+/// the program cannot start.
+JobResult run_program(std::vector<std::string> words, std::string_view hidden_prefix = {});
 
 }  // namespace esesim

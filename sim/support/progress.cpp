@@ -5,11 +5,8 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <utility>
 
 namespace esesim {
-
-ProgressBar::ProgressBar(std::string label) : label_(std::move(label)) {}
 
 void ProgressBar::show(double share, const std::string& note) {
   const double elapsed_s =
@@ -29,9 +26,15 @@ void ProgressBar::show(double share, const std::string& note) {
   drawn_ = true;
 }
 
+void ProgressBar::show_count(std::size_t done, std::size_t count, const std::string& note) {
+  show(static_cast<double>(done) / static_cast<double>(count),
+       fmt::format("({} of {}) {}", done, count, note));
+}
+
 void ProgressBar::clear() {
-  if (std::exchange(drawn_, false)) {
+  if (drawn_) {
     std::fputs("\r\033[K", stderr);
+    drawn_ = false;
   }
 }
 

@@ -9,13 +9,15 @@ namespace esesim {
 /// and clears itself.
 class ProgressBar {
  public:
-  explicit ProgressBar(std::string label);
+  explicit ProgressBar(std::string label) : label_(std::move(label)) {}
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
 
-  /// `share` is from 0 to 1.
+  /// Draws the bar with `share` of the work done, from 0 to 1, and `note` after it.
   void show(double share, const std::string& note = {});
+  /// The same for work that is counted, with "(3 of 8)" in front of the note.
+  void show_count(std::size_t done, std::size_t count, const std::string& note = {});
   void clear();
 
  private:

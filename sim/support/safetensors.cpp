@@ -11,7 +11,7 @@
 namespace esesim {
 namespace {
 
-constexpr std::uint64_t most_safetensors_header = 16U << 20U;
+constexpr std::uint64_t max_safetensors_header = 16U << 20U;
 
 void set_safetensors_type(ArrayHeader& header, const std::string& name) {
   using enum ElementType;
@@ -106,8 +106,8 @@ SafetensorsFile::SafetensorsFile(Path path) : path_(std::move(path)) {
       refuse("not a .safetensors file, or a truncated one: its header does not fit in its {} bytes",
              with_commas(size));
     }
-    if (length > most_safetensors_header) {
-      refuse("the header is past the limit of {} MiB", most_safetensors_header >> 20U);
+    if (length > max_safetensors_header) {
+      refuse("the header is past the limit of {} MiB", max_safetensors_header >> 20U);
     }
     std::string text(length, '\0');
     file.read(text.data(), static_cast<std::streamsize>(length));

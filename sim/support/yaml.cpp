@@ -60,7 +60,7 @@ class YamlBuilder : public YAML::EventHandler {
     Yaml value;
     YAML::anchor_t anchor = YAML::NullAnchor;
     std::size_t size_before = 0;
-    std::optional<Yaml> key = {};  ///< of a map's next child
+    std::optional<Yaml> key = {};  ///< in a map, the key whose value comes next
     std::set<std::string> keys = {};
   };
 
@@ -94,9 +94,10 @@ class YamlBuilder : public YAML::EventHandler {
       parent.key = std::move(value);
       return;
     }
-    if (const std::optional<Yaml> key = std::exchange(parent.key, std::nullopt)) {
-      value.key = key->text();
-      value.where = key->where;
+    if (parent.key) {
+      value.key = parent.key->text();
+      value.where = parent.key->where;
+      parent.key.reset();
       if (!parent.keys.insert(value.key).second) {
         value.fail(fmt::format("'{}' is given twice", value.key));
       }

@@ -15,7 +15,7 @@ struct Yaml {
   enum class Kind : std::uint8_t { null, scalar, list, map };
 
   Kind kind = Kind::null;
-  std::string key;    ///< under which it stands in a map, as written
+  std::string key;    ///< the key under which it stands in a map, as it was written
   std::string where;  ///< "file:line"
   std::string scalar;
   std::vector<Yaml> children;
@@ -38,7 +38,7 @@ struct Yaml {
   [[noreturn]] void fail(std::string_view cause) const;
 };
 
-/// Limits: 1 MiB, 100,000 values once aliases are expanded, 16 levels.
+/// These refuse a file past 1 MiB, 16 levels, or 100,000 values once aliases are expanded.
 Yaml parse_yaml(std::string text, std::string_view name);
 Yaml read_yaml(const Path& path);
 /// `text` as a YAML scalar, quoted if it needs to be.

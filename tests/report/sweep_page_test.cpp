@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "report/browser.hpp"
-#include "report/html/sweep_html.hpp"
 #include "report/small_runs.hpp"
+#include "study/sweep/sweep_result.hpp"
 #include "support/catch.hpp"
 
 namespace esesim::test {

@@ -5,8 +5,7 @@
 #include "report/junit.hpp"
 #include "report/table.hpp"
 #include "study/study_support.hpp"
-#include "study/sweep/axis.hpp"
-#include "study/sweep/pareto.hpp"
+#include "study/sweep/candidate.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -1,12 +1,6 @@
-#include "study/check/baseline.hpp"
-
-#include <algorithm>
-
-#include "report/report_fields.hpp"
 #include "report/run_report.hpp"
-#include "study/stored_run.hpp"
+#include "study/check/check.hpp"
 #include "support/error.hpp"
-#include "support/files_read.hpp"
 
 namespace esesim {
 namespace {
@@ -56,7 +50,7 @@ std::optional<Path> find_moved_file(const Path& given, const Path& folder, const
   return std::nullopt;
 }
 
-/// The absolute path of a file that the report names.
+/// Finds a file that the baseline in `folder` names, and gives its absolute path.
 Path locate_file(const Path& given, const Path& folder, Baseline& baseline) {
   Path beside = (folder / given).lexically_normal();
   std::error_code ignored;
@@ -70,9 +64,7 @@ Path locate_file(const Path& given, const Path& folder, Baseline& baseline) {
       written_in.is_string()) {
     Path original = (written_in.get<std::string>() / given).lexically_normal();
     if (std::filesystem::exists(original, ignored)) {
-      if (std::ranges::count(baseline.left_behind, original) == 0) {
-        baseline.left_behind.push_back(original);
-      }
+      baseline.left_behind.insert(original);
       return original;
     }
   }
@@ -85,33 +77,17 @@ Baseline read_baseline(const Path& path) {
   Baseline baseline{read_json_file(path), {}, {}, {}};
   at_place(path.string(), [&] {
     check_is_report(baseline.report);
-    Json stored = {{"design", report_field(baseline.report, "design")},
-                   {"config", baseline.report["config"]}};
-    each_path(stored["config"], [&](Json& value) {
-      const Path file =
-          locate_file(value.get<std::string>(), absolute_path(path).parent_path(), baseline);
+    Json stored = baseline.report;
+    change_paths(stored, [&](const Path& given) {
+      Path file = locate_file(given, absolute_path(path).parent_path(), baseline);
       note_file_read(file);  // it is an input even if this baseline turns out not to run
-      value = file.string();
+      return file;
     });
     baseline.origin = DesignOrigin::of_report(stored);
     baseline.request = request_from_json(stored);
-    baseline.request.timing_only = report_field(baseline.report, "check.output_hash").is_null();
+    baseline.request.timing_only = report_field(stored, "check.output_hash").is_null();
   });
   return baseline;
-}
-
-std::vector<Path> changed_files(const Json& baseline, const Json& now) {
-  const Json& before = report_field(baseline, "config.files");
-  std::vector<Path> changed;
-  std::size_t index = 0;
-  for (const Json& file : now.at("config").at("files")) {
-    if (before.is_array() &&
-        (index >= before.size() || report_field(before[index], "hash") != file.at("hash"))) {
-      changed.emplace_back(file.at("path").get<std::string>());
-    }
-    ++index;
-  }
-  return changed;
 }
 
 }  // namespace esesim

@@ -6,28 +6,15 @@
 #include "config/design_file.hpp"
 #include "config/keys.hpp"
 #include "config/source.hpp"
-#include "report/report_fields.hpp"
 #include "report/text_lines.hpp"
-#include "study/stored_run.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
-#include "support/progress.hpp"
 #include "support/version.hpp"
 
 namespace esesim {
 namespace {
 
-/// Keeps a refusal as the baseline's outcome.
-template <class Step>
-void try_for_baseline(BaselineCheck& check, const Step& step) {
-  try {
-    step();
-  } catch (const InputError& error) {
-    check.outcome = {JobResult::Status::refused, error.what()};
-  }
-}
-
-/// "pes from 16 to 8", for each key that both designs have.
+/// Says how each key that both designs have differs, as in "pes from 16 to 8".
 std::vector<std::string> changed_keys(const Design& before, const Design& now) {
   std::vector<std::string> changes;
   for (const Key& key : all_keys()) {
@@ -39,17 +26,38 @@ std::vector<std::string> changed_keys(const Design& before, const Design& now) {
   return changes;
 }
 
-/// The baseline's run, with its design file as it is now, and then `settings`.
-RunRequest current_request(BaselineCheck& check, const std::vector<std::string>& settings) {
+/// The baseline's design file as it is now, or else its stored design, with a remark if the user
+/// could expect the other.
+Design current_design(BaselineCheck& check) {
   const Design& stored = check.baseline.request.design;
   const DesignOrigin& origin = check.baseline.origin;
-  RunRequest request = check.baseline.request;
-  std::error_code ignored;
-  check.design_file_missing = origin.file && !std::filesystem::exists(*origin.file, ignored);
-  if (origin.file && !check.design_file_missing) {
-    request.design = load_design(*origin.file, origin.settings_in(stored));
-    check.design_changes = changed_keys(stored, request.design);
+  if (!origin.file) {
+    if (std::ranges::count(embedded_stems(designs.folder), stored.name) == 0) {
+      check.remarks.push_back(
+          fmt::format("The baseline names no file for the design '{}', so its stored design ran; "
+                      "write it again with esesim run to guard the file",
+                      stored.name));
+    }
+    return stored;
   }
+  const std::string file = short_path(*origin.file);
+  if (std::error_code ignored; !std::filesystem::exists(*origin.file, ignored)) {
+    check.remarks.push_back(file + " is missing, so the design stored in the baseline ran");
+    return stored;
+  }
+  Design design = load_design(*origin.file, origin.settings_in(stored));
+  if (const std::string changes = join(changed_keys(stored, design), ", "); !changes.empty()) {
+    check.design_changed = true;
+    check.remarks.push_back(file + " has changed since the baseline was written: " + changes);
+  }
+  return design;
+}
+
+/// The baseline's run on its current design, with `settings` on top.
+RunRequest current_request(BaselineCheck& check, const std::vector<std::string>& settings) {
+  const Design& stored = check.baseline.request.design;
+  RunRequest request = check.baseline.request;
+  request.design = current_design(check);
   apply_settings(request.design, settings);
   if (request.design.dense.images != stored.dense.images) {
     request.steps.reset();  // the baseline's steps would override the new count
@@ -64,66 +72,78 @@ bool is_acceptable(const ReportDiff& diff, const CheckOptions& options) {
   }
   constexpr double rounding = 1e-9;  // so that a move of exactly the limit is within it
   if (options.max_slowdown_percent) {
-    return diff.slowdown_percent() <= *options.max_slowdown_percent + rounding;
+    return diff.slowdown_percent <= *options.max_slowdown_percent + rounding;
   }
   if (options.tolerance_percent > 0) {
-    return std::max(std::abs(diff.cycles_percent()), std::abs(diff.time_percent())) <=
+    return std::max(std::abs(diff.cycles_percent), std::abs(diff.time_percent)) <=
            options.tolerance_percent + rounding;
   }
   return diff.empty();
 }
 
-void judge_baseline(BaselineCheck& check, const std::string& report, const CheckOptions& options) {
-  const Json& before = check.baseline.report;
-  check.report = Json::parse(report);
-  DesignOrigin origin = check.baseline.origin;
-  origin.add_overrides(options.settings);
-  origin.write_into(check.report);
-  check.diff = diff_reports(before, check.report);
-  // Under --set workload=..., other files are what was asked for.
-  if (check.report["config"]["workload"] == check.baseline.request.design.workload) {
-    check.changed_files = changed_files(before, check.report);
+/// Remarks on the files that the run read from another place, or with other contents.
+void remark_on_files(BaselineCheck& check) {
+  for (const Path& file : check.baseline.left_behind) {
+    check.remarks.push_back(
+        fmt::format("Read {}, from where the baseline was written", short_path(file).string()));
   }
-  check.passed = is_acceptable(check.diff, options);
+  const Json& before = report_field(check.baseline.report, "config.files");
+  const Json& config = check.outcome.report.at("config");
+  // Under --set workload=..., other files are what was asked for.
+  if (!before.is_array() || config.at("workload") != check.baseline.request.design.workload) {
+    return;
+  }
+  for (const auto& file : config.at("files").items()) {
+    if (report_field(before, file.key() + ".hash") != file.value().at("hash")) {
+      const Path path = short_path(file.value().at("path").get<std::string>());
+      check.input_changed = true;
+      check.remarks.push_back(path.string() + " has changed since the baseline was written");
+    }
+  }
 }
 
-/// Says which design ran, unless it is plainly the baseline's own.
-std::optional<std::string> design_remark(const BaselineCheck& check) {
-  const std::optional<Path>& file = check.baseline.origin.file;
-  if (check.design_file_missing) {
-    return short_path(*file).string() + " is missing, so the design stored in the baseline ran";
+void judge_baseline(BaselineCheck& check, const CheckOptions& options) {
+  Json& report = check.outcome.report;
+  check.baseline.origin.add_overrides(options.settings);
+  check.baseline.origin.write_into(report);
+  check.summary = summarise_run(report);
+  check.diff = diff_reports(check.baseline.report, report);
+  check.passed = is_acceptable(check.diff, options);
+  const Json& written_by = report_field(check.baseline.report, "host.version");
+  if (!check.diff.empty() && written_by.is_string() && written_by != version()) {
+    check.remarks.push_back(fmt::format(
+        "The baseline is from esesim {}, and this is {}; the changelog says which figures moved",
+        written_by.get<std::string>(), version()));
   }
-  if (!check.design_changes.empty()) {
-    return fmt::format("{} has changed since the baseline was written: {}",
-                       short_path(*file).string(), join(check.design_changes, ", "));
+  remark_on_files(check);
+}
+
+/// Does one step of a baseline's check, and keeps a refusal as its outcome.
+void try_for_baseline(BaselineCheck& check, const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const InputError& error) {
+    check.outcome = {JobResult::Status::refused, error.what()};
   }
-  const std::string& name = check.baseline.request.design.name;
-  if (!file && std::ranges::count(embedded_stems(designs.folder), name) == 0) {
-    return fmt::format(
-        "The baseline names no file for the design '{}', so its stored design ran; write it again "
-        "with esesim run to guard the file",
-        name);
-  }
-  return std::nullopt;
 }
 
 }  // namespace
 
 std::string BaselineCheck::verdict() const {
-  if (!ran()) {
-    return outcome.text;
+  if (!outcome.ok()) {
+    return outcome.message;
   }
   if (diff.empty()) {
-    return fmt::format("identical, {} cycles", field_text(report, "cycles.total"));
+    return fmt::format("identical, {} cycles", field_text(outcome.report, "cycles.total"));
   }
   std::vector<std::string> changes;
-  if (const double moved = diff.time_percent(); moved != 0) {
+  if (const double moved = diff.time_percent; moved != 0) {
     changes.push_back(
         fmt::format("{}% {} time", figure_text(std::abs(moved)), moved > 0 ? "more" : "less"));
   } else if (!diff.times.empty()) {
     changes.emplace_back("the host link's times moved");
   }
-  if (const double moved = diff.cycles_percent(); moved != 0) {
+  if (const double moved = diff.cycles_percent; moved != 0) {
     changes.push_back(
         fmt::format("{}% {} cycles", figure_text(std::abs(moved)), moved > 0 ? "more" : "fewer"));
   }
@@ -131,80 +151,62 @@ std::string BaselineCheck::verdict() const {
     changes.push_back(plural(diff.counts.size(), "count") + " moved");
   }
   if (diff.no_longer_fits) {
-    changes.push_back("it no longer fits the " + field_text(report, "cost.device"));
+    changes.push_back("it no longer fits the " + summary.device);
   }
   if (!baseline.request.timing_only) {
     changes.emplace_back(diff.outputs_changed ? "the outputs differ" : "the same outputs");
   }
-  const char* cause = changed_files.empty() ? "result changed" : "input changed";
-  if (!design_changes.empty()) {
+  const char* cause = input_changed ? "input changed" : "result changed";
+  if (design_changed) {
     cause = "design changed";
   }
   return fmt::format("{}: {}", passed ? "within the tolerance" : cause, join(changes, ", "));
 }
 
-std::string BaselineCheck::details(std::size_t most_counts) const {
+std::string BaselineCheck::details(std::size_t max_counts) const {
   std::string text;
-  if (const std::optional<std::string> remark = design_remark(*this)) {
-    text += fmt::format("  {}\n", printable(*remark));
+  for (const std::string& remark : remarks) {
+    text += fmt::format("  {}\n", printable(remark));
   }
-  if (const Json& written_by = report_field(baseline.report, "host.version");
-      !diff.empty() && written_by.is_string() && written_by != version()) {
-    text += fmt::format(
-        "  The baseline is from esesim {}, and this is {}; the changelog says which figures "
-        "moved\n",
-        printable(written_by.get<std::string>()), version());
-  }
-  for (const Path& file : baseline.left_behind) {
-    text += fmt::format("  Read {}, from where the baseline was written\n",
-                        printable(short_path(file).string()));
-  }
-  for (const Path& file : changed_files) {
-    text += fmt::format("  {} has changed since the baseline was written\n",
-                        printable(short_path(file).string()));
-  }
-  return text + diff_text(diff, most_counts);
+  return text + diff_text(diff, max_counts);
 }
 
 JunitCase BaselineCheck::junit_case() const {
-  if (!ran()) {
+  if (!outcome.ok()) {
     return {path.string(), JunitCase::Result::error, verdict(), verdict()};
   }
-  return {path.string(), passed ? JunitCase::Result::passed : JunitCase::Result::failure, verdict(),
-          fmt::format("{} on {}: {}\n{}", field_text(report, "design"),
-                      field_text(report, "workload.name"), verdict(), details(1000)),
-          report["host"]["total_s"]};
+  return {
+      path.string(), passed ? JunitCase::Result::passed : JunitCase::Result::failure, verdict(),
+      fmt::format("{} on {}: {}\n{}", summary.design, summary.workload, verdict(), details(1000)),
+      summary.cpu_s};
 }
 
 std::vector<BaselineCheck> check_baselines(const std::vector<std::string>& paths,
                                            const CheckOptions& options) {
   std::vector<BaselineCheck> checks(paths.size());
-  std::vector<std::pair<BaselineCheck*, RunRequest>> jobs;
+  std::vector<std::pair<BaselineCheck*, RunRequest>> runs;  // of the baselines that can be read
   for (std::size_t index = 0; index < paths.size(); ++index) {
     BaselineCheck& check = checks[index];
     check.path = paths[index];
     try_for_baseline(check, [&] {
       check.baseline = read_baseline(check.path);
       at_place(paths[index],
-               [&] { jobs.emplace_back(&check, current_request(check, options.settings)); });
+               [&] { runs.emplace_back(&check, current_request(check, options.settings)); });
     });
   }
-  ProgressBar progress("checking");
-  double finished = 0;
-  run_jobs(
-      jobs.size(), options.parallel,
-      [&](std::size_t job) { return checked_report_text(prepare(jobs[job].second)); },
-      [&](std::size_t job, const JobResult& result) {
-        BaselineCheck& check = *jobs[job].first;
-        progress.show(++finished / static_cast<double>(jobs.size()));
-        if (result.status != JobResult::Status::ok) {
-          check.outcome = {result.status, check.path.string() + ": " + result.text};
-          return;
-        }
-        try_for_baseline(check, [&] {
-          at_place(check.path.string(), [&] { judge_baseline(check, result.text, options); });
-        });
-      });
+  const auto simulate = [&](std::size_t run) { return checked_report(prepare(runs[run].second)); };
+  run_all("checking", runs.size(), options.parallel, simulate,
+          [&](std::size_t run, RunOutcome outcome) {
+            BaselineCheck& check = *runs[run].first;
+            const std::string path = check.path;
+            check.outcome = std::move(outcome);
+            if (check.outcome.ok()) {
+              try_for_baseline(check,
+                               [&] { at_place(path, [&] { judge_baseline(check, options); }); });
+            } else {
+              check.outcome.message.insert(0, path + ": ");
+            }
+          });
   return checks;
 }
 

@@ -1,16 +1,29 @@
 #pragma once
 
 #include "report/junit.hpp"
-#include "study/check/baseline.hpp"
+#include "report/report_fields.hpp"
 #include "study/check/report_diff.hpp"
-#include "support/process_pool.hpp"
+#include "study/run_all.hpp"
+#include "study/stored_run.hpp"
 
 namespace esesim {
 
-/// With either limit, counts that it does not cover may move freely.
+/// A run's JSON report, read back so that the run can be repeated.
+struct Baseline {
+  Json report;
+  RunRequest request;  ///< with the design as it was stored
+  DesignOrigin origin;
+  /// Files that did not move with the report, and were found where it was written.
+  std::set<Path> left_behind;
+};
+
+/// Refuses a file that is damaged or is no report.
+Baseline read_baseline(const Path& path);
+
+/// Without a limit, nothing may move. With either limit, counts that it does not cover move freely.
 struct CheckOptions {
   std::vector<std::string> settings;  ///< "key=value", tried on every baseline
-  /// How far the latency may move either way, in cycles and in time. Zero is no limit, but exact.
+  /// How far the latency may move either way, in cycles and in time. Zero sets no such limit.
   double tolerance_percent = 0;
   /// How much slower the run may become; it may become any amount faster.
   std::optional<double> max_slowdown_percent;
@@ -20,25 +33,23 @@ struct CheckOptions {
 /// What came of repeating one baseline.
 struct BaselineCheck {
   Path path;
-  JobResult outcome;  ///< with the reason, unless the run was made and compared
   Baseline baseline;
-  /// What the design file now sets otherwise than the baseline has it: "pes from 16 to 8".
-  std::vector<std::string> design_changes;
-  bool design_file_missing = false;
-  Json report;
+  RunOutcome outcome;  ///< not ok unless the run was made and compared
+  RunSummary summary;
   ReportDiff diff;
-  std::vector<Path> changed_files;
+  bool design_changed = false;       ///< whether the design file now sets other values
+  bool input_changed = false;        ///< whether a file that the run read has other contents
+  std::vector<std::string> remarks;  ///< sentences on which design ran, and which files it read
   bool passed = false;
 
-  [[nodiscard]] bool ran() const { return outcome.status == JobResult::Status::ok; }
-  /// A few words: "identical", "result changed: ...".
+  /// A few words, such as "identical, 66,836 cycles", or the reason why there was no run.
   [[nodiscard]] std::string verdict() const;
-  /// Indented lines that say what differs.
-  [[nodiscard]] std::string details(std::size_t most_counts) const;
+  /// Indented lines that say what differs, with at most `max_counts` of the counts that moved.
+  [[nodiscard]] std::string details(std::size_t max_counts) const;
   [[nodiscard]] JunitCase junit_case() const;
 };
 
-/// One that cannot be read or run does not stop the others.
+/// Repeats and judges baselines. One that cannot be read or run does not stop the others.
 std::vector<BaselineCheck> check_baselines(const std::vector<std::string>& paths,
                                            const CheckOptions& options);
 

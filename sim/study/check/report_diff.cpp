@@ -7,11 +7,13 @@
 #include "report/report_fields.hpp"
 #include "report/table.hpp"
 #include "support/error.hpp"
+#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
 namespace {
 
+/// Adds the counts in and below the field `name` that have moved or gone.
 void diff_counts(const std::string& name, const Json& before, const Json& now,
                  std::vector<FigureChange>& changes) {
   static const Json gone;
@@ -35,9 +37,10 @@ void diff_counts(const std::string& name, const Json& before, const Json& now,
           now[index].contains("name") ? field_text(now[index], "name") : std::to_string(index);
       diff_counts(fmt::format("{}[{}]", name, label), before[index], now[index], changes);
     }
-  } else if (counted ? before.is_number() && before != now
-                     : before.is_number_integer() && !now.is_number()) {
-    changes.push_back({name, before, counted ? now : gone});
+  } else if (counted && before.is_number() && before != now) {
+    changes.push_back({name, before, now.get<double>()});
+  } else if (before.is_number_integer() && !now.is_number()) {
+    changes.push_back({name, before, std::nullopt});
   }
 }
 
@@ -57,14 +60,15 @@ std::vector<FigureChange> diff_times(const Json& baseline, const Json& now) {
         refuse("'{}' is damaged", name);
       }
       if (!same_time(before, value)) {
-        changes.push_back({name, before, value});
+        changes.push_back({name, before, value.get<double>()});
       }
     });
   }
   return changes;
 }
 
-/// A baseline from before `rate` was reported has its whole run's rate compared.
+/// How much longer a step takes for each stream, in percent. A baseline from before `rate` was
+/// reported has its whole run's time for each stream compared.
 double stream_time_change(const Json& baseline, const Json& now) {
   const bool has_rate = report_field(baseline, "rate.steps_per_s").is_number();
   const auto stream_time = [&](const Json& report) {
@@ -81,7 +85,7 @@ double stream_time_change(const Json& baseline, const Json& now) {
   return before == 0 || same_time(before, after) ? 0 : 100 * (after - before) / before;
 }
 
-/// The moves of the figures whose names start with `section`, in percent.
+/// The moves, in percent, of the figures whose names start with `section`. A zero leads them.
 std::vector<double> moves_in(const std::vector<FigureChange>& changes, std::string_view section) {
   std::vector<double> moves = {0};
   for (const FigureChange& change : changes) {
@@ -105,42 +109,33 @@ std::string exact_count_text(double count) {
 }
 
 std::vector<std::string> change_cells(const FigureChange& change) {
-  if (change.now.is_null()) {
+  if (!change.now) {
     return {change.name, exact_count_text(change.before), "gone", "", ""};
   }
-  const double difference = change.now.get<double>() - change.before.get<double>();
-  return {change.name, exact_count_text(change.before), exact_count_text(change.now),
+  const double difference = *change.now - change.before;
+  return {change.name, exact_count_text(change.before), exact_count_text(*change.now),
           (difference > 0 ? "+" : "") + exact_count_text(difference),
           change.before == 0 ? "" : fmt::format("{:+.2f}%", change.percent())};
 }
 
-}  // namespace
-
-double FigureChange::percent() const {
-  return 100 * ((now.is_null() ? 0 : now.get<double>()) - before.get<double>()) /
-         before.get<double>();
-}
-
-double ReportDiff::cycles_percent() const { return furthest_move(moves_in(counts, "cycles.")); }
-
-double ReportDiff::time_percent() const {
-  return furthest_move({furthest_move(moves_in(times, "latency_us.")), stream_time_percent});
-}
-
-double ReportDiff::slowdown_percent() const {
-  return std::max(std::ranges::max(moves_in(times, "latency_us.")), stream_time_percent);
-}
-
-const FigureChange* ReportDiff::first_moved() const {
-  for (const char* list : {"states[", "layers["}) {
+/// Names the earliest state of the schedule whose cycles moved, or else the earliest layer.
+std::optional<std::string> first_move_text(const std::vector<FigureChange>& counts) {
+  constexpr std::string_view end = "].cycles";
+  for (const std::string part : {"state", "layer"}) {
+    const std::string start = part + "s[";
     for (const FigureChange& change : counts) {
-      if (change.name.starts_with(list) && change.name.ends_with("].cycles")) {
-        return &change;
+      if (const std::string& name = change.name; name.starts_with(start) && name.ends_with(end)) {
+        const std::vector<std::string> cells = change_cells(change);
+        return fmt::format("The first {} that moved is {}: {} to {} cycles ({})", part,
+                           name.substr(start.size(), name.size() - start.size() - end.size()),
+                           cells[1], cells[2], cells[3]);
       }
     }
   }
-  return nullptr;
+  return std::nullopt;
 }
+
+}  // namespace
 
 ReportDiff diff_reports(const Json& baseline, const Json& now) {
   // These say how a run was asked for, measured or explained, and are not its result.
@@ -158,7 +153,11 @@ ReportDiff diff_reports(const Json& baseline, const Json& now) {
                      change.name.find('[') != std::string::npos);
   });
   diff.times = diff_times(baseline, now);
-  diff.stream_time_percent = stream_time_change(baseline, now);
+  diff.cycles_percent = furthest_move(moves_in(diff.counts, "cycles."));
+  std::vector<double> time_moves = moves_in(diff.times, "latency_us.");
+  time_moves.push_back(stream_time_change(baseline, now));
+  diff.time_percent = furthest_move(time_moves);
+  diff.slowdown_percent = std::ranges::max(time_moves);
   diff.no_longer_fits = report_field(now, "cost.fits") == false && baseline.contains("cost") &&
                         report_field(baseline, "cost.fits") != false;
   diff.outputs_changed =
@@ -166,7 +165,7 @@ ReportDiff diff_reports(const Json& baseline, const Json& now) {
   return diff;
 }
 
-std::string diff_text(const ReportDiff& diff, std::size_t most_rows) {
+std::string diff_text(const ReportDiff& diff, std::size_t max_counts) {
   if (diff.counts.empty() && diff.times.empty()) {
     return {};
   }
@@ -174,20 +173,14 @@ std::string diff_text(const ReportDiff& diff, std::size_t most_rows) {
   for (const FigureChange& change : diff.times) {
     table.add(change_cells(change));
   }
-  for (std::size_t row = 0; row < std::min(most_rows, diff.counts.size()); ++row) {
+  for (std::size_t row = 0; row < std::min(max_counts, diff.counts.size()); ++row) {
     table.add(change_cells(diff.counts[row]));
   }
-  if (diff.counts.size() > most_rows) {
-    table.add({fmt::format("and {} more", diff.counts.size() - most_rows)});
+  if (diff.counts.size() > max_counts) {
+    table.add({fmt::format("and {} more", diff.counts.size() - max_counts)});
   }
-  if (const FigureChange* first = diff.first_moved()) {
-    const std::vector<std::string> cells = change_cells(*first);
-    const std::string& name = first->name;
-    const std::size_t start = name.find('[') + 1;
-    table.add(
-        {fmt::format("The first {} that moved is {}: {} to {} cycles ({})",
-                     name.starts_with("states") ? "state" : "layer",
-                     name.substr(start, name.rfind(']') - start), cells[1], cells[2], cells[3])});
+  if (const std::optional<std::string> first = first_move_text(diff.counts)) {
+    table.add({*first});
   }
   return table.text(2);
 }

@@ -5,20 +5,15 @@
 #include <map>
 #include <numeric>
 
-#include "report/report_fields.hpp"
 #include "report/text_lines.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
 
-const Json& Candidate::field(std::string_view name) const {
-  return report_field(*reports.front(), name);
-}
-
 std::optional<Spread> Candidate::spread(std::string_view figure) const {
   std::vector<double> samples;
   for (const Json* report : reports) {
-    if (figure == stream_time_figure) {
+    if (figure == figures::stream_time) {
       samples.push_back(stream_step_us(*report));
     } else if (const Json& value = report_field(*report, figure); value.is_number()) {
       samples.push_back(value.get<double>());
@@ -27,9 +22,9 @@ std::optional<Spread> Candidate::spread(std::string_view figure) const {
   if (samples.empty()) {
     return std::nullopt;
   }
-  const auto [least, greatest] = std::ranges::minmax(samples);
-  if (least == greatest) {  // a sum would round, and break ties
-    return Spread{least, 0, least, greatest};
+  const auto [min, max] = std::ranges::minmax(samples);
+  if (min == max) {  // a sum would round, and break ties
+    return Spread{min, 0, min, max};
   }
   const auto count = static_cast<double>(samples.size());
   const double average = std::accumulate(samples.begin(), samples.end(), 0.0) / count;
@@ -37,26 +32,29 @@ std::optional<Spread> Candidate::spread(std::string_view figure) const {
   for (const double sample : samples) {
     squares += (sample - average) * (sample - average);
   }
-  return Spread{average, std::sqrt(squares / (count - 1)), least, greatest};
+  return Spread{average, std::sqrt(squares / (count - 1)), min, max};
+}
+
+double Candidate::mean(std::string_view figure) const {
+  return spread(figure).value_or(Spread()).mean;
+}
+
+std::vector<double> Candidate::means(const std::vector<std::string>& names) const {
+  std::vector<double> all(names.size());
+  std::ranges::transform(names, all.begin(), [&](const std::string& name) { return mean(name); });
+  return all;
 }
 
 std::string Candidate::text(std::string_view figure) const {
   if (const std::optional<Spread> found = spread(figure)) {
-    const bool counted = field(figure).is_number_unsigned() || figure.starts_with("cycles.");
+    const bool counted =
+        report_field(*reports[0], figure).is_number_unsigned() || figure.starts_with("cycles.");
     return counted ? count_text(found->mean) : figure_text(found->mean);
   }
-  return fails(figure) ? "no" : field_text(*reports.front(), figure);
+  return figure == figures::fits && summary.fits == false ? "no" : field_text(*reports[0], figure);
 }
 
-bool Candidate::fails(std::string_view flag) const {
-  return std::ranges::any_of(
-      reports, [&](const Json* report) { return report_field(*report, flag) == false; });
-}
-
-bool Candidate::is_trained() const { return field("workload.synthetic_weights") == false; }
-
-std::vector<Candidate> gather_candidates(const SweepGrid& grid,
-                                         const std::vector<SweepPoint>& points) {
+std::vector<Candidate> gather_candidates(const SweepGrid& grid, std::vector<SweepPoint>& points) {
   std::vector<Candidate> candidates;
   std::map<std::vector<std::string>, std::size_t> by_values;
   for (std::size_t point = 0; point < points.size(); ++point) {
@@ -72,15 +70,39 @@ std::vector<Candidate> gather_candidates(const SweepGrid& grid,
         settings.push_back(key + "=" + values[axis]);
       }
     }
+    const RunSummary summary = summarise_run(points[point].report);
     const auto [entry, added] = by_values.try_emplace(values, candidates.size());
     if (added) {
-      candidates.emplace_back().values = std::move(values);
-      candidates.back().label = join(settings, " ");
+      candidates.push_back({.values = values, .label = join(settings, " "), .summary = summary});
     }
-    candidates[entry->second].points.push_back(point);
-    candidates[entry->second].reports.push_back(&points[point].report);
+    points[point].candidate = entry->second;
+    Candidate& candidate = candidates[entry->second];
+    candidate.points.push_back(point);
+    candidate.reports.push_back(&points[point].report);
+    candidate.summary.keeps_answers &= summary.keeps_answers;
+    candidate.summary.fits = std::min(candidate.summary.fits, summary.fits);
   }
   return candidates;
+}
+
+std::vector<bool> pareto_front(const std::vector<std::vector<double>>& points) {
+  std::vector<std::size_t> order(points.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](std::size_t a, std::size_t b) { return points[a] < points[b]; });
+  // In this order a point can be beaten only by an earlier one, and then by one on the front.
+  std::vector<bool> on_front(points.size());
+  std::vector<std::vector<double>> front;
+  for (const std::size_t index : order) {
+    const std::vector<double>& point = points[index];
+    const bool repeats = !front.empty() && front.back() == point;
+    on_front[index] = repeats || std::ranges::none_of(front, [&](const std::vector<double>& other) {
+                        return std::ranges::equal(other, point, std::less_equal());
+                      });
+    if (on_front[index] && !repeats) {
+      front.push_back(point);
+    }
+  }
+  return on_front;
 }
 
 }  // namespace esesim

@@ -1,19 +1,19 @@
-#include "study/sweep/slurm.hpp"
+#include <poll.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
-#include "study/stored_run.hpp"
 #include "study/sweep/slurm_array.hpp"
-#include "study/sweep/subprocess.hpp"
+#include "study/sweep/sweep.hpp"
 #include "support/error.hpp"
-#include "support/files_read.hpp"
-#include "support/json.hpp"
 #include "support/output_file.hpp"
-#include "support/text.hpp"
+#include "support/progress.hpp"
 
+// A sweep and its Slurm tasks talk through a scratch folder inside the sweep's own. It holds a file
+// of requests for each task, and a file for the result of each run.
 namespace esesim {
 namespace {
 
@@ -26,21 +26,48 @@ constexpr std::size_t default_slurm_tasks = 1000;
 constexpr std::string_view slurm_script =
     "#!/bin/sh\nexec \"$1\" sweep --slurm-task \"$2/$SLURM_ARRAY_TASK_ID.json\"\n";
 
-std::string read_scratch_file(const Path& file) {
-  const ReadingOwnOutput own;
-  return read_file(file, UINT32_MAX);
-}
+/// While this lives, Ctrl-C, SIGTERM, SIGHUP and a closed pipe are only noted, so that the caller
+/// can clean up. Then they take their usual course.
+class DeferredSignals {
+ public:
+  DeferredSignals() {
+    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+      earlier_[number] = std::signal(number, [](int signal) { noted_ = signal; });
+      if (earlier_[number] == SIG_IGN) {  // as under nohup
+        std::signal(number, SIG_IGN);
+      }
+    }
+  }
+  DeferredSignals(const DeferredSignals&) = delete;
+  DeferredSignals& operator=(const DeferredSignals&) = delete;
+  ~DeferredSignals() {
+    for (const auto& [number, handler] : earlier_) {
+      std::signal(number, handler);
+    }
+    if (noted_ != 0) {
+      std::raise(noted_);
+    }
+  }
 
-/// The submitting side of the scratch folder.
+  /// Sleeps for this long, or until a signal comes, and returns false if one has.
+  static bool sleep(int milliseconds) {
+    poll(nullptr, 0, noted_ == 0 ? milliseconds : 0);
+    return noted_ == 0;
+  }
+
+ private:
+  static inline volatile std::sig_atomic_t noted_ = 0;
+  std::map<int, void (*)(int)> earlier_;
+};
+
+/// The submitting side of the scratch folder. The runs are dealt out to the tasks in turn.
 class SlurmExchange {
  public:
-  SlurmExchange(const SlurmJobs& jobs, const SweepFolder& folder)
-      : jobs_(jobs),
-        tasks_(std::min(jobs.count, jobs.tasks.value_or(default_slurm_tasks))),
-        answered_(jobs.count) {
-    std::string pattern = fs::canonical(folder.path()) / "slurm-XXXXXX";
+  SlurmExchange(const Path& folder, std::size_t runs, std::size_t tasks, OnOutcome on_outcome)
+      : tasks_(tasks), on_outcome_(std::move(on_outcome)), answered_(runs) {
+    std::string pattern = fs::canonical(folder) / "slurm-XXXXXX";
     if (mkdtemp(pattern.data()) == nullptr) {
-      refuse("cannot write in {}: {}", folder.path().string(), std::strerror(errno));
+      refuse("cannot write in {}: {}", folder.string(), std::strerror(errno));
     }
     path_ = pattern;
   }
@@ -51,86 +78,90 @@ class SlurmExchange {
     fs::remove_all(path_, ignored);
   }
 
-  void write_tasks(const std::string& program_hash) const {
+  void write_tasks(const std::function<RunRequest(std::size_t)>& request,
+                   const std::string& program_hash) const {
     fs::create_directory(path_ / "results");
     write_file(path_ / "task.sh", slurm_script);
     for (std::size_t task = 0; task < tasks_; ++task) {
       Json list = Json::array();
-      for (std::size_t job = task; job < jobs_.count; job += tasks_) {
-        list.push_back({{"job", job}, {"request", request_json(jobs_.request(job))}});
+      for (std::size_t run = task; run < answered_.size(); run += tasks_) {
+        list.push_back({{"job", run}, {"request", request_json(request(run))}});
       }
       write_file(path_ / fmt::format("{}.json", task),
                  json_text({{"program", program_hash}, {"jobs", list}}));
     }
   }
 
-  /// Of two settings sbatch takes the later, so users can change all but the array.
-  [[nodiscard]] std::vector<std::string> sbatch_arguments() const {
-    std::vector<std::string> words = {
-        "--job-name=esesim",
-        fmt::format("--output={}/%a.log", join(split(path_.string(), '%'), "%%"))};
-    words.insert(words.end(), jobs_.sbatch_options.begin(), jobs_.sbatch_options.end());
+  /// Of two settings sbatch takes the later, so the user's `words` can change all but the array.
+  [[nodiscard]] std::vector<std::string> sbatch_arguments(std::vector<std::string> words) const {
+    const std::string log = join(split(path_.string(), '%'), "%%") + "/%a.log";
+    words.insert(words.begin(), {"--job-name=esesim", "--output=" + log});
     words.insert(words.end(), {fmt::format("--array=0-{}", tasks_ - 1), path_ / "task.sh",
                                fs::read_symlink(own_executable), path_});
     return words;
   }
 
-  /// Hands on the results that have come; true once all have. It lists the folder, since NFS
-  /// remembers for a while that a name was absent.
-  bool collect() {
+  /// Hands on the results that have come, and returns how many runs have one by now. It lists the
+  /// folder, since NFS remembers for a while that a name was absent.
+  std::size_t collect() {
     for (const fs::directory_entry& entry : fs::directory_iterator(path_ / "results")) {
       const Path& file = entry.path();
       if (file.extension() == ".ok" || file.extension() == ".failed") {
-        const auto last = static_cast<std::int64_t>(jobs_.count - 1);
-        answer(parse_integer(file.string(), file.stem().string(), 0, last),
-               {file.extension() == ".ok" ? JobResult::Status::ok : JobResult::Status::refused,
-                read_scratch_file(file)});
+        const auto status =
+            file.extension() == ".ok" ? JobResult::Status::ok : JobResult::Status::refused;
+        answer(std::stoul(file.stem()), {status, read_scratch_file(file)});
         fs::remove(file);
       }
     }
-    return std::ranges::find(answered_, false) == answered_.end();
+    return std::ranges::count(answered_, true);
   }
 
-  /// Explains each job whose task left no result.
+  /// Explains each run whose task left no result.
   void give_up(const SlurmArray& array) {
-    for (std::size_t job = 0; job < jobs_.count; ++job) {
-      if (answered_[job]) {
+    for (std::size_t run = 0; run < answered_.size(); ++run) {
+      if (answered_[run]) {
         continue;
       }
-      const std::size_t task = job % tasks_;
+      const std::size_t task = run % tasks_;
       const Path log = path_ / fmt::format("{}.log", task);
       const std::string said = fs::exists(log) ? read_scratch_file(log) : "";
-      answer(job, {JobResult::Status::faulty,
+      answer(run, {JobResult::Status::faulty,
                    fmt::format("Slurm task {}_{} left no result ({}){}", array.id(), task,
-                               array.end_state(task).value_or("its state is unknown"),
+                               array.end_state(task),
                                said.empty() ? "" : ": " + split(trimmed(said), '\n').back())});
     }
   }
 
  private:
-  void answer(std::size_t job, JobResult result) {
-    if (!answered_[job]) {  // a requeued task answers twice
-      answered_[job] = true;
-      jobs_.on_result(job, std::move(result));
+  static std::string read_scratch_file(const Path& file) {
+    const ReadingOwnOutput own;
+    return read_file(file, UINT32_MAX);
+  }
+
+  void answer(std::size_t run, const JobResult& result) {
+    if (!answered_.at(run)) {  // a requeued task answers twice
+      answered_[run] = true;
+      on_outcome_(run, RunOutcome::of_job(result));
     }
   }
 
-  const SlurmJobs& jobs_;
   std::size_t tasks_;
-  std::vector<bool> answered_;
+  OnOutcome on_outcome_;
+  std::vector<bool> answered_;  ///< for each run
   Path path_;
 };
 
 }  // namespace
 
-void run_on_slurm(const SlurmJobs& jobs, const SweepFolder& folder) {
-  if (jobs.count == 0) {
-    return;
-  }
-  const DeferredSignals signals;  // outlives the array and the folder, which go first
-  SlurmExchange exchange(jobs, folder);
-  exchange.write_tasks(folder.program_hash());
-  SlurmArray array(exchange.sbatch_arguments());
+void run_on_slurm(std::size_t count, const std::function<RunRequest(std::size_t)>& request,
+                  const SweepFolder& folder, const SweepOptions& options,
+                  const OnOutcome& on_outcome) {
+  const DeferredSignals signals;  // outlives the array and the scratch folder, which go first
+  const std::size_t tasks = std::min(count, options.parallel.value_or(default_slurm_tasks));
+  SlurmExchange exchange(folder.path(), count, tasks, on_outcome);
+  exchange.write_tasks(request, folder.program_hash());
+  SlurmArray array(exchange.sbatch_arguments(options.sbatch_options));
+  ProgressBar progress("sweeping");
   // The controller is shared, so a long sweep asks it seldom.
   constexpr int shortest_ms = 250;
   constexpr int longest_ms = 10'000;
@@ -139,9 +170,9 @@ void run_on_slurm(const SlurmJobs& jobs, const SweepFolder& folder) {
       return;
     }
     array.poll();
-    const bool complete = exchange.collect();
-    jobs.on_wait(fmt::format("Slurm job {}: {}", array.id(), array.activity()));
-    pause_ms = complete ? 4 * shortest_ms : std::min(longest_ms, pause_ms + pause_ms / 8);
+    const std::size_t done = exchange.collect();
+    progress.show_count(done, count, fmt::format("Slurm job {}: {}", array.id(), array.activity()));
+    pause_ms = done == count ? 4 * shortest_ms : std::min(longest_ms, pause_ms + pause_ms / 8);
   }
   exchange.give_up(array);
 }
@@ -159,15 +190,12 @@ void run_slurm_task(const Path& task_file) {
   for (const Json& job : task.at("jobs")) {
     const JobResult result = run_isolated([&] {
       const RunRequest request = request_from_json(job.at("request"));
-      std::string report = checked_report_text(prepare(request));
-      Json stored = Json::parse(report);
-      folder.store(request, stored);  // so it counts even if the submitter has been killed
-      return report;
+      Json report = checked_report(prepare(request));
+      folder.store(request, report);  // so it counts even if the submitter has been killed
+      return json_text(report);
     });
-    write_file(
-        scratch / "results" /
-            (job.at("job").dump() + (result.status == JobResult::Status::ok ? ".ok" : ".failed")),
-        result.text);
+    const char* extension = result.ok() ? ".ok" : ".failed";
+    write_file(scratch / "results" / (job.at("job").dump() + extension), result.text);
   }
 }
 

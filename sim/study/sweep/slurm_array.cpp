@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdio>
 
-#include "study/sweep/subprocess.hpp"
 #include "support/error.hpp"
+#include "support/process_pool.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
@@ -16,8 +16,9 @@ namespace {
 constexpr std::string_view squeue_filters = "SQUEUE_";
 constexpr std::string_view scancel_filters = "SCANCEL_";
 
-std::string slurm_words(const ProgramResult& result) {
-  return join(split(trimmed(result.output), '\n'), "; ");
+/// What a Slurm command printed, as one line.
+std::string slurm_words(const JobResult& result) {
+  return join(split(trimmed(result.text), '\n'), "; ");
 }
 
 bool is_end_state(std::string_view state) {
@@ -28,12 +29,11 @@ bool is_end_state(std::string_view state) {
 
 }  // namespace
 
-SlurmArray::SlurmArray(const std::vector<std::string>& arguments) {
-  std::vector<std::string> words = {"sbatch", "--parsable"};
-  words.insert(words.end(), arguments.begin(), arguments.end());
-  const ProgramResult result = run_program(words);
+SlurmArray::SlurmArray(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {"sbatch", "--parsable"});
+  const JobResult result = run_program(arguments);
   // Among any warnings is one line of "ID" or "ID;CLUSTER".
-  for (const std::string& line : split(result.output, '\n')) {
+  for (const std::string& line : split(result.text, '\n')) {
     const std::vector<std::string> parts = split(line, ';');
     if (!parts[0].empty() && parts[0].find_first_not_of("0123456789") == std::string::npos) {
       id_ = parts[0];
@@ -46,27 +46,25 @@ SlurmArray::SlurmArray(const std::vector<std::string>& arguments) {
 }
 
 SlurmArray::~SlurmArray() {
-  bool cancelled = false;
   try {
-    cancelled = ended_ || run_program(at_cluster({"scancel", id_}), scancel_filters).succeeded;
-  } catch (const std::exception&) {
-    cancelled = false;
+    if (ended_ || run_program(at_cluster({"scancel", id_}), scancel_filters).ok()) {
+      return;
+    }
+  } catch (const InputError&) {  // scancel did not start, which leaves the job there all the same
   }
-  if (!cancelled) {
-    std::fprintf(stderr, "esesim: could not cancel Slurm job %s\n", id_.c_str());
-  }
+  std::fprintf(stderr, "esesim: could not cancel Slurm job %s\n", id_.c_str());
 }
 
 void SlurmArray::poll() {
-  constexpr std::size_t most_unanswered = 30;
-  const ProgramResult result =
+  constexpr std::size_t max_unanswered = 30;
+  const JobResult result =
       run_program(at_cluster({"squeue", "--noheader", "--all", "--array", "--states=all",
                               "--jobs=" + id_, "--format=%K|%T|%r"}),
                   squeue_filters);
   // Slurm forgets a job some minutes after its end.
-  if (!result.succeeded && result.output.find("Invalid job id") == std::string::npos) {
+  if (!result.ok() && result.text.find("Invalid job id") == std::string::npos) {
     activity_ = "squeue does not answer";
-    if (++unanswered_ == most_unanswered) {
+    if (++unanswered_ == max_unanswered) {
       refuse("lost sight of Slurm job {}: {}", id_, slurm_words(result));
     }
     return;
@@ -74,7 +72,7 @@ void SlurmArray::poll() {
   unanswered_ = 0;
   ended_ = true;
   std::size_t running = 0;
-  for (const std::string& line : split(result.output, '\n')) {
+  for (const std::string& line : split(result.text, '\n')) {
     const std::vector<std::string> task = split(line, '|');
     if (task.size() < 3) {
       continue;
@@ -92,12 +90,12 @@ void SlurmArray::poll() {
   }
 }
 
-std::optional<std::string> SlurmArray::end_state(std::size_t task) const {
+std::string SlurmArray::end_state(std::size_t task) const {
   auto found = end_states_.find(std::to_string(task));
   if (found == end_states_.end()) {  // tasks that never started share one unnumbered line
     found = end_states_.find("N/A");
   }
-  return found == end_states_.end() ? std::nullopt : std::optional(found->second);
+  return found == end_states_.end() ? "its state is unknown" : found->second;
 }
 
 std::vector<std::string> SlurmArray::at_cluster(std::vector<std::string> words) const {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,8 +9,8 @@ namespace esesim {
 /// A submitted Slurm job array, which is cancelled if it is dropped before it ends.
 class SlurmArray {
  public:
-  /// `arguments` are sbatch's. Refuses with its words if it does.
-  explicit SlurmArray(const std::vector<std::string>& arguments);
+  /// Runs sbatch with these arguments. If sbatch refuses the job, this refuses in its words.
+  explicit SlurmArray(std::vector<std::string> arguments);
   SlurmArray(const SlurmArray&) = delete;
   SlurmArray& operator=(const SlurmArray&) = delete;
   ~SlurmArray();
@@ -21,13 +20,13 @@ class SlurmArray {
 
   [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] bool ended() const { return ended_; }
-  /// "2 running", or why none is.
+  /// What the tasks are doing: "2 running", or why none is.
   [[nodiscard]] const std::string& activity() const { return activity_; }
-  /// As last seen, such as "TIMEOUT".
-  [[nodiscard]] std::optional<std::string> end_state(std::size_t task) const;
+  /// How a task ended, as squeue last showed it, such as "TIMEOUT".
+  [[nodiscard]] std::string end_state(std::size_t task) const;
 
  private:
-  /// `words` for this job's cluster.
+  /// Directs a Slurm command to this job's cluster.
   [[nodiscard]] std::vector<std::string> at_cluster(std::vector<std::string> words) const;
 
   std::string id_;

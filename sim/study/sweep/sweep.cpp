@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "study/stored_run.hpp"
-#include "study/sweep/slurm.hpp"
+#include "report/report_fields.hpp"
 #include "support/error.hpp"
-#include "support/progress.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
@@ -21,7 +19,8 @@ Json without_arrays(const Json& object) {
   return kept;
 }
 
-/// Reads what all points have in common, once, and notes its hashes.
+/// Reads the files that all points have in common, and notes their hashes. It returns the workload
+/// if every point can start from the same one.
 std::optional<Workload> read_common_files(const SweepGrid& grid, SweepFolder& folder) {
   const RunRequest& base = grid.base();
   const auto note = [&](const Path& file) {
@@ -44,83 +43,24 @@ std::optional<Workload> read_common_files(const SweepGrid& grid, SweepFolder& fo
   return grid.axis_of("seed") ? std::nullopt : std::optional(std::move(workload));
 }
 
-/// Gathers the points of one sweep, from its folder and as they finish.
-class PointCollector {
- public:
-  PointCollector(const SweepGrid& grid, SweepFolder& folder)
-      : grid_(grid), folder_(folder), points_(grid.size()), reports_(grid.size()) {
-    for (std::size_t point = 0; point < grid.size(); ++point) {
-      look_up(point);
-    }
-  }
+SweepPoint failed_point(std::string reason) {
+  std::ranges::replace(reason, '\n', ' ');
+  SweepPoint point;
+  point.status = printable(trimmed(reason));
+  return point;
+}
 
-  [[nodiscard]] std::size_t pending() const { return pending_.size(); }
-  [[nodiscard]] RunRequest request(std::size_t job) const { return grid_.request(pending_[job]); }
-
-  void finish(std::size_t job, const JobResult& result) {
-    SweepPoint& point = points_[pending_[job]];
-    ++finished_;
-    if (result.status != JobResult::Status::ok) {
-      fail(point, result.text);
+/// Turns a run into a refusal if it read a file with other contents than the sweep first saw.
+void refuse_if_files_changed(RunOutcome& outcome, SweepFolder& folder) {
+  for (const Json& file : report_field(outcome.report, "config.files")) {
+    const std::string path = file.at("path");
+    if (const std::string& hash = folder.first_hash(path);
+        !hash.empty() && file.at("hash") != hash) {
+      outcome = {JobResult::Status::refused, path + " changed during the sweep"};
       return;
     }
-    Json report = Json::parse(result.text);
-    for (const Json& file : report.at("config").at("files")) {
-      const std::string path = file.at("path");
-      const std::string& hash = folder_.first_hash(path);
-      if (!hash.empty() && file.at("hash") != hash) {
-        fail(point, path + " changed during the sweep");
-        return;
-      }
-    }
-    folder_.store(request(job), report);
-    reports_[pending_[job]] = without_arrays(report).dump();
   }
-
-  void show_progress(const std::string& note = {}) {
-    progress_.show(static_cast<double>(finished_) / static_cast<double>(pending()),
-                   fmt::format("({} of {} points) {}", finished_, pending(), note));
-  }
-
-  std::vector<SweepPoint> take() {
-    for (std::size_t point = 0; point < points_.size(); ++point) {
-      if (!reports_[point].empty()) {
-        points_[point].report = Json::parse(std::exchange(reports_[point], {}));
-      }
-    }
-    return std::move(points_);
-  }
-
- private:
-  static void fail(SweepPoint& point, std::string reason) {
-    std::ranges::replace(reason, '\n', ' ');
-    point = {.report = {}, .report_name = {}, .failure = printable(trimmed(reason))};
-  }
-
-  void look_up(std::size_t index) {
-    SweepPoint& point = points_[index];
-    try {
-      const RunRequest wanted = grid_.request(index);
-      point.report_name = folder_.report_name(wanted);
-      if (const std::optional<Json> stored = folder_.find(wanted)) {
-        reports_[index] = without_arrays(*stored).dump();
-        point.reused = true;
-      } else {
-        pending_.push_back(index);
-      }
-    } catch (const InputError& error) {
-      fail(point, error.what());
-    }
-  }
-
-  const SweepGrid& grid_;
-  SweepFolder& folder_;
-  std::vector<SweepPoint> points_;
-  std::vector<std::string> reports_;  ///< as text, since a fork costs more in a larger process
-  std::vector<std::size_t> pending_;  ///< the point of each job
-  std::size_t finished_ = 0;
-  ProgressBar progress_{"sweeping"};
-};
+}
 
 }  // namespace
 
@@ -128,27 +68,49 @@ std::vector<SweepPoint> run_sweep(const SweepGrid& grid, SweepFolder& folder,
                                   const SweepOptions& options) {
   std::optional<Workload> workload = read_common_files(grid, folder);
   folder.claim();
-  PointCollector collector(grid, folder);
-  const auto on_result = [&](std::size_t job, const JobResult& result) {
-    collector.finish(job, result);
-    collector.show_progress();
-  };
-  if (options.slurm) {
-    run_on_slurm({.count = collector.pending(),
-                  .request = [&](std::size_t job) { return collector.request(job); },
-                  .on_result = on_result,
-                  .on_wait = [&](const std::string& note) { collector.show_progress(note); },
-                  .tasks = options.parallel,
-                  .sbatch_options = options.sbatch_options},
-                 folder);
-    return collector.take();
+  std::vector<SweepPoint> points(grid.size());
+  // Until the end, reports are kept as text, since a fork costs more in a larger process.
+  std::map<std::size_t, std::string> reports;
+  std::vector<std::size_t> pending;  // the point of each run that has to be made
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    try {
+      const RunRequest wanted = grid.request(index);
+      points[index].report_name = folder.report_name(wanted);
+      if (const std::optional<Json> stored = folder.find(wanted)) {
+        reports[index] = without_arrays(*stored).dump();
+        points[index].reused = true;
+      } else {
+        pending.push_back(index);
+      }
+    } catch (const InputError& error) {
+      points[index] = failed_point(error.what());
+    }
   }
-  const auto simulate = [&](std::size_t job) {  // in a process of its own, with its own workload
-    return checked_report_text(workload ? prepare(collector.request(job), std::move(*workload))
-                                        : prepare(collector.request(job)));
+
+  const auto request = [&](std::size_t run) { return grid.request(pending[run]); };
+  const auto simulate = [&](std::size_t run) {  // in a process of its own, with its own workload
+    return checked_report(workload ? prepare(request(run), std::move(*workload))
+                                   : prepare(request(run)));
   };
-  run_jobs(collector.pending(), options.parallel.value_or(available_cores()), simulate, on_result);
-  return collector.take();
+  const auto keep = [&](std::size_t run, RunOutcome outcome) {
+    refuse_if_files_changed(outcome, folder);
+    if (outcome.ok()) {
+      folder.store(request(run), outcome.report);
+      reports[pending[run]] = without_arrays(outcome.report).dump();
+    } else {
+      points[pending[run]] = failed_point(outcome.message);
+    }
+  };
+  if (options.slurm && !pending.empty()) {
+    run_on_slurm(pending.size(), request, folder, options, keep);
+  } else {
+    run_all("sweeping", pending.size(), options.parallel.value_or(available_cores()), simulate,
+            keep);
+  }
+  for (const auto& [index, text] : reports) {
+    points[index].report = Json::parse(text);
+  }
+  return points;
 }
 
 }  // namespace esesim

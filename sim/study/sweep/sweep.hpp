@@ -1,23 +1,26 @@
 #pragma once
 
+#include "study/run_all.hpp"
 #include "study/sweep/sweep_folder.hpp"
 #include "study/sweep/sweep_grid.hpp"
-#include "support/json.hpp"
 
+/// Running a sweep's points, on this host or on a Slurm cluster.
 namespace esesim {
 
 struct SweepPoint {
-  Json report;              ///< without its arrays; null if the point failed
-  std::string report_name;  ///< of the whole report, in the sweep's folder
-  std::string failure;      ///< one line
-  bool reused = false;
+  std::string status = "ok";  ///< or, in one line, why the point failed
+  Json report;                ///< without its arrays; null if the point failed
+  std::string report_name;    ///< of the whole report, in the sweep's folder
+  bool reused = false;        ///< whether an earlier sweep had left its report
+  std::size_t candidate = 0;  ///< the index of its `Candidate`, once those are gathered
 
   [[nodiscard]] bool ok() const { return !report.is_null(); }
-  [[nodiscard]] std::string status() const { return ok() ? "ok" : failure; }
 };
 
 struct SweepOptions {
-  std::optional<std::size_t> parallel;  ///< by default, all cores or all that Slurm grants
+  /// How many processes or Slurm tasks share the points. By default there is a process for each
+  /// core, or a task for each point.
+  std::optional<std::size_t> parallel;
   bool slurm = false;
   std::vector<std::string> sbatch_options;
 };
@@ -26,5 +29,14 @@ struct SweepOptions {
 /// an unreadable workload, is refused before the folder is touched.
 std::vector<SweepPoint> run_sweep(const SweepGrid& grid, SweepFolder& folder,
                                   const SweepOptions& options);
+
+/// What `run_all` does, as a Slurm job array: it submits `request(0)` to `request(count - 1)` and
+/// waits for them. A signal or an exception cancels the array.
+void run_on_slurm(std::size_t count, const std::function<RunRequest(std::size_t)>& request,
+                  const SweepFolder& folder, const SweepOptions& options,
+                  const OnOutcome& on_outcome);
+
+/// What one task of that array does on its node.
+void run_slurm_task(const Path& task_file);
 
 }  // namespace esesim

@@ -1,27 +1,21 @@
-#include "study/sweep/sweep_findings.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "report/text_lines.hpp"
-#include "study/sweep/pareto.hpp"
+#include "study/sweep/sweep_result.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
 namespace {
 
 /// What a key can change besides the time, and the words for it.
-const std::map<std::string, std::string>& trade_off_words() {
-  static const std::map<std::string, std::string> words = {{error_figure, "error"},
-                                                           {"cost.dsps", "DSPs"},
-                                                           {"cost.ram_blocks", "RAM blocks"},
-                                                           {"cost.area_mm2", "area"},
-                                                           {"cost.total_energy_uj", "energy"}};
-  return words;
-}
+const std::map<std::string, std::string> trade_off_words = {{figures::error, "error"},
+                                                            {figures::dsps, "DSPs"},
+                                                            {figures::ram_blocks, "RAM blocks"},
+                                                            {figures::area, "area"},
+                                                            {figures::energy, "energy"}};
 
 /// "a", "a and b" or "a, b and c".
 std::string listed_in_words(std::vector<std::string> items) {
@@ -30,260 +24,248 @@ std::string listed_in_words(std::vector<std::string> items) {
   return items.empty() ? last : join(items, ", ") + " and " + last;
 }
 
-/// DSPs and RAM blocks on an FPGA, area on an ASIC, and none without a device.
-std::vector<std::string> cost_figures(const Candidate& candidate) {
-  if (candidate.spread("cost.dsps")) {
-    return {"cost.dsps", "cost.ram_blocks"};
+/// The figures in which a candidate is judged: `time`, then its cost, and last its error if that
+/// counts. The cost is DSPs and RAM blocks on an FPGA, area on an ASIC, and nothing without a
+/// device.
+std::vector<std::string> judged_figures(const Candidate& candidate, const char* time,
+                                        bool with_error) {
+  std::vector<std::string> names = {time};
+  if (candidate.spread(figures::dsps)) {
+    names.insert(names.end(), {figures::dsps, figures::ram_blocks});
+  } else if (candidate.spread(figures::area)) {
+    names.emplace_back(figures::area);
   }
-  if (candidate.spread("cost.area_mm2")) {
-    return {"cost.area_mm2"};
+  if (with_error) {
+    names.emplace_back(figures::error);
   }
-  return {};
+  return names;
 }
 
-std::vector<double> means_of(const Candidate& candidate, const std::vector<std::string>& figures) {
-  std::vector<double> means;
-  means.reserve(figures.size());
-  for (const std::string& figure : figures) {
-    means.push_back(candidate.spread(figure).value_or(Spread()).mean);
+/// Of equally fast candidates the cheapest comes first, then the most accurate, then the earliest.
+Ranking rank_candidates(std::vector<Candidate>& candidates) {
+  std::multimap<std::vector<double>, Candidate*> sorted;
+  for (Candidate& candidate : candidates) {
+    const auto names = judged_figures(candidate, figures::stream_time, candidate.summary.trained);
+    sorted.emplace(candidate.means(names), &candidate);
   }
-  return means;
+  Ranking ranking;
+  for (const auto& [measures, candidate] : sorted) {
+    ranking.push_back(candidate);
+  }
+  return ranking;
 }
 
-class SweepJudge {
- public:
-  SweepJudge(const SweepGrid& grid, const std::vector<SweepPoint>& points) : grid_(grid) {
-    findings_.candidates = gather_candidates(grid, points);
-    // Of equally fast candidates the cheapest comes first, and then the most accurate.
+/// A projection for sorting and searching candidates by one figure.
+auto mean_of(std::string figure) {
+  return
+      [figure = std::move(figure)](const Candidate* candidate) { return candidate->mean(figure); };
+}
+
+bool differ_in(const Ranking& ranking, const std::vector<std::string>& names) {
+  const std::vector<double> first = ranking[0]->means(names);
+  return std::ranges::any_of(ranking,
+                             [&](const Candidate* other) { return other->means(names) != first; });
+}
+
+/// A step's latency alone would favour the candidates that run the fewest streams side by side.
+bool latency_misleads(const Ranking& ranking) {
+  return differ_in(ranking, {"workload.streams", "workload.rounds"}) ||
+         !std::ranges::is_sorted(ranking, {}, mean_of(figures::step_time));
+}
+
+/// Splits the sweep's ranking into one for each workload that ran, in the order of their axis.
+std::vector<Ranking> by_workload(const SweepResult& sweep) {
+  const auto axis = sweep.grid.axis_of("workload");
+  const auto names = axis ? sweep.grid.axes()[*axis].values : std::vector<std::string>(1);
+  std::vector<Ranking> rankings(names.size());
+  for (Candidate* candidate : sweep.ranking) {
+    const std::string name = axis ? candidate->values[*axis] : "";
+    rankings[std::ranges::find(names, name) - names.begin()].push_back(candidate);
+  }
+  std::erase(rankings, Ranking());
+  return rankings;
+}
+
+/// Says how a candidate does, as in "pes=8: 65.0 us a step".
+std::string describe_candidate(const SweepResult& sweep, const Candidate& candidate) {
+  std::string text =
+      fmt::format("{}{}{} us a step", candidate.label, candidate.label.empty() ? "" : ": ",
+                  candidate.text(figures::step_time));
+  if (sweep.per_stream) {
+    text += fmt::format(", or {} us for each stream", candidate.text(figures::stream_time));
+  }
+  if (candidate.summary.trained && candidate.spread(figures::error)) {
+    text += fmt::format(", with an error of {}%", candidate.text(figures::error));
+  }
+  return text;
+}
+
+void add_note(SweepResult& sweep, std::string label, std::string sentence) {
+  sweep.notes.push_back({std::move(label), std::move(sentence)});
+}
+
+/// Gives the spread behind the time that the note before has named.
+void note_seeds(SweepResult& sweep, const Candidate& candidate) {
+  if (!sweep.grid.axis_of("seed")) {
+    return;
+  }
+  const Spread time = candidate.spread(sweep.time_figure()).value();
+  add_note(sweep, "Seeds",
+           fmt::format("that is the mean of {}, which spread from {} to {} us{}, with a standard "
+                       "deviation of {}",
+                       plural(candidate.points.size(), "seed"), figure_text(time.min),
+                       figure_text(time.max), sweep.per_stream ? " for each stream" : "",
+                       figure_text(time.deviation)));
+}
+
+/// For a sweep whose best candidate is too large for its device.
+std::string best_that_fits(const SweepResult& sweep, const Ranking& sound,
+                           bool others_lose_answers) {
+  for (const Candidate* candidate : sound) {
+    if (candidate->summary.fits == true) {
+      return fmt::format("the best that fits the {} is {}", candidate->summary.device,
+                         describe_candidate(sweep, *candidate));
+    }
+  }
+  return fmt::format("no point {}fits its device",
+                     others_lose_answers ? "that keeps the answers " : "");
+}
+
+/// Names the smallest value of `key` that costs next to no time.
+std::string smallest_that_suffices(const SweepResult& sweep, const Ranking& sound,
+                                   const std::string& key) {
+  const double limit = 1.01 * sound[0]->mean(figures::stream_time);
+  const auto too_slow = std::ranges::upper_bound(sound, limit, {}, mean_of(figures::stream_time));
+  const auto value_of = mean_of("config." + key);
+  const Candidate* smallest = *std::ranges::min_element(sound.begin(), too_slow, {}, value_of);
+  return fmt::format("{:.0f} is the smallest within 1% of the best, at {}", value_of(smallest),
+                     describe_candidate(sweep, *smallest));
+}
+
+/// Chooses the best of one workload's candidates, and notes what a user would ask next.
+void judge_workload(SweepResult& sweep, const Ranking& ranking) {
+  Ranking sound = ranking;  // those that keep the model's answers
+  std::erase_if(sound,
+                [](const Candidate* candidate) { return !candidate->summary.keeps_answers; });
+  if (sound.empty()) {
+    const Candidate& nearest = *std::ranges::min(ranking, {}, mean_of(figures::error));
+    add_note(
+        sweep, "Answers",
+        "no point keeps the model's answers; the nearest is " + describe_candidate(sweep, nearest));
+    note_seeds(sweep, nearest);
+    return;
+  }
+  Candidate& best = *sound[0];
+  best.best = true;
+  add_note(sweep, best.label.empty() ? "Mean" : "Best", describe_candidate(sweep, best));
+  note_seeds(sweep, best);
+  add_note(sweep, "Bottleneck", best.summary.bottleneck);
+  const std::size_t lost = ranking.size() - sound.size();
+  if (lost > 0) {
+    add_note(sweep, "Answers",
+             fmt::format("{} of {} lose{} the model's answers, and so cannot be best",
+                         count_text(lost), count_text(ranking.size()), lost == 1 ? "s" : ""));
+  } else if (best.summary.trained && sweep.grid.base().timing_only) {
+    add_note(sweep, "Answers",
+             "--timing-only computes no values, so the best may lose the model's answers");
+  }
+  if (best.summary.fits == false) {
+    add_note(sweep, "Fit", best_that_fits(sweep, sound, lost > 0));
+  }
+  if (sweep.grid.axis_of("fifo_depth")) {
+    add_note(sweep, "FIFO depth", smallest_that_suffices(sweep, sound, "fifo_depth"));
+  }
+}
+
+/// Finds the Pareto fronts among one workload's candidates: one for each kind of device.
+void mark_fronts(SweepResult& sweep, const Ranking& ranking) {
+  if (ranking[0]->label.empty()) {  // only the seed is varied, so there is nothing to choose
+    return;
+  }
+  const bool with_error = ranking[0]->summary.trained && differ_in(ranking, {figures::error});
+  std::map<std::vector<std::string>, Ranking> by_figures;
+  for (Candidate* candidate : ranking) {
+    const auto names = judged_figures(*candidate, sweep.time_figure(), with_error);
+    if (names.size() > 1) {
+      candidate->front_figures = names;
+      by_figures[names].push_back(candidate);
+    }
+  }
+  for (const auto& [names, members] : by_figures) {
     std::vector<std::vector<double>> measures;
-    for (const Candidate& candidate : findings_.candidates) {
-      std::vector<std::string> figures = cost_figures(candidate);
-      figures.insert(figures.begin(), stream_time_figure);
-      if (candidate.is_trained()) {
-        figures.emplace_back(error_figure);
-      }
-      measures.push_back(means_of(candidate, figures));
+    for (const Candidate* member : members) {
+      measures.push_back(member->means(names));
     }
-    findings_.ranking.resize(measures.size());
-    std::iota(findings_.ranking.begin(), findings_.ranking.end(), 0);
-    std::ranges::stable_sort(
-        findings_.ranking, [&](std::size_t a, std::size_t b) { return measures[a] < measures[b]; });
+    const std::vector<bool> on_front = pareto_front(measures);
+    for (std::size_t index = 0; index < members.size(); ++index) {
+      members[index]->on_front = on_front[index];
+    }
+    sweep.fronts.push_back(members);
   }
+}
 
-  SweepFindings judge() {
-    const std::vector<Ranking> rankings = by_workload();
-    findings_.per_stream = std::ranges::any_of(
-        rankings, [&](const Ranking& ranking) { return latency_misleads(ranking); });
-    for (const Ranking& ranking : rankings) {
-      judge_workload(ranking);
-      mark_fronts(ranking);
+/// Adds a note for each set of figures that some front weighs.
+void note_fronts(SweepResult& sweep) {
+  std::map<std::string, std::size_t> counts;
+  for (const Ranking& members : sweep.fronts) {
+    const std::vector<std::string>& names = members[0]->front_figures;
+    std::vector<std::string> words;
+    for (std::size_t index = 1; index < names.size(); ++index) {
+      words.push_back(trade_off_words.at(names[index]));
     }
-    for (std::size_t axis = 0; axis < grid_.axes().size(); ++axis) {
-      note_if_flat(axis);
-    }
-    note_fronts();
-    return std::move(findings_);
+    counts[listed_in_words(words)] += std::ranges::count_if(members, &Candidate::on_front);
   }
-
- private:
-  using Ranking = std::vector<std::size_t>;  ///< candidates, fastest first
-
-  [[nodiscard]] const Candidate& at(std::size_t index) const { return findings_.candidates[index]; }
-
-  void note(std::string label, std::string sentence) {
-    findings_.notes.push_back({std::move(label), std::move(sentence)});
+  for (const auto& [against, count] : counts) {
+    add_note(sweep, "Pareto",
+             fmt::format("{} on the front of {} against {}", plural(count, "point"),
+                         sweep.per_stream ? "time for each stream" : "latency", against));
   }
+}
 
-  [[nodiscard]] std::vector<Ranking> by_workload() const {
-    const auto axis = grid_.axis_of("workload");
-    const auto names = axis ? grid_.axes()[*axis].values : std::vector<std::string>(1);
-    std::vector<Ranking> rankings(names.size());
-    for (const std::size_t index : findings_.ranking) {
-      const std::string name = axis ? at(index).values[*axis] : "";
-      rankings[std::ranges::find(names, name) - names.begin()].push_back(index);
-    }
-    std::erase(rankings, Ranking());
-    return rankings;
+/// An axis is flat if no two candidates that differ only in it differ in their timing.
+void note_if_flat(SweepResult& sweep, std::size_t axis) {
+  std::map<std::vector<std::string>, Ranking> lines;  // along the axis, by the other axes' values
+  for (Candidate* candidate : sweep.ranking) {
+    std::vector<std::string> others = candidate->values;
+    others[axis].clear();
+    lines[others].push_back(candidate);
   }
-
-  [[nodiscard]] bool differ_in(const Ranking& ranking,
-                               const std::vector<std::string>& figures) const {
-    const std::vector<double> first = means_of(at(ranking[0]), figures);
-    return std::ranges::any_of(
-        ranking, [&](std::size_t index) { return means_of(at(index), figures) != first; });
+  const auto moves = [&](const std::vector<std::string>& names) {
+    return std::ranges::any_of(lines,
+                               [&](const auto& line) { return differ_in(line.second, names); });
+  };
+  if (lines.size() == sweep.ranking.size() ||
+      moves({"latency_us.total", figures::step_time, figures::stream_time})) {
+    return;
   }
-
-  [[nodiscard]] bool latency_misleads(const Ranking& ranking) const {
-    return differ_in(ranking, {"workload.streams", "workload.rounds"}) ||
-           !std::ranges::is_sorted(
-               ranking, {}, [&](std::size_t index) { return at(index).mean(step_time_figure); });
-  }
-
-  [[nodiscard]] std::string describe(const Candidate& candidate) const {
-    std::string text =
-        fmt::format("{}{}{} us a step", candidate.label, candidate.label.empty() ? "" : ": ",
-                    candidate.text(step_time_figure));
-    if (findings_.per_stream) {
-      text += fmt::format(", or {} us for each stream", candidate.text(stream_time_figure));
-    }
-    if (candidate.is_trained() && candidate.spread(error_figure)) {
-      text += fmt::format(", with an error of {}%", candidate.text(error_figure));
-    }
-    return text;
-  }
-
-  void judge_workload(const Ranking& ranking) {
-    Ranking sound = ranking;
-    std::erase_if(sound, [&](std::size_t index) { return at(index).loses_answers(); });
-    if (sound.empty()) {
-      const std::size_t nearest = std::ranges::min(
-          ranking, {}, [&](std::size_t index) { return means_of(at(index), {error_figure}); });
-      note("Answers",
-           "no point keeps the model's answers; the nearest is " + describe(at(nearest)));
-      note_seeds(at(nearest));
-      return;
-    }
-    Candidate& best = findings_.candidates[sound[0]];
-    best.best = true;
-    note(best.label.empty() ? "Mean" : "Best", describe(best));
-    note_seeds(best);
-    note("Bottleneck", best.text("bottleneck"));
-    if (const std::size_t lost = ranking.size() - sound.size(); lost > 0) {
-      note("Answers",
-           fmt::format("{} of {} lose{} the model's answers, and so cannot be best",
-                       count_text(lost), count_text(ranking.size()), lost == 1 ? "s" : ""));
-    } else if (best.is_trained() && grid_.base().timing_only) {
-      note("Answers", "--timing-only computes no values, so the best may lose the model's answers");
-    }
-    note_fit(sound, sound.size() < ranking.size());
-    note_depth(sound);
-  }
-
-  void note_seeds(const Candidate& candidate) {
-    if (!grid_.axis_of("seed")) {
-      return;
-    }
-    const Spread time = candidate.spread(findings_.time_figure()).value();
-    note("Seeds",
-         fmt::format("that is the mean of {}, which spread from {} to {} us{}, with a standard "
-                     "deviation of {}",
-                     plural(candidate.points.size(), "seed"), figure_text(time.least),
-                     figure_text(time.greatest), findings_.per_stream ? " for each stream" : "",
-                     figure_text(time.deviation)));
-  }
-
-  void note_fit(const Ranking& sound, bool others_lose_answers) {
-    if (!at(sound[0]).fails("cost.fits")) {
-      return;
-    }
-    const auto found = std::ranges::find_if(
-        sound, [&](std::size_t index) { return at(index).text("cost.fits") == "yes"; });
-    if (found == sound.end()) {
-      note("Fit", fmt::format("no point {}fits its device",
-                              others_lose_answers ? "that keeps the answers " : ""));
-    } else {
-      note("Fit", fmt::format("the best that fits the {} is {}", at(*found).text("cost.device"),
-                              describe(at(*found))));
+  std::vector<std::string> moved;
+  for (const auto& [figure, word] : trade_off_words) {
+    if (moves({figure})) {
+      moved.push_back(word);
     }
   }
-
-  void note_depth(const Ranking& sound) {
-    if (!grid_.axis_of("fifo_depth")) {
-      return;
-    }
-    const auto depth = [&](std::size_t index) { return at(index).mean("config.fifo_depth"); };
-    const double limit = 1.01 * at(sound[0]).mean(stream_time_figure);
-    const auto too_slow = std::ranges::find_if(
-        sound, [&](std::size_t index) { return at(index).mean(stream_time_figure) > limit; });
-    const std::size_t index = *std::ranges::min_element(sound.begin(), too_slow, {}, depth);
-    note("FIFO depth", fmt::format("{:.0f} is the smallest within 1% of the best, at {}",
-                                   depth(index), describe(at(index))));
-  }
-
-  void mark_fronts(const Ranking& ranking) {
-    if (at(ranking[0]).label.empty()) {  // only the seed is varied, so there is nothing to choose
-      return;
-    }
-    const bool error_counts = at(ranking[0]).is_trained() && differ_in(ranking, {error_figure});
-    std::map<std::vector<std::string>, Ranking> by_figures;
-    for (const std::size_t index : ranking) {
-      std::vector<std::string> figures = cost_figures(at(index));
-      if (error_counts) {
-        figures.emplace_back(error_figure);
-      }
-      if (!figures.empty()) {
-        figures.insert(figures.begin(), findings_.time_figure());
-        by_figures[figures].push_back(index);
-      }
-    }
-    for (const auto& [figures, members] : by_figures) {
-      std::vector<std::vector<double>> measures;
-      for (const std::size_t index : members) {
-        measures.push_back(means_of(at(index), figures));
-      }
-      const std::vector<bool> on_front = pareto_front(measures);
-      for (std::size_t place = 0; place < members.size(); ++place) {
-        findings_.candidates[members[place]].on_front = on_front[place];
-      }
-      findings_.fronts.push_back({figures, members});
-    }
-  }
-
-  /// One line for each set of figures that some front weighs.
-  void note_fronts() {
-    std::map<std::string, std::size_t> counts;
-    for (const SweepFindings::Front& front : findings_.fronts) {
-      std::vector<std::string> words;
-      for (std::size_t figure = 1; figure < front.figures.size(); ++figure) {
-        words.push_back(trade_off_words().at(front.figures[figure]));
-      }
-      counts[listed_in_words(words)] += std::ranges::count_if(
-          front.candidates, [&](std::size_t index) { return at(index).on_front == true; });
-    }
-    for (const auto& [against, count] : counts) {
-      note("Pareto",
-           fmt::format("{} on the front of {} against {}", plural(count, "point"),
-                       findings_.per_stream ? "time for each stream" : "latency", against));
-    }
-  }
-
-  /// An axis is flat if no two candidates that differ only in it differ in their timing.
-  void note_if_flat(std::size_t axis) {
-    std::map<std::vector<std::string>, Ranking> lines;
-    for (const std::size_t index : findings_.ranking) {
-      std::vector<std::string> others = at(index).values;
-      others[axis].clear();
-      lines[others].push_back(index);
-    }
-    const auto moves = [&](const std::vector<std::string>& figures) {
-      return std::ranges::any_of(lines,
-                                 [&](const auto& line) { return differ_in(line.second, figures); });
-    };
-    if (lines.size() == findings_.ranking.size() ||
-        moves({"latency_us.total", step_time_figure, stream_time_figure})) {
-      return;
-    }
-    std::vector<std::string> moved;
-    for (const auto& [figure, word] : trade_off_words()) {
-      if (moves({figure})) {
-        moved.push_back(word);
-      }
-    }
-    note(moved.empty() ? "No effect" : "Same speed",
-         fmt::format("{} changed nothing in the latency{}; the bottleneck is {}",
-                     grid_.axes()[axis].key,
-                     moved.empty() ? "" : ", but moved the " + listed_in_words(moved),
-                     at(findings_.ranking[0]).text("bottleneck")));
-  }
-
-  const SweepGrid& grid_;
-  SweepFindings findings_;
-};
+  add_note(sweep, moved.empty() ? "No effect" : "Same speed",
+           fmt::format("{} changed nothing in the latency{}; the bottleneck is {}",
+                       sweep.grid.axes()[axis].key,
+                       moved.empty() ? "" : ", but moved the " + listed_in_words(moved),
+                       sweep.ranking[0]->summary.bottleneck));
+}
 
 }  // namespace
 
-SweepFindings find_in_sweep(const SweepGrid& grid, const std::vector<SweepPoint>& points) {
-  return SweepJudge(grid, points).judge();
+void judge_sweep(SweepResult& sweep) {
+  sweep.candidates = gather_candidates(sweep.grid, sweep.points);
+  sweep.ranking = rank_candidates(sweep.candidates);
+  const std::vector<Ranking> rankings = by_workload(sweep);
+  sweep.per_stream = std::ranges::any_of(rankings, latency_misleads);
+  for (const Ranking& ranking : rankings) {
+    judge_workload(sweep, ranking);
+    mark_fronts(sweep, ranking);
+  }
+  for (std::size_t axis = 0; axis < sweep.grid.axes().size(); ++axis) {
+    note_if_flat(sweep, axis);
+  }
+  note_fronts(sweep);
 }
 
 }  // namespace esesim

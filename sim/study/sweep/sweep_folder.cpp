@@ -8,11 +8,7 @@
 #include <cstring>
 
 #include "report/report_fields.hpp"
-#include "report/run_report.hpp"
-#include "study/stored_run.hpp"
 #include "support/error.hpp"
-#include "support/file_lock.hpp"
-#include "support/files_read.hpp"
 #include "support/json.hpp"
 #include "support/output_file.hpp"
 
@@ -27,10 +23,21 @@ std::string hash_text(const std::string& text) {
   return hash_bytes(std::as_bytes(std::span(text)));
 }
 
-/// It leaves out `host`, where it is kept. `check --update` writes a new `host`, without a seal.
+/// A hash of a point's name and report. It leaves out `host`, where it is kept; `check --update`
+/// writes a new `host`, without a seal.
 std::string seal_of_point(const std::string& name, Json report) {
   report.erase("host");
   return hash_text(name + report.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+/// Null if the file is absent or is not JSON.
+Json read_point_file(const Path& file) {
+  const ReadingOwnOutput own;
+  try {
+    return std::filesystem::is_regular_file(file) ? read_json_file(file) : Json();
+  } catch (const InputError&) {
+    return {};
+  }
 }
 
 /// Refuses a folder in which a sweep would replace files that are not its own. An empty mark is
@@ -106,42 +113,26 @@ void SweepFolder::store(const RunRequest& request, Json& report) const {
   write_file(path_ / name, json_text(stored));
 }
 
-std::optional<Json> SweepFolder::read_sealed(const std::string& name) const {
-  if (!std::filesystem::is_regular_file(path_ / name)) {
-    return std::nullopt;
-  }
-  const ReadingOwnOutput own;
-  Json report;
-  try {
-    report = read_json_file(path_ / name);
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
+std::optional<Json> SweepFolder::find(const RunRequest& request) {
+  const std::string name = report_name(request);
+  Json report = read_point_file(path_ / name);
   if (!report.is_object() || report_field(report, "host.seal") != seal_of_point(name, report)) {
     return std::nullopt;
   }
   report["host"].erase("seal");
   report["host"].erase("folder");
   const Path folder = absolute_path(path_ / name).parent_path();
-  each_path(report["config"], [&](Json& path) {
-    path = (folder / path.get<std::string>()).lexically_normal().string();
-  });
-  return report;
-}
-
-std::optional<Json> SweepFolder::find(const RunRequest& request) {
-  std::optional<Json> report = read_sealed(report_name(request));
-  const auto unchanged = [&](const Json& input) {
-    return input.at("hash") == first_hash(input.at("path").get<std::string>());
-  };
-  if (!report || !std::ranges::all_of(report->at("config").at("files"), unchanged)) {
-    return std::nullopt;
+  change_paths(report, [&](const Path& path) { return (folder / path).lexically_normal(); });
+  for (const Json& input : report.at("config").at("files")) {
+    if (input.at("hash") != first_hash(input.at("path").get<std::string>())) {
+      return std::nullopt;
+    }
   }
   // The same design can be reached from another file, or with other keys on the command line.
-  const Json stored_config = report->at("config");
-  origin_.write_into(*report);
-  if (report->at("config") != stored_config) {
-    store(request, *report);
+  const Json stored_config = report.at("config");
+  origin_.write_into(report);
+  if (report.at("config") != stored_config) {
+    store(request, report);
   }
   return report;
 }

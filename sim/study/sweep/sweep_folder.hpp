@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "run/run.hpp"
-#include "study/design_origin.hpp"
+#include "study/stored_run.hpp"
 
 namespace esesim {
 
@@ -27,7 +26,7 @@ class SweepFolder {
   void claim();
 
   [[nodiscard]] const Path& path() const { return path_; }
-  /// Of this executable, so every build has its own.
+  /// The hash of this executable, so every build has its own.
   [[nodiscard]] const std::string& program_hash() const { return program_hash_; }
 
   /// Where a request's report goes, relative to the folder.
@@ -42,14 +41,11 @@ class SweepFolder {
   const std::string& first_hash(const Path& file);
 
  private:
-  /// The report under `name`, with absolute paths, if its seal is whole.
-  [[nodiscard]] std::optional<Json> read_sealed(const std::string& name) const;
-
   Path path_;
   DesignOrigin origin_;
   std::string program_hash_;
   std::map<Path, std::string> hashes_;
-  int locked_mark_ = -1;  ///< a descriptor
+  int locked_mark_ = -1;  ///< the descriptor of the file that marks and locks the folder
 };
 
 /// The running executable, even if its file has been replaced since.

@@ -1,9 +1,18 @@
 #pragma once
 
 #include "run/run.hpp"
-#include "study/sweep/axis.hpp"
 
 namespace esesim {
+
+/// A key that a sweep varies.
+struct Axis {
+  std::string key;
+  std::vector<std::string> values;  ///< as `--set` would take them, each once
+};
+
+/// Reads `KEY=ITEM,ITEM,...`. An item is a value or a range: `1..8` counts, `8..64+8` adds and
+/// `4..256x2` multiplies. The key must exist; its values are judged point by point.
+Axis parse_axis(std::string_view text);
 
 /// Every combination of some axes' values around one request. Points are numbered with the last
 /// axis changing fastest.
@@ -18,9 +27,9 @@ class SweepGrid {
   /// The axis that varies `key`, if any does.
   [[nodiscard]] std::optional<std::size_t> axis_of(std::string_view key) const;
 
-  /// One for each axis.
+  /// A point's value on each axis.
   [[nodiscard]] std::vector<std::string> values(std::size_t point) const;
-  /// Refuses a point that is no valid design.
+  /// A point's run. Refuses a point that is no valid design.
   [[nodiscard]] RunRequest request(std::size_t point) const;
 
  private:

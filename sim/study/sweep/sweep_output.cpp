@@ -1,16 +1,21 @@
-#include "study/sweep/sweep_output.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "report/csv.hpp"
-#include "report/report_fields.hpp"
+#include "report/html/html_page.hpp"
+#include "study/sweep/sweep_result.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
 namespace {
+
+/// The figures whose mean and spread over seeds a sweep writes down.
+constexpr std::array repeated_figures = {
+    figures::step_time,    figures::stream_time, "cycles.per_step", "gops.useful",
+    "utilisation.percent", figures::energy,      figures::error};
 
 /// The scalars that any point has, since engines and devices differ in theirs.
 std::vector<std::string> csv_field_names(const SweepResult& sweep) {
@@ -29,10 +34,12 @@ std::vector<std::string> csv_field_names(const SweepResult& sweep) {
   return names;
 }
 
-/// The cells that all seeds of a candidate share, by the names of their columns.
+/// The cells that all seeds of a candidate share, by the names of their columns. They are null for
+/// a point that failed, which has no candidate.
 Json verdict_cells(const Candidate* candidate, bool with_seeds) {
   const bool ran = candidate != nullptr;
-  Json cells = {{"pareto", ran && candidate->on_front ? Json(*candidate->on_front) : Json()},
+  const bool weighed = ran && !candidate->front_figures.empty();
+  Json cells = {{"pareto", weighed ? Json(candidate->on_front) : Json()},
                 {"best", ran ? Json(candidate->best) : Json()}};
   if (with_seeds) {
     cells["seeds.count"] = ran ? Json(candidate->points.size()) : Json();
@@ -51,56 +58,58 @@ Json seeds_json(const Candidate& candidate) {
     if (const auto spread = candidate.spread(figure)) {
       seeds["figures"][figure] = {{"mean", spread->mean},
                                   {"sd", spread->deviation},
-                                  {"min", spread->least},
-                                  {"max", spread->greatest}};
+                                  {"min", spread->min},
+                                  {"max", spread->max}};
     }
   }
   return seeds;
 }
 
-/// Adds `fronts`, and gives each point what was found of its candidate.
-void add_verdicts(Json& page, const SweepResult& sweep) {
-  Json& points = page["points"];
-  for (const Candidate& candidate : sweep.findings.candidates) {
-    const Json verdict = {{"best", candidate.best},
-                          {"pareto", candidate.on_front == true},
-                          {"ranked",
-                           {{step_time_figure, candidate.mean(step_time_figure)},
-                            {stream_time_figure, candidate.mean(stream_time_figure)}}},
-                          {"seeds", sweep.grid.axis_of("seed") ? seeds_json(candidate) : Json()}};
-    for (const std::size_t point : candidate.points) {
-      points[point].update(verdict);
+/// What the page shows of a candidate, at each of its points.
+Json candidate_json(const Candidate& candidate, bool with_seeds) {
+  Json ranked = {{figures::step_time, candidate.mean(figures::step_time)},
+                 {figures::stream_time, candidate.mean(figures::stream_time)}};
+  for (const std::string& figure : candidate.front_figures) {
+    ranked[figure] = candidate.mean(figure);
+  }
+  return {{"best", candidate.best},
+          {"pareto", candidate.on_front},
+          {"ranked", ranked},
+          {"seeds", with_seeds ? seeds_json(candidate) : Json()}};
+}
+
+/// The parts of a point's report that the page draws; null if the point failed.
+Json drawn_parts(const Json& report) {
+  Json parts;
+  for (const char* key : {"latency_us", "rate", "gops", "utilisation", "stalls", "time_percent",
+                          "bottleneck", "cost", "check"}) {
+    if (report.contains(key)) {
+      parts[key] = report[key];
     }
   }
-  Json fronts = Json::array();
-  for (const SweepFindings::Front& front : sweep.findings.fronts) {
-    std::set<std::size_t> members;
-    for (const std::size_t index : front.candidates) {
-      const Candidate& candidate = sweep.findings.candidates[index];
-      members.insert(candidate.points.begin(), candidate.points.end());
-      for (const std::string& figure : front.figures) {
-        const double mean = candidate.spread(figure).value_or(Spread()).mean;
-        for (const std::size_t point : candidate.points) {
-          points[point]["ranked"][figure] = mean;
-        }
-      }
-    }
-    fronts.push_back(
-        {{"workload", sweep.findings.candidates[front.candidates[0]].text("workload.name")},
-         {"figures", front.figures},
-         {"points", members}});
+  if (report.contains("workload")) {
+    parts["workload"]["synthetic_weights"] = report["workload"].at("synthetic_weights");
   }
-  page["fronts"] = std::move(fronts);
+  return parts;
+}
+
+Json front_json(const Ranking& members) {
+  std::set<std::size_t> points;
+  for (const Candidate* member : members) {
+    points.insert(member->points.begin(), member->points.end());
+  }
+  return {{"workload", members[0]->summary.workload},
+          {"figures", members[0]->front_figures},
+          {"points", points}};
 }
 
 }  // namespace
 
 std::string SweepResult::workloads() const {
   std::vector<std::string> names;
-  for (const Candidate& candidate : findings.candidates) {
-    const std::string name = candidate.text("workload.name");
-    if (std::ranges::find(names, name) == names.end()) {
-      names.push_back(name);
+  for (const Candidate& candidate : candidates) {
+    if (std::ranges::find(names, candidate.summary.workload) == names.end()) {
+      names.push_back(candidate.summary.workload);
     }
   }
   return names.empty() ? Path(grid.base().design.workload).stem().string() : join(names, ", ");
@@ -109,77 +118,81 @@ std::string SweepResult::workloads() const {
 void write_sweep_csv(OutputFile& file, const SweepResult& sweep) {
   const std::vector<std::string> names = csv_field_names(sweep);
   const bool with_seeds = sweep.grid.axis_of("seed").has_value();
-  const Json no_verdict = verdict_cells(nullptr, with_seeds);
+  const auto write_cell = [&](const Json& value) { file.write(csv_value(value) + ","); };
   for (const Axis& axis : sweep.grid.axes()) {
-    file.write(axis.key + ",");
+    write_cell(axis.key);
   }
-  file.write("status,");
+  write_cell("status");
+  const Json no_verdict = verdict_cells(nullptr, with_seeds);
   for (const auto& cell : no_verdict.items()) {
-    file.write(cell.key() + ",");
+    write_cell(cell.key());
   }
-  for (const std::string& name : names) {
-    file.write(csv_text(name) + ",");
-  }
+  std::ranges::for_each(names, write_cell);
   file.write("host.report\n");
 
-  std::vector<std::string> verdicts(sweep.points.size(), std::string(no_verdict.size(), ','));
-  for (const Candidate& candidate : sweep.findings.candidates) {
-    std::string cells;
-    for (const Json& cell : verdict_cells(&candidate, with_seeds)) {
-      cells += csv_value(cell) + ",";
-    }
-    for (const std::size_t point : candidate.points) {
-      verdicts[point] = cells;
-    }
+  std::vector<Json> verdicts;
+  verdicts.reserve(sweep.candidates.size());
+  for (const Candidate& candidate : sweep.candidates) {
+    verdicts.push_back(verdict_cells(&candidate, with_seeds));
   }
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
     const SweepPoint& point = sweep.points[index];
-    std::string row;
-    for (const std::string& value : sweep.grid.values(index)) {
-      row += csv_text(value) + ",";
-    }
-    row += csv_text(point.status()) + "," + verdicts[index];
+    std::ranges::for_each(sweep.grid.values(index), write_cell);
+    write_cell(point.status);
+    std::ranges::for_each(point.ok() ? verdicts[point.candidate] : no_verdict, write_cell);
     for (const std::string& name : names) {
-      row += csv_value(report_field(point.report, name)) + ",";
+      write_cell(report_field(point.report, name));
     }
-    file.write(row + point.report_name + "\n");
+    file.write(point.report_name + "\n");
   }
 }
 
-Json sweep_json(SweepResult sweep) {
+Json sweep_json(const SweepResult& sweep) {
   const RunRequest& base = sweep.grid.base();
   const auto file_name = [](const std::optional<Path>& path) {
     return path ? Json(path->filename().string()) : Json();
   };
   const auto seed_axis = sweep.grid.axis_of("seed");
-  Json page = {{"design", base.design.name},
+  Json page = {{"points", Json::array()},
+               {"design", base.design.name},
                {"workload", sweep.workloads()},
+               {"notes", Json::array()},
+               {"axes", Json::array()},
                {"settings", sweep.settings},
                {"input", file_name(base.input)},
                {"calibration", file_name(base.calibration)},
                {"timing_only", base.timing_only},
-               {"time_figure", sweep.findings.time_figure()},
+               {"time_figure", sweep.time_figure()},
                {"seed_axis", seed_axis ? Json(*seed_axis) : Json()},
-               {"notes", Json::array()}};
-  for (const SweepFindings::Note& note : sweep.findings.notes) {
+               {"fronts", Json::array()}};
+  for (const SweepResult::Note& note : sweep.notes) {
     page["notes"].push_back(fmt::format("{}: {}.", note.label, note.sentence));
   }
   for (const Axis& axis : sweep.grid.axes()) {
     page["axes"].push_back({{"key", axis.key}, {"values", axis.values}});
   }
+  std::ranges::transform(sweep.fronts, std::back_inserter(page["fronts"]), front_json);
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
     page["points"].push_back({{"values", sweep.grid.values(index)},
-                              {"status", sweep.points[index].status()},
+                              {"status", sweep.points[index].status},
                               {"best", false},
                               {"pareto", false},
                               {"ranked", nullptr},
-                              {"seeds", nullptr}});
+                              {"seeds", nullptr},
+                              {"report", drawn_parts(sweep.points[index].report)}});
   }
-  add_verdicts(page, sweep);
-  for (std::size_t index = 0; index < sweep.points.size(); ++index) {
-    page["points"][index]["report"] = std::move(sweep.points[index].report);
+  for (const Candidate& candidate : sweep.candidates) {
+    const Json verdict = candidate_json(candidate, seed_axis.has_value());
+    for (const std::size_t point : candidate.points) {
+      page["points"][point].update(verdict);
+    }
   }
   return page;
+}
+
+std::string sweep_html(const Json& data) {
+  return html_page(data, {"sweep_grid.js", "point_marks.js", "sweep_charts.js", "heat_map.js",
+                          "pareto.js", "sweep.js"});
 }
 
 }  // namespace esesim

@@ -5,7 +5,7 @@
 
 #include "report/table.hpp"
 #include "report/text_lines.hpp"
-#include "study/sweep/sweep_output.hpp"
+#include "study/sweep/sweep_result.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
@@ -17,36 +17,36 @@ struct SweepColumn {
   bool is_deviation = false;  ///< over seeds, in place of the mean
 };
 
-/// Those that some point has a value for.
+/// The table's columns of figures. One that no point has a value for is left out.
 std::vector<SweepColumn> sweep_columns(const SweepResult& sweep) {
-  const std::vector<Candidate>& candidates = sweep.findings.candidates;
   const auto any_has = [&](const char* figure) {
-    return std::ranges::any_of(
-        candidates, [&](const Candidate& candidate) { return candidate.text(figure) != "-"; });
+    return std::ranges::any_of(sweep.candidates, [&](const Candidate& candidate) {
+      return candidate.text(figure) != "-";
+    });
   };
   std::vector<SweepColumn> columns = {
-      {"us/step", step_time_figure},
+      {"us/step", figures::step_time},
       {"cycles/step", "cycles.per_step"},
       {"GOPS", "gops.useful"},
       {"busy %", "utilisation.percent"},
-      {"DSPs", "cost.dsps"},
-      {"RAM", "cost.ram_blocks"},
-      {"fits", "cost.fits"},
-      {"mm2", "cost.area_mm2"},
-      {any_has("cost.energy_uj") ? "uJ" : "DDR3 uJ", "cost.total_energy_uj"}};
-  if (sweep.findings.per_stream) {
-    columns.insert(columns.begin(), {"us/stream", stream_time_figure});
+      {"DSPs", figures::dsps},
+      {"RAM", figures::ram_blocks},
+      {"fits", figures::fits},
+      {"mm2", figures::area},
+      {any_has("cost.energy_uj") ? "uJ" : "DRAM uJ", figures::energy}};
+  if (sweep.per_stream) {
+    columns.insert(columns.begin(), {"us/stream", figures::stream_time});
   }
   if (sweep.grid.axis_of("seed")) {
-    columns.insert(columns.begin() + 1, {"+/-", sweep.findings.time_figure(), true});
+    columns.insert(columns.begin() + 1, {"+/-", sweep.time_figure(), true});
   }
   const auto shapes_values = [](const Axis& axis) {
     return axis.key.starts_with("bits.") || axis.key.starts_with("prune.") ||
            axis.key.starts_with("numbers.") || axis.key.ends_with(".table");
   };
-  if (std::ranges::any_of(candidates, &Candidate::is_trained) ||
+  if (std::ranges::any_of(sweep.candidates, &RunSummary::trained, &Candidate::summary) ||
       std::ranges::any_of(sweep.grid.axes(), shapes_values)) {
-    columns.push_back({"error, %", error_figure});
+    columns.push_back({"error, %", figures::error});
   }
   std::erase_if(columns, [&](const SweepColumn& column) { return !any_has(column.figure); });
   return columns;
@@ -58,23 +58,22 @@ using SweepRows = std::map<std::size_t, const Candidate*>;
 /// All rows of a small sweep; of a large one the best, the fastest, and some of the front and of
 /// the failures.
 SweepRows rows_to_show(const SweepResult& sweep, std::size_t failed) {
-  constexpr std::size_t most_rows = 100;
-  const SweepFindings& findings = sweep.findings;
-  const bool small = findings.candidates.size() + failed <= most_rows;
+  constexpr std::size_t max_rows = 100;
+  const bool small = sweep.candidates.size() + failed <= max_rows;
   SweepRows rows;
   for (std::size_t point = 0; point < sweep.points.size(); ++point) {
     if (!sweep.points[point].ok() && (small || rows.size() < 10)) {
       rows[point] = nullptr;
     }
   }
-  for (const Candidate& candidate : findings.candidates) {
+  for (const Candidate& candidate : sweep.candidates) {
     if (small || candidate.best) {
       rows[candidate.points[0]] = &candidate;
     }
   }
-  for (std::size_t place = 0; place < findings.ranking.size() && rows.size() < most_rows; ++place) {
-    const Candidate& candidate = findings.candidates[findings.ranking[place]];
-    if (place < 20 || candidate.on_front == true) {
+  for (std::size_t rank = 0; rank < sweep.ranking.size() && rows.size() < max_rows; ++rank) {
+    const Candidate& candidate = *sweep.ranking[rank];
+    if (rank < 20 || candidate.on_front) {
       rows[candidate.points[0]] = &candidate;
     }
   }
@@ -82,12 +81,12 @@ SweepRows rows_to_show(const SweepResult& sweep, std::size_t failed) {
 }
 
 std::string sweep_table(const SweepResult& sweep, const SweepRows& rows) {
-  const std::vector<SweepColumn> figures = sweep_columns(sweep);
+  const std::vector<SweepColumn> shown = sweep_columns(sweep);
   std::vector<Table::Column> columns;
   for (const Axis& axis : sweep.grid.axes()) {
     columns.push_back({axis.key});
   }
-  for (const SweepColumn& column : figures) {
+  for (const SweepColumn& column : shown) {
     columns.push_back({column.heading});
   }
   columns.push_back({"", Align::left});
@@ -95,21 +94,21 @@ std::string sweep_table(const SweepResult& sweep, const SweepRows& rows) {
   for (const auto& [point, candidate] : rows) {
     std::vector<std::string> cells = sweep.grid.values(point);
     if (candidate == nullptr) {
-      cells.push_back("failed: " + sweep.points[point].failure);
+      cells.push_back("failed: " + sweep.points[point].status);
       table.add(cells);
       continue;
     }
     if (const auto axis = sweep.grid.axis_of("seed"); axis && candidate->points.size() > 1) {
       cells[*axis] = "mean of " + count_text(candidate->points.size());
     }
-    for (const SweepColumn& column : figures) {
+    for (const SweepColumn& column : shown) {
       cells.push_back(column.is_deviation
                           ? figure_text(candidate->spread(column.figure).value().deviation)
                           : candidate->text(column.figure));
     }
-    const char* verdict = candidate->loses_answers() ? "loses answers" : "";
-    cells.push_back(fmt::format("{:<{}}{}", candidate->on_front == true ? "Pareto" : "",
-                                sweep.findings.fronts.empty() ? 0 : 7,
+    const char* verdict = candidate->summary.keeps_answers ? "" : "loses answers";
+    cells.push_back(fmt::format("{:<{}}{}", candidate->on_front ? "Pareto" : "",
+                                sweep.fronts.empty() ? 0 : 7,
                                 candidate->best && !candidate->label.empty() ? "best" : verdict));
     table.add(cells);
   }
@@ -129,11 +128,11 @@ std::string sweep_text(const SweepResult& sweep, const Path& folder) {
   if (failed > 0) {
     counts.push_back(count_text(failed) + " failed");
   }
-  if (rows.size() < sweep.findings.candidates.size() + failed) {
+  if (rows.size() < sweep.candidates.size() + failed) {
     counts.push_back(count_text(rows.size()) + " shown here");
   }
   TextLines lines;
-  for (const SweepFindings::Note& note : sweep.findings.notes) {
+  for (const SweepResult::Note& note : sweep.notes) {
     lines.add_sentence(note.label, note.sentence);
   }
   lines.add("Files", {folder / SweepFolder::csv_name, folder / SweepFolder::html_name});

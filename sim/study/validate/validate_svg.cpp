@@ -4,7 +4,7 @@
 #include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <cmath>
 
-#include "study/validate/validate_views.hpp"
+#include "study/validate/validate.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
@@ -25,16 +25,17 @@ std::string svg_ring(double x, double y) {
 }
 
 /// The least of 1, 2, 4, 6, 8 and 10, times a power of ten, that holds every value.
-double axis_top(const GroupOutcome& outcome) {
+double axis_top(const PublishedGroup& group) {
   double largest = 0;
-  for (const PointOutcome& point : outcome.points) {
+  for (const PublishedPoint& point : group.points) {
     largest = std::max({largest, point.published, point.simulated});
   }
   const double decade = std::pow(10.0, std::floor(std::log10(largest)));
   return largest <= decade ? decade : 2 * decade * std::ceil(largest / decade / 2);
 }
 
-/// Settings are evenly spaced, in their file's order.
+/// Draws one series, with its corner at `left` and `top`. Its settings are evenly spaced, in their
+/// file's order.
 std::string svg_panel(Series series, double top_value, double left, double top) {
   constexpr int grid_steps = 4;
   const double first_x = left + 46;
@@ -43,7 +44,7 @@ std::string svg_panel(Series series, double top_value, double left, double top) 
   const auto y_of = [&](double value) {
     return floor_y - value / top_value * (svg_panel_height - 52);
   };
-  std::string svg = svg_label(first_x - 8, top + 13, "name", series.front().point->name);
+  std::string svg = svg_label(first_x - 8, top + 13, "name", series.front().name);
   for (int step = 0; step <= grid_steps; ++step) {
     const double value = top_value * step / grid_steps;
     svg += fmt::format("<path class='grid' d='M{:.1f} {:.1f}H{:.1f}'/>\n", first_x - 8, y_of(value),
@@ -54,8 +55,8 @@ std::string svg_panel(Series series, double top_value, double left, double top) 
   std::string line;
   std::string rings;
   double x = first_x;
-  for (const PointOutcome& point : series) {
-    svg += svg_label(x, floor_y + 14, "x", point.point->setting);
+  for (const PublishedPoint& point : series) {
+    svg += svg_label(x, floor_y + 14, "x", point.setting);
     if (point.verdict != Verdict::unchecked) {
       line += fmt::format("{:.1f},{:.1f} ", x, y_of(point.simulated));
     }
@@ -67,16 +68,15 @@ std::string svg_panel(Series series, double top_value, double left, double top) 
 
 }  // namespace
 
-std::string validation_svg(const GroupOutcome& outcome) {
-  const PublishedGroup& group = *outcome.group;
-  const std::vector<Series> all = series_of(outcome);
-  const auto place = [](std::size_t panels, double size) {
+std::string validation_svg(const PublishedGroup& group) {
+  const std::vector<Series> all = group.series();
+  const auto span_of = [](std::size_t panels, double size) {
     return static_cast<double>(panels) * size;
   };
   std::string svg = fmt::format(
       "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}'>\n",
-      place(svg_panels_across, svg_panel_width),
-      svg_heading_height + place(ceil_div(all.size(), svg_panels_across), svg_panel_height));
+      span_of(svg_panels_across, svg_panel_width),
+      svg_heading_height + span_of(ceil_div(all.size(), svg_panels_across), svg_panel_height));
   svg +=
       "<style>text{font:11px sans-serif;fill:#333}.title{font-size:15px}.name{font-weight:bold}"
       ".x{text-anchor:middle}.y{text-anchor:end}.grid{stroke:#ddd}"
@@ -91,8 +91,8 @@ std::string validation_svg(const GroupOutcome& outcome) {
   svg += "<polyline points='100,38 122,38'/>\n" + svg_label(128, 42, "key", "simulated");
   for (std::size_t panel = 0; panel < all.size(); ++panel) {
     svg +=
-        svg_panel(all[panel], axis_top(outcome), place(panel % svg_panels_across, svg_panel_width),
-                  svg_heading_height + place(panel / svg_panels_across, svg_panel_height));
+        svg_panel(all[panel], axis_top(group), span_of(panel % svg_panels_across, svg_panel_width),
+                  svg_heading_height + span_of(panel / svg_panels_across, svg_panel_height));
   }
   return svg + "</svg>\n";
 }

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <utility>
 
 #include "report/table.hpp"
 #include "report/text_lines.hpp"
-#include "study/validate/validate_views.hpp"
+#include "study/validate/validate.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
@@ -17,18 +17,18 @@ std::string published_text(double value) {
                                                      : fmt::format("{:g}", value);
 }
 
-std::string simulated_text(const PointOutcome& outcome) {
-  if (outcome.verdict == Verdict::unchecked) {
+std::string simulated_text(const PublishedPoint& point) {
+  if (point.verdict == Verdict::unchecked) {
     return "-";
   }
-  return outcome.simulated >= 1000 ? figure_text(outcome.simulated)
-                                   : fmt::format("{:#.4g}", outcome.simulated);
+  return point.simulated >= 1000 ? figure_text(point.simulated)
+                                 : fmt::format("{:#.4g}", point.simulated);
 }
 
 /// One group as text. A known miss or an unchecked figure points to a numbered note below it.
 class GroupTable {
  public:
-  explicit GroupTable(const GroupOutcome& outcome) : outcome_(outcome), group_(*outcome.group) {}
+  explicit GroupTable(const PublishedGroup& group) : group_(group) {}
 
   std::string text() {
     Table table = group_.varied_key.empty() ? rows() : grid();
@@ -42,13 +42,14 @@ class GroupTable {
   }
 
  private:
-  [[nodiscard]] std::string error_text(const PointOutcome& outcome) const {
-    return outcome.verdict == Verdict::unchecked
+  [[nodiscard]] std::string error_text(const PublishedPoint& point) const {
+    return point.verdict == Verdict::unchecked
                ? "-"
-               : fmt::format("{:+.1f}{}", std::round(outcome.error * 10) / 10 + 0.0,
+               : fmt::format("{:+.1f}{}", std::round(point.error * 10) / 10 + 0.0,
                              group_.in_points ? "" : "%");
   }
 
+  /// Adds a note, unless it is there already, and gives its mark, such as "[1]".
   std::string note(const std::string& words) {
     if (std::ranges::find(notes_, words) == notes_.end()) {
       notes_.push_back(words);
@@ -58,8 +59,8 @@ class GroupTable {
 
   /// The verdict on a series is that on its worst point.
   std::string remarks(Series series) {
-    const PublishedPoint& point = *series.front().point;
-    const Verdict verdict = std::ranges::max(series, {}, &PointOutcome::verdict).verdict;
+    const PublishedPoint& point = series.front();
+    const Verdict verdict = std::ranges::max(series, {}, &PublishedPoint::verdict).verdict;
     const std::string limit =
         fmt::format("{:g}{}", point.tolerance, group_.in_points ? " points" : "%");
     std::vector<std::string> parts = {
@@ -76,6 +77,7 @@ class GroupTable {
     return join(parts, ", ");
   }
 
+  /// For a group that varies no key: a row for each point.
   Table rows() {
     Table table({{"", Align::left},
                  {"published"},
@@ -83,35 +85,34 @@ class GroupTable {
                  {"", Align::left},
                  {"error"},
                  {"", Align::left}});
-    for (const PointOutcome& outcome : outcome_.points) {
-      const auto [low, high] = std::ranges::minmax(outcome.point->values);
-      table.add({outcome.point->name,
+    for (const PublishedPoint& point : group_.points) {
+      const auto [low, high] = std::ranges::minmax(point.values);
+      table.add({point.name,
                  published_text(low) + (high > low ? " to " + published_text(high) : ""),
-                 simulated_text(outcome), outcome.point->unit, error_text(outcome),
-                 remarks({&outcome, 1})});
+                 simulated_text(point), point.unit, error_text(point), remarks({&point, 1})});
     }
     return table;
   }
 
-  /// A star marks each error that is past the tolerance.
+  /// For a group that varies a key: a column for each value. A star marks each error that is past
+  /// the tolerance.
   Table grid() {
-    const std::vector<Series> all = series_of(outcome_);
+    const std::vector<Series> all = group_.series();
     std::vector<Table::Column> columns = {{group_.varied_key}};
-    for (const PointOutcome& outcome : all.front()) {
-      columns.push_back({outcome.point->setting});
+    for (const PublishedPoint& point : all.front()) {
+      columns.push_back({point.setting});
     }
     Table table(columns);
     for (const Series series : all) {
-      const PublishedPoint& first = *series.front().point;
+      const PublishedPoint& first = series.front();
       table.add({fmt::format("{}{}: {}", first.name,
                              first.unit.empty() ? "" : " (" + first.unit + ")", remarks(series))});
       std::array<std::vector<std::string>, 3> lines = {{{"  published"}, {"ours"}, {"error"}}};
-      for (const PointOutcome& outcome : series) {
-        const bool missed =
-            outcome.verdict == Verdict::known_miss || outcome.verdict == Verdict::miss;
-        lines[0].push_back(published_text(outcome.published));
-        lines[1].push_back(simulated_text(outcome));
-        lines[2].push_back((missed ? "*" : "") + error_text(outcome));
+      for (const PublishedPoint& point : series) {
+        const bool missed = point.verdict == Verdict::known_miss || point.verdict == Verdict::miss;
+        lines[0].push_back(published_text(point.published));
+        lines[1].push_back(simulated_text(point));
+        lines[2].push_back((missed ? "*" : "") + error_text(point));
       }
       for (const auto& line : lines) {
         table.add(line);
@@ -121,15 +122,14 @@ class GroupTable {
   }
 
   void add_average(Table& table) const {
-    if (outcome_.mean_error && group_.average_tolerance) {
+    if (group_.mean_error && group_.average_tolerance) {
       const std::string unit = group_.in_points ? " points" : "%";
-      table.add({fmt::format("Mean absolute error {:.1f}{}: {} {:g}{}", *outcome_.mean_error, unit,
-                             outcome_.average_ok ? "within" : "MISS of", *group_.average_tolerance,
-                             unit)});
+      table.add(
+          {fmt::format("Mean absolute error {:.1f}{}: {} {:g}{}", *group_.mean_error, unit,
+                       group_.average_ok ? "within" : "MISS of", *group_.average_tolerance, unit)});
     }
   }
 
-  const GroupOutcome& outcome_;
   const PublishedGroup& group_;
   std::vector<std::string> notes_;
 };
@@ -140,19 +140,18 @@ std::string validation_text(const Validation& validation) {
   std::string text;
   TextLines sources;
   std::string last_source;
-  for (const GroupOutcome& outcome : validation.groups) {
-    text += GroupTable(outcome).text();
-    const PublishedGroup& group = *outcome.group;
-    if (std::exchange(last_source, group.source) != group.source && !group.citation.empty()) {
+  for (const PublishedGroup& group : validation.groups) {
+    text += GroupTable(group).text();
+    if (group.source != last_source && !group.citation.empty()) {
       sources.add_sentence(printable(group.source) + " ", group.citation);
     }
+    last_source = group.source;
   }
   sources.add_blank();
   sources.add(validation.passed() ? "Passed" : "FAILED",
               {fmt::format("within tolerance {}", validation.count(Verdict::ok)),
                fmt::format("known misses {}", validation.count(Verdict::known_miss)),
-               fmt::format("unexplained misses {}",
-                           validation.count(Verdict::miss) + validation.missed_averages()),
+               fmt::format("unexplained misses {}", validation.unexplained_misses()),
                fmt::format("not checked {}", validation.count(Verdict::unchecked)),
                fmt::format("runs {}", validation.runs)});
   return text + sources.text();

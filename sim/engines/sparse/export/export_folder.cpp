@@ -7,8 +7,6 @@
 #include <cctype>
 
 #include "support/error.hpp"
-#include "support/file_lock.hpp"
-#include "support/files_read.hpp"
 #include "support/json.hpp"
 #include "support/output_file.hpp"
 

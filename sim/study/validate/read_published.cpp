@@ -1,16 +1,15 @@
-#include "study/validate/validate_points.hpp"
-
 #include <algorithm>
 
 #include "config/design_file.hpp"
 #include "config/keys.hpp"
+#include "study/validate/validate.hpp"
 #include "support/error.hpp"
 
 namespace esesim {
 namespace {
 
 constexpr double largest_published = 1e18;
-constexpr std::size_t most_published_points = 10'000;
+constexpr std::size_t max_published_points = 10'000;
 
 /// The keys of a point that its group or its file may give instead, then `own`.
 std::vector<std::string> inherited_keys_and(std::vector<std::string> own) {
@@ -20,7 +19,7 @@ std::vector<std::string> inherited_keys_and(std::vector<std::string> own) {
   return own;
 }
 
-/// A point within its group and its file. The innermost value of a key wins.
+/// Reads a point, which takes the keys that it lacks from its group, or else from its file.
 class PointReader {
  public:
   PointReader(const Yaml& file, const Yaml& group, const Yaml& point, Path folder)
@@ -35,6 +34,7 @@ class PointReader {
     point.name = entry_.at("name").text();
     point.setting = varied != nullptr ? varied->list()[index].text() : "";
     point.values = values(varied, index);
+    point.published = point.values.front();
     point.unit = text("unit");
     point.mark = text("mark");
     point.fitted = find("fitted") != nullptr && at("fitted").flag();
@@ -42,11 +42,11 @@ class PointReader {
     if (!point.unchecked.empty()) {
       return point;
     }
-    point.experiment = experiment(varied, point.setting);
+    point.experiments = {experiment(varied, point.setting)};
     if (const Yaml* changes = find("baseline")) {
-      point.baseline = point.experiment;
-      apply(point.baseline->design, changes);
-      at_place(changes->where, [&] { check_design(point.baseline->design); });
+      Design& baseline = point.experiments.emplace_back(point.experiments[0]).design;
+      apply(baseline, changes);
+      at_place(changes->where, [&] { check_design(baseline); });
     }
     read_measure(point);
     return point;
@@ -182,14 +182,14 @@ PublishedGroup read_published_group(const Yaml& file, const Yaml& entry, const P
   if (const Yaml* tolerance = entry.find("average_tolerance")) {
     group.average_tolerance = tolerance->real(0, 1000);
   }
-  const std::size_t settings = varied != nullptr ? varied->list().size() : 1;
+  group.series_length = varied != nullptr ? varied->list().size() : 1;
   const std::vector<Yaml>& points = entry.at("points").list();
-  if (points.empty() || points.size() * settings > most_published_points) {
-    entry.fail(fmt::format("a group has from 1 to {} points", most_published_points));
+  if (points.empty() || points.size() * group.series_length > max_published_points) {
+    entry.fail(fmt::format("a group has from 1 to {} points", max_published_points));
   }
   for (const Yaml& point : points) {
     const PointReader reader(file, entry, point, folder);
-    for (std::size_t index = 0; index < settings; ++index) {
+    for (std::size_t index = 0; index < group.series_length; ++index) {
       group.points.push_back(reader.read(varied, index));
     }
   }

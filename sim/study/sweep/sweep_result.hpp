@@ -1,0 +1,53 @@
+#pragma once
+
+#include "study/sweep/candidate.hpp"
+#include "support/output_file.hpp"
+
+/// A finished sweep: what it shows, and the three forms in which it is written.
+namespace esesim {
+
+/// Candidates, fastest first.
+using Ranking = std::vector<Candidate*>;
+
+struct SweepResult {
+  struct Note {
+    std::string label;
+    std::string sentence;
+  };
+
+  const SweepGrid& grid;
+  std::vector<std::string> settings;  ///< what `--set` gave
+  std::vector<SweepPoint> points;
+
+  // `judge_sweep` fills these in.
+  std::vector<Candidate> candidates = {};
+  Ranking ranking = {};
+  /// The sets of candidates that are weighed against each other, each for its Pareto front. Those
+  /// of one set run the same workload, and have the same kinds of cost.
+  std::vector<Ranking> fronts = {};
+  std::vector<Note> notes = {};
+  /// Whether points are ranked by the time for each stream, as a step's latency would mislead.
+  bool per_stream = false;
+
+  [[nodiscard]] const char* time_figure() const {
+    return per_stream ? figures::stream_time : figures::step_time;
+  }
+  /// The names of the workloads that ran.
+  [[nodiscard]] std::string workloads() const;
+};
+
+/// Ranks the points, each workload's by themselves, and puts the findings into words.
+void judge_sweep(SweepResult& sweep);
+
+/// A table and the findings, for the terminal.
+std::string sweep_text(const SweepResult& sweep, const Path& folder);
+/// A row for each point: the axes, `status`, `pareto`, `best`, `seeds.*` if the seed is varied, the
+/// report's scalars, `config.*`, `host.*`.
+void write_sweep_csv(OutputFile& file, const SweepResult& sweep);
+/// The data that the page draws. The page ranks nothing itself, so that its verdicts are those of
+/// the terminal and the CSV.
+Json sweep_json(const SweepResult& sweep);
+/// One offline page with that data.
+std::string sweep_html(const Json& data);
+
+}  // namespace esesim
