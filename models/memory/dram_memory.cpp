@@ -6,13 +6,12 @@
 
 namespace esesim {
 
-DramMemory::DramMemory(const sc_core::sc_module_name& name, const DramParams& params,
-                       const DramSpec& spec)
-    : MemoryTarget(name, spec.capacity_bytes()),
-      spec_(spec),
-      decoder_(spec),
-      controller_(spec, params.queue_depth),
-      tck_(resolved_time(spec.tck_ps, spec.standard + "'s clock period").value()),
+DramMemory::DramMemory(const sc_core::sc_module_name& name, const DramParams& params)
+    : MemoryTarget(name, params.capacity_bytes()),
+      spec_(dram_spec(params)),
+      decoder_(spec_),
+      controller_(spec_, params.queue_depth),
+      tck_(resolved_time(spec_.tck_ps, spec_.standard + "'s clock period").value()),
       max_jitter_(sc_core::sc_time(params.jitter_ns, sc_core::SC_NS).value()),
       random_(params.jitter_seed) {
   controller_.on_served = [this](std::uint32_t tag, DramClock end) { served(tag, end); };
@@ -59,7 +58,7 @@ void DramMemory::accept(const Transaction& transaction) {
   const Address burst_bytes = spec_.burst_bytes;
   const Address end = payload.get_address() + payload.get_data_length();
   for (Address address = payload.get_address() & ~(burst_bytes - 1); address < end;) {
-    const Address stop = std::min(end, decoder_.end_of_row(address));
+    const Address stop = std::min(end, decoder_.end_of_run(address));
     controller_.enqueue(tag, payload.is_write(), decoder_.bank(address), decoder_.row(address),
                         static_cast<unsigned>(ceil_div(stop - address, burst_bytes)));
     ++in_flight_[tag].requests_left;

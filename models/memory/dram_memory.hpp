@@ -16,10 +16,7 @@ namespace esesim {
 /// depend on how long loading took. The module wakes only when a response could be due.
 class DramMemory : public MemoryTarget {
  public:
-  DramMemory(const sc_core::sc_module_name& name, const DramParams& params)
-      : DramMemory(name, params, dram_spec(params)) {}
-  /// With a spec of the caller's own, `params` gives only the queues' depth and the jitter.
-  DramMemory(const sc_core::sc_module_name& name, const DramParams& params, const DramSpec& spec);
+  DramMemory(const sc_core::sc_module_name& name, const DramParams& params);
 
   /// Calls `watcher` at the simulated time of every command from now on. This slows the simulation
   /// but changes no timing.
@@ -32,7 +29,7 @@ class DramMemory : public MemoryTarget {
   [[nodiscard]] MemoryStats stats();
 
  private:
-  /// A transaction is one request to the controller for each row that it touches.
+  /// A transaction is one request to the controller for each run of it that lies in one row.
   struct InFlight {
     Transaction transaction;
     std::size_t requests_left = 0;

@@ -18,10 +18,6 @@ unsigned DramSpec::banks() const {
   return static_cast<unsigned>(count(Field::group) * count(Field::bank));
 }
 
-std::uint64_t DramSpec::capacity_bytes() const {
-  return banks() * count(Field::row) * count(Field::column);
-}
-
 unsigned DramSpec::gap(DramOp earlier, DramOp later, Scope scope) const {
   unsigned longest = 1;
   for (const Rule& rule : rules) {

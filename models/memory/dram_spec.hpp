@@ -81,7 +81,6 @@ struct DramSpec {
   /// How many values a field takes: `count(Field::column)` is the bytes in a row.
   [[nodiscard]] std::uint64_t count(Field field) const;
   [[nodiscard]] unsigned banks() const;
-  [[nodiscard]] std::uint64_t capacity_bytes() const;
   [[nodiscard]] double peak_gbs() const { return 1e3 * burst_bytes / (burst_clocks * tck_ps); }
 
   /// The least gap between two commands that share `scope`, and so every wider scope too. It is
@@ -101,8 +100,8 @@ class AddressDecoder {
     return Bank{group_.of(address) * (bank_.mask + 1) + bank_.of(address)};
   }
   [[nodiscard]] Row row(std::uint64_t address) const { return Row{row_.of(address)}; }
-  /// The first address above `address` that lies in another bank or row.
-  [[nodiscard]] std::uint64_t end_of_row(std::uint64_t address) const {
+  /// The end of the run of addresses, from `address` up, that lie in one bank and row.
+  [[nodiscard]] std::uint64_t end_of_run(std::uint64_t address) const {
     return (address | low_column_mask_) + 1;
   }
 

@@ -15,7 +15,7 @@ Initiator::Request& Initiator::allocate() {
   }
   Request& request = *spare_.back();
   spare_.pop_back();
-  request.accepted_at = request.answered_at = UINT64_MAX;
+  request.accepted_at = request.answered_at = not_yet;
   request.acquire();
   return request;
 }
@@ -29,7 +29,7 @@ void Initiator::send(Request& request, tlm::tlm_command command, Address address
                      std::span<std::uint8_t> bytes) {
   prepare(request, command, address, bytes);
   unaccepted_ = &request;
-  accepted_at_ = UINT64_MAX;
+  accepted_at_ = not_yet;
   tlm::tlm_phase phase = tlm::BEGIN_REQ;
   sc_core::sc_time delay;
   const tlm::tlm_sync_enum status = socket->nb_transport_fw(request, phase, delay);
@@ -38,7 +38,7 @@ void Initiator::send(Request& request, tlm::tlm_command command, Address address
   }
   const bool responded = status == tlm::TLM_UPDATED && phase == tlm::BEGIN_RESP;
   request.acquire();  // `on_response` may let go of it before END_RESP
-  note(request, responded || status == tlm::TLM_COMPLETED, delay);
+  note_answer(request, responded || status == tlm::TLM_COMPLETED, delay);
   if (responded) {
     phase = tlm::END_RESP;
     socket->nb_transport_fw(request, phase, delay);
@@ -50,7 +50,7 @@ tlm::tlm_sync_enum Initiator::nb_transport_bw(Payload& payload, tlm::tlm_phase& 
                                               sc_core::sc_time& delay) {
   const bool response = phase == tlm::BEGIN_RESP;
   if (response || phase == tlm::END_REQ) {
-    note(static_cast<Request&>(payload), response, delay);
+    note_answer(static_cast<Request&>(payload), response, delay);
     on_answer_();
   }
   if (!response) {
@@ -61,8 +61,9 @@ tlm::tlm_sync_enum Initiator::nb_transport_bw(Payload& payload, tlm::tlm_phase& 
   return tlm::TLM_UPDATED;
 }
 
-/// A response also ends the request phase, if the target skipped END_REQ.
-void Initiator::note(Request& request, bool response, const sc_core::sc_time& delay) {
+/// Takes note of an END_REQ or a response. A response also ends the request phase, if the target
+/// skipped END_REQ.
+void Initiator::note_answer(Request& request, bool response, const sc_core::sc_time& delay) {
   if (&request == unaccepted_) {
     unaccepted_ = nullptr;
     accepted_at_ = request.accepted_at = now() + delay.value();

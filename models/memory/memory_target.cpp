@@ -6,16 +6,16 @@ namespace esesim {
 
 MemoryTarget::MemoryTarget(const sc_core::sc_module_name& name, std::uint64_t capacity_bytes)
     : sc_module(name), capacity_bytes_(capacity_bytes) {
-  socket.register_nb_transport_fw(this, &MemoryTarget::forward);
-  socket.register_b_transport(this, &MemoryTarget::block);
-  socket.register_transport_dbg(this, &MemoryTarget::debug);
-  SC_METHOD(step);
+  socket.register_nb_transport_fw(this, &MemoryTarget::nb_transport);
+  socket.register_b_transport(this, &MemoryTarget::b_transport);
+  socket.register_transport_dbg(this, &MemoryTarget::transport_dbg);
+  SC_METHOD(wake);
   sensitive << alarm_;
   dont_initialize();
 }
 
-tlm::tlm_sync_enum MemoryTarget::forward(int initiator, Payload& payload, tlm::tlm_phase& phase,
-                                         sc_core::sc_time& delay) {
+tlm::tlm_sync_enum MemoryTarget::nb_transport(int initiator, Payload& payload,
+                                              tlm::tlm_phase& phase, sc_core::sc_time& delay) {
   if (phase == tlm::END_RESP) {
     response_free_at_ = now() + delay.value();
     finish(payload);
@@ -29,14 +29,15 @@ tlm::tlm_sync_enum MemoryTarget::forward(int initiator, Payload& payload, tlm::t
   return tlm::TLM_ACCEPTED;  // the request waits, or the phase is an ignorable one
 }
 
-void MemoryTarget::block(int initiator, Payload& payload, sc_core::sc_time& delay) {
+void MemoryTarget::b_transport(int initiator, Payload& payload, sc_core::sc_time& delay) {
   sc_core::sc_event answered;
   begin({&payload, initiator, &answered}, delay);
   sc_core::wait(answered);
   delay = sc_core::SC_ZERO_TIME;
 }
 
-/// Says whether the request was accepted at once.
+/// Takes in a request, and says whether it was accepted at once. If not, it waits for its time and
+/// for room.
 bool MemoryTarget::begin(const Transaction& transaction, const sc_core::sc_time& delay) {
   Payload& payload = *transaction.payload;
   if (payload.has_mm()) {
@@ -44,9 +45,9 @@ bool MemoryTarget::begin(const Transaction& transaction, const sc_core::sc_time&
   }
   ++unanswered_;
   catch_up();
-  const std::uint64_t time = now() + delay.value();
-  const bool first = waiting_.empty() || time < waiting_.front().time;
-  const bool at_once = first && time == now() && has_room(payload);
+  const Ticks time = now() + delay.value();
+  const bool is_first = waiting_.empty() || time < waiting_.front().time;
+  const bool at_once = is_first && time == now() && has_room(payload);
   if (at_once) {
     admit(transaction);
   } else {
@@ -57,11 +58,12 @@ bool MemoryTarget::begin(const Transaction& transaction, const sc_core::sc_time&
   return at_once;
 }
 
-unsigned MemoryTarget::debug(int /*initiator*/, Payload& payload) {
-  return access(payload) ? payload.get_data_length() : 0;
+unsigned MemoryTarget::transport_dbg(int /*initiator*/, Payload& payload) {
+  return move_data(payload) ? payload.get_data_length() : 0;
 }
 
-bool MemoryTarget::access(Payload& payload) {
+/// Fails if the access goes beyond the memory.
+bool MemoryTarget::move_data(Payload& payload) {
   const std::span bytes(payload.get_data_ptr(), payload.get_data_length());
   const Address address = payload.get_address();
   if (address > capacity_bytes_ || bytes.size() > capacity_bytes_ - address) {
@@ -78,8 +80,8 @@ bool MemoryTarget::access(Payload& payload) {
 void MemoryTarget::admit(const Transaction& transaction) {
   Payload& payload = *transaction.payload;
   if (check_plain_access(payload)) {
-    payload.set_response_status(access(payload) ? tlm::TLM_OK_RESPONSE
-                                                : tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    payload.set_response_status(move_data(payload) ? tlm::TLM_OK_RESPONSE
+                                                   : tlm::TLM_ADDRESS_ERROR_RESPONSE);
   }
   if (payload.is_response_error() || payload.get_command() == tlm::TLM_IGNORE_COMMAND) {
     respond_at(transaction, now());
@@ -91,7 +93,7 @@ void MemoryTarget::admit(const Transaction& transaction) {
   accept(transaction);
 }
 
-void MemoryTarget::respond_at(const Transaction& transaction, std::uint64_t time) {
+void MemoryTarget::respond_at(const Transaction& transaction, Ticks time) {
   responses_.push({time, order_++, transaction});
 }
 
@@ -121,8 +123,9 @@ void MemoryTarget::send_responses() {
     tlm::tlm_phase phase = tlm::BEGIN_RESP;
     sc_core::sc_time delay;
     response_free_at_ = never;
-    if (socket[transaction.initiator]->nb_transport_bw(*transaction.payload, phase, delay) !=
-        tlm::TLM_ACCEPTED) {
+    const tlm::tlm_sync_enum status =
+        socket[transaction.initiator]->nb_transport_bw(*transaction.payload, phase, delay);
+    if (status != tlm::TLM_ACCEPTED) {  // Otherwise END_RESP comes in a call of its own.
       response_free_at_ = now() + delay.value();
       finish(*transaction.payload);
     }
@@ -136,7 +139,7 @@ void MemoryTarget::finish(Payload& payload) {
   }
 }
 
-void MemoryTarget::step() {
+void MemoryTarget::wake() {
   catch_up();
   admit_waiting();
   send_responses();
@@ -144,7 +147,7 @@ void MemoryTarget::step() {
 }
 
 void MemoryTarget::set_alarm() {
-  std::uint64_t time = next_deadline(!waiting_.empty());
+  Ticks time = next_deadline(!waiting_.empty());
   if (!responses_.empty()) {
     time = std::min(time, std::max(responses_.top().time, response_free_at_));
   }

@@ -13,9 +13,9 @@
 
 namespace esesim {
 
-/// What all memories share: the bytes, and the target's half of the TLM-2.0 base protocol,
-/// blocking and non-blocking, for any number of initiators. Subclasses decide only when things
-/// happen.
+/// The base of all memories. It holds the bytes, and keeps the target's half of the TLM-2.0 base
+/// protocol, blocking and non-blocking, for any number of initiators. A subclass decides only when
+/// requests are accepted and answered.
 ///
 /// Data moves when a request is accepted, so accesses take effect in that order however the
 /// timing model reorders them. Debug transport takes no time.
@@ -23,7 +23,7 @@ class MemoryTarget : public sc_core::sc_module, public Probed {
  public:
   tlm_utils::multi_passthrough_target_socket<MemoryTarget> socket{"socket"};
 
-  /// Called for each timed request as it is accepted.
+  /// This is called for each timed request as it is accepted.
   std::function<void(const Payload&)> on_request;
 
   [[nodiscard]] std::uint64_t capacity_bytes() const { return capacity_bytes_; }
@@ -43,21 +43,21 @@ class MemoryTarget : public sc_core::sc_module, public Probed {
   [[nodiscard]] virtual bool has_room(const Payload& /*payload*/) const { return true; }
   /// Takes a request, and sees to it that `respond_at` is called for it.
   virtual void accept(const Transaction& transaction) = 0;
-  /// When `catch_up` is next needed; `refusing` says that a request is waiting for room.
-  [[nodiscard]] virtual std::uint64_t next_deadline(bool /*refusing*/) const { return never; }
+  /// Says when `catch_up` is next needed. `request_waits` if one has not been accepted yet.
+  [[nodiscard]] virtual Ticks next_deadline(bool /*request_waits*/) const { return never; }
 
-  /// Call if `next_deadline` may have come forward for a reason of the subclass's own.
+  /// Makes the module wake when it next has work. A subclass calls this if `next_deadline` may have
+  /// come forward for a reason of its own.
   void set_alarm();
 
-  /// Times are in the kernel's units.
-  void respond_at(const Transaction& transaction, std::uint64_t time);
-  [[nodiscard]] std::uint64_t now() const { return simcontext()->time_stamp().value(); }
-  static constexpr std::uint64_t never = UINT64_MAX;
+  void respond_at(const Transaction& transaction, Ticks time);
+  [[nodiscard]] Ticks now() const { return simcontext()->time_stamp().value(); }
+  static constexpr Ticks never = UINT64_MAX;
 
  private:
   struct Timed {
-    std::uint64_t time;
-    std::uint64_t order;
+    Ticks time;
+    std::uint64_t order;  ///< Responses that are due together leave in this order.
     Transaction transaction;
     bool operator>(const Timed& other) const {
       return time != other.time ? time > other.time : order > other.order;
@@ -65,24 +65,25 @@ class MemoryTarget : public sc_core::sc_module, public Probed {
   };
 
   SC_HAS_PROCESS(MemoryTarget);
-  tlm::tlm_sync_enum forward(int initiator, Payload& payload, tlm::tlm_phase& phase,
-                             sc_core::sc_time& delay);
-  void block(int initiator, Payload& payload, sc_core::sc_time& delay);
+  tlm::tlm_sync_enum nb_transport(int initiator, Payload& payload, tlm::tlm_phase& phase,
+                                  sc_core::sc_time& delay);
+  void b_transport(int initiator, Payload& payload, sc_core::sc_time& delay);
   bool begin(const Transaction& transaction, const sc_core::sc_time& delay);
-  unsigned debug(int initiator, Payload& payload);
-  bool access(Payload& payload);
+  unsigned transport_dbg(int initiator, Payload& payload);
+  bool move_data(Payload& payload);
   void admit(const Transaction& transaction);
   void admit_waiting();
   void send_responses();
   void finish(Payload& payload);
-  void step();
+  void wake();
 
   std::uint64_t capacity_bytes_;
   Storage storage_;
   std::deque<Timed> waiting_;  ///< requests not yet accepted, in the order in which they begin
   std::priority_queue<Timed, std::vector<Timed>, std::greater<>> responses_;
   std::uint64_t order_ = 0;
-  std::uint64_t response_free_at_ = 0;  ///< `never` while an END_RESP is awaited
+  /// The protocol allows one response at a time. This is `never` while an END_RESP is awaited.
+  Ticks response_free_at_ = 0;
   std::size_t unanswered_ = 0;
   sc_core::sc_event alarm_;
 };

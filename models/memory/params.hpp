@@ -25,9 +25,9 @@ struct DramParams {
 
 /// The accelerator's side of one memory.
 struct DmaParams {
-  unsigned port_bits = 512;   ///< one word a cycle in each direction; a power of two
-  unsigned fifo_words = 256;  ///< words in flight in each direction
-  unsigned burst_words = 16;  ///< the longest transaction
+  unsigned port_bits = 512;   ///< A word, a power of two. One moves each way in a cycle.
+  unsigned fifo_words = 256;  ///< This many words can be in flight each way.
+  unsigned burst_words = 16;  ///< No request is longer than this.
 
   [[nodiscard]] unsigned word_bytes() const { return port_bits / 8; }
 };

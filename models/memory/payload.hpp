@@ -24,8 +24,8 @@ inline void prepare(Payload& payload, tlm::tlm_command command, Address address,
   payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
 }
 
-/// For a target that supports neither byte enables nor streaming: whether the payload asks for
-/// neither, and has data. If not, this sets the error response that the base protocol prescribes.
+/// Says whether a payload has data and asks for neither byte enables nor streaming, which our
+/// targets do not support. If not, it sets the error response that the base protocol prescribes.
 inline bool check_plain_access(Payload& payload) {
   const unsigned length = payload.get_data_length();
   const unsigned width = payload.get_streaming_width();  // 0 if the initiator never set it

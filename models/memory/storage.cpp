@@ -6,7 +6,7 @@
 namespace esesim {
 namespace {
 
-/// `bytes` is not empty. If the first is zero and each equals the next, all are.
+/// All bytes are zero if the first is and each equals the next. There must be at least one.
 bool all_zeros(std::span<const std::uint8_t> bytes) {
   return bytes[0] == 0 && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0;
 }

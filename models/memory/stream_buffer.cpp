@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "common/bits.hpp"
 
@@ -10,6 +11,13 @@ namespace esesim {
 
 StreamBuffer::StreamBuffer(const char* name, std::size_t readers, unsigned word_bytes)
     : Link(name), word_bytes_(word_bytes), releases_(readers) {}
+
+StreamBuffer::Plan StreamBuffer::whole(const Segment& segment, bool instant) {
+  const auto once = [left = std::optional(segment)]() mutable {
+    return std::exchange(left, std::nullopt);
+  };
+  return {once, segment.bytes, instant, false};
+}
 
 void StreamBuffer::open(Plan plan) {
   require(!in_flight(), "a stream was reopened with reads in flight");
@@ -31,13 +39,13 @@ void StreamBuffer::copy(std::uint64_t position, std::span<std::byte> out) const 
   std::copy_n(ring.data(), out.size() - first, out.data() + first);
 }
 
-std::span<std::uint8_t> StreamBuffer::reserve(std::uint64_t most) {
+std::span<std::uint8_t> StreamBuffer::reserve(std::uint64_t max_bytes) {
   if (!wanted_) {
     throw SimulationFault("a stream was fetched past its end");
   }
   const std::uint64_t offset = reserved_ & mask_;
   const std::uint64_t count =
-      std::min({most, wanted_->bytes, room(), ring_.size() - bit_field_slack - offset});
+      std::min({max_bytes, wanted_->bytes, room(), ring_.size() - bit_field_slack - offset});
   reserved_ += count;
   wanted_->address += count;
   wanted_->bytes -= count;
@@ -73,13 +81,14 @@ void StreamBuffer::update() {
     start(std::move(*next_plan_));
     next_plan_.reset();
   }
-  if (std::exchange(closing_, false)) {
+  if (closing_) {
     wanted_.reset();
   }
-  if (std::exchange(released_more_, false)) {
+  if (released_more_) {
     released_ = std::ranges::min(releases_) & ~(word_bytes_ - 1);
     dma_->wake();
   }
+  closing_ = released_more_ = false;
   if (arrived_ != next_arrived_) {
     arrived_ = next_arrived_;
     std::memcpy(&ring_[ring_.size() - bit_field_slack], ring_.data(), bit_field_slack);

@@ -15,7 +15,7 @@ namespace esesim {
 struct Segment {
   Address address = 0;
   std::uint64_t bytes = 0;
-  std::uint64_t after_writes = 0;  ///< wait until the same DMA has completed this many writes
+  std::uint64_t after_writes = 0;  ///< It waits until the same DMA has done this many writes.
 };
 
 /// An on-chip ring that a DMA fills with a stream of segments, ahead of its readers. A position
@@ -28,9 +28,11 @@ class StreamBuffer : public Link {
   struct Plan {
     Source source;
     std::uint64_t capacity_bytes = 0;
-    bool instant = false;  ///< filled without port, burst or memory delays
-    bool wraps = true;     ///< false if the whole stream fits, as it does in on-chip SRAM
+    bool instant = false;  ///< If set, it fills without the delays of the port and the memory.
+    bool wraps = true;     ///< This is false if the whole stream fits, as it does in on-chip SRAM.
   };
+  /// The plan for a stream of one segment that stays whole in the buffer, as a program does.
+  static Plan whole(const Segment& segment, bool instant);
 
   StreamBuffer(const char* name, std::size_t readers, unsigned word_bytes);
 
@@ -40,8 +42,10 @@ class StreamBuffer : public Link {
   void close();
 
   // For readers.
+  /// The position up to which the data has arrived.
   [[nodiscard]] std::uint64_t arrived() const { return arrived_; }
-  /// Position p is at `bytes()[p & mask()]`. A bit field may run past the end of the ring.
+  /// Position p is at `bytes()[p & mask()]`. The ring's first bytes are repeated after its end, so
+  /// that a bit field can be read across the wrap.
   [[nodiscard]] const std::uint8_t* bytes() const { return ring_.data(); }
   [[nodiscard]] std::uint64_t mask() const { return mask_; }
   void copy(std::uint64_t position, std::span<std::byte> out) const;
@@ -57,17 +61,20 @@ class StreamBuffer : public Link {
   // For the DMA.
   void filled_by(Unit& dma) { dma_ = &dma; }
   [[nodiscard]] bool instant() const { return plan_.instant; }
+  /// The part of the current segment that is still to be requested.
   [[nodiscard]] const std::optional<Segment>& wanted() const { return wanted_; }
+  /// Whether a whole word has been reserved that has not been delivered.
   [[nodiscard]] bool in_flight() const { return reserved_ >= next_arrived_ + word_bytes_; }
   /// The words of the stream whose every byte has been reserved.
   [[nodiscard]] std::uint64_t reserved_words() const { return reserved_ / word_bytes_; }
-  /// Free bytes. Readers may release data before it arrives; its space stays taken.
+  /// The free bytes. Readers may release data before it arrives, but its space stays taken.
   [[nodiscard]] std::uint64_t room() const {
     return std::min(released_, next_arrived_) + plan_.capacity_bytes - reserved_;
   }
-  /// Claims space for up to `most` bytes of the wanted segment, and moves on in the stream.
-  std::span<std::uint8_t> reserve(std::uint64_t most);
-  /// The oldest reserved `words` have arrived.
+  /// Claims space for up to `max_bytes` of the wanted segment, and moves on in the stream. The
+  /// space stops short at the end of the ring.
+  std::span<std::uint8_t> reserve(std::uint64_t max_bytes);
+  /// Says that the oldest reserved `words` have arrived. Readers see them from the next cycle.
   void deliver(std::uint64_t words) {
     next_arrived_ += words * word_bytes_;
     request_update();
@@ -86,11 +93,12 @@ class StreamBuffer : public Link {
   AlignedVector<std::uint8_t> ring_;
   std::uint64_t mask_ = 0;
   std::optional<Segment> wanted_;
+  // These are all positions in the stream.
   std::uint64_t reserved_ = 0;
   std::uint64_t arrived_ = 0;
-  std::uint64_t next_arrived_ = 0;
-  std::uint64_t released_ = 0;
-  std::vector<std::uint64_t> releases_;
+  std::uint64_t next_arrived_ = 0;       ///< what `arrived_` will be in the next cycle
+  std::uint64_t released_ = 0;           ///< the least of `releases_`, rounded down to a word
+  std::vector<std::uint64_t> releases_;  ///< by reader
   Unit* dma_ = nullptr;
 };
 

@@ -5,7 +5,7 @@
 namespace esesim {
 
 TracePlayer::TracePlayer(const sc_core::sc_module_name& name, RequestSource source,
-                         const sc_core::sc_time& period, std::size_t most_outstanding)
+                         const sc_core::sc_time& period, std::size_t max_outstanding)
     : sc_module(name),
       port("port",
            [this] {
@@ -15,24 +15,23 @@ TracePlayer::TracePlayer(const sc_core::sc_module_name& name, RequestSource sour
            }),
       source_(std::move(source)),
       period_(period.value()),
-      most_outstanding_(most_outstanding) {
+      max_outstanding_(max_outstanding) {
   port.on_response = [this](Initiator::Request& request) { count(request); };
   SC_METHOD(offer);
   sensitive << wake_;
 }
 
 bool TracePlayer::may_offer() const {
-  return !ended_ && outstanding_ < most_outstanding_ && port.accepted_at() != UINT64_MAX;
+  return !ended_ && outstanding_ < max_outstanding_ && port.accepted_at() != Initiator::not_yet;
 }
 
-std::uint64_t TracePlayer::due_at(const TraceRequest& request) const {
-  const std::uint64_t next_period = started_ ? port.accepted_at() + period_ : 0;
+Ticks TracePlayer::due_at(const TraceRequest& request) const {
+  const Ticks next_period = started_ ? port.accepted_at() + period_ : 0;
   if (request.time_ps == 0) {
     return next_period;
   }
   const sc_core::sc_time time(static_cast<double>(request.time_ps), sc_core::SC_PS);
-  return std::max<std::uint64_t>(next_period,
-                                 time.value() + (request.relative ? port.accepted_at() : 0));
+  return std::max<Ticks>(next_period, time.value() + (request.relative ? port.accepted_at() : 0));
 }
 
 bool TracePlayer::has_request() {
@@ -44,7 +43,7 @@ bool TracePlayer::has_request() {
 }
 
 void TracePlayer::offer() {
-  const std::uint64_t now = simcontext()->time_stamp().value();
+  const Ticks now = simcontext()->time_stamp().value();
   if (may_offer() && has_request() && now >= due_at(unsent_.front())) {
     const TraceRequest next = unsent_.front();
     unsent_ = unsent_.subspan(1);

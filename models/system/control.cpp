@@ -7,9 +7,9 @@ namespace esesim {
 
 Control::Control(const sc_core::sc_module_name& name, Clock& clock)
     : sc_module(name), clock_(clock) {
-  socket.register_b_transport(this, &Control::transport);
-  socket.register_nb_transport_fw(this, &Control::forward);
-  socket.register_transport_dbg(this, &Control::debug);
+  socket.register_b_transport(this, &Control::b_transport);
+  socket.register_nb_transport_fw(this, &Control::nb_transport);
+  socket.register_transport_dbg(this, &Control::transport_dbg);
   SC_METHOD(drive_interrupt);
   sensitive << status_changed_;
 }
@@ -21,7 +21,7 @@ void Control::finish(Cycle cycles) {
   status_changed_.notify(sc_core::SC_ZERO_TIME);
 }
 
-void Control::transport(Payload& payload, sc_core::sc_time& delay) {
+void Control::b_transport(Payload& payload, sc_core::sc_time& delay) {
   const unsigned length = payload.get_data_length();
   const Address address = payload.get_address();
   if (!check_plain_access(payload)) {
@@ -35,38 +35,40 @@ void Control::transport(Payload& payload, sc_core::sc_time& delay) {
     payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
     return;
   }
+  // An access may be to half a register. A write keeps the other half of the program's address,
+  // and writes zeros to that of the other registers, where they have no effect.
   const Address aligned = address - address % 8;
   std::uint64_t value = payload.is_read() || aligned == program_register ? read(aligned) : 0;
   std::byte* part = std::as_writable_bytes(std::span(&value, 1)).data() + address % 8;
   bool accepted = true;
   if (payload.is_read()) {
     std::memcpy(payload.get_data_ptr(), part, length);
-  } else if (payload.is_write() && address != start_register + 4) {  // that half has no bits
+  } else if (payload.is_write() && address != start_register + 4) {  // That half has no bits.
     std::memcpy(part, payload.get_data_ptr(), length);
     accepted = write(aligned, value, delay);
   }
   payload.set_response_status(accepted ? tlm::TLM_OK_RESPONSE : tlm::TLM_COMMAND_ERROR_RESPONSE);
 }
 
-tlm::tlm_sync_enum Control::forward(Payload& payload, tlm::tlm_phase& phase,
-                                    sc_core::sc_time& delay) {
+tlm::tlm_sync_enum Control::nb_transport(Payload& payload, tlm::tlm_phase& phase,
+                                         sc_core::sc_time& delay) {
   if (phase != tlm::BEGIN_REQ) {
     return tlm::TLM_ACCEPTED;  // an ignorable phase
   }
-  transport(payload, delay);
+  b_transport(payload, delay);
   return tlm::TLM_COMPLETED;
 }
 
-unsigned Control::debug(Payload& payload) {
+unsigned Control::transport_dbg(Payload& payload) {
   const Address first = payload.get_address();
-  const bool writable = payload.is_write() && !is_busy();
-  const Address limit = payload.is_read() ? end() : writable ? start_register : 0;
-  if (first >= limit) {
+  const bool writes = payload.is_write() && !is_busy();
+  const Address limit = writes ? start_register : end();
+  if (!(writes || payload.is_read()) || first >= limit) {
     return 0;
   }
   const auto count =
       static_cast<unsigned>(std::min<Address>(payload.get_data_length(), limit - first));
-  if (writable) {
+  if (writes) {
     const auto bytes = std::as_writable_bytes(std::span(&program_, 1));
     std::memcpy(&bytes[first], payload.get_data_ptr(), count);
     return count;
@@ -93,6 +95,7 @@ std::uint64_t Control::read(Address address) const {
   }
 }
 
+/// Says whether the register took the write.
 bool Control::write(Address address, std::uint64_t value, const sc_core::sc_time& delay) {
   if (address == status_register) {
     status_ &= ~(value & done);

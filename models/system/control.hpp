@@ -18,11 +18,11 @@ namespace esesim {
 /// have side effects.
 class Control : public sc_core::sc_module {
  public:
-  static constexpr Address program_register = 0x00;  ///< where the program lies
-  static constexpr Address start_register = 0x08;    ///< write 1; an error while busy
-  static constexpr Address status_register = 0x10;   ///< write `done` to clear the interrupt
-  static constexpr Address cycles_register = 0x18;   ///< of the last run
-  static constexpr Address first_counter = 0x20;     ///< the engine's own, since reset
+  static constexpr Address program_register = 0x00;  ///< It holds the program's address.
+  static constexpr Address start_register = 0x08;    ///< Write 1 to start, but not while busy.
+  static constexpr Address status_register = 0x10;   ///< Write `done` to clear the interrupt.
+  static constexpr Address cycles_register = 0x18;   ///< It holds the cycles of the last run.
+  static constexpr Address first_counter = 0x20;     ///< The engine's counters start here.
   static constexpr std::uint64_t busy = 1;
   static constexpr std::uint64_t done = 2;
 
@@ -34,18 +34,20 @@ class Control : public sc_core::sc_module {
   // For the engine.
   /// `sequencer` is woken at each start.
   void starts(Unit& sequencer) { sequencer_ = &sequencer; }
+  /// Adds a register after the last, which shows a count since reset.
   void add_counter(std::function<std::uint64_t()> read) { counters_.push_back(std::move(read)); }
   [[nodiscard]] bool is_busy() const { return status_ == busy; }
   [[nodiscard]] Address program() const { return program_; }
+  /// Ends a run that took so many cycles: stops the clock and raises the interrupt.
   void finish(Cycle cycles);
 
   [[nodiscard]] Cycle cycles() const { return cycles_; }
 
  private:
   SC_HAS_PROCESS(Control);
-  void transport(Payload& payload, sc_core::sc_time& delay);
-  tlm::tlm_sync_enum forward(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay);
-  unsigned debug(Payload& payload);
+  void b_transport(Payload& payload, sc_core::sc_time& delay);
+  tlm::tlm_sync_enum nb_transport(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay);
+  unsigned transport_dbg(Payload& payload);
   [[nodiscard]] Address end() const { return first_counter + 8 * counters_.size(); }
   [[nodiscard]] std::uint64_t read(Address address) const;
   bool write(Address address, std::uint64_t value, const sc_core::sc_time& delay);

@@ -16,17 +16,16 @@ Watchdog::Watchdog(const sc_core::sc_module_name& name, Accelerator& accelerator
 void Watchdog::look() {
   const Clock& clock = accelerator_.clock();
   const sc_core::sc_time interval = clock.period() * 8192;
-  const sc_core::sc_time patience(1, sc_core::SC_MS);  // far beyond any wait for memory
+  const sc_core::sc_time max_standstill(1, sc_core::SC_MS);  // far beyond any wait for memory
   if (!clock.running()) {
-    return;  // until its next edge
+    return;  // The clock's next edge brings the next look.
   }
   bool progressed = false;
   for (Unit* unit : units_) {
     progressed |= unit->take_progress();
   }
-  if (progressed) {
-    standstill_ = sc_core::SC_ZERO_TIME;
-  } else if (standstill_ += interval; standstill_ > std::max(patience, interval * 2)) {
+  standstill_ = progressed ? sc_core::SC_ZERO_TIME : standstill_ + interval;
+  if (standstill_ > std::max(max_standstill, interval * 2)) {
     throw SimulationFault(explain());
   }
   if (on_progress) {
@@ -36,15 +35,17 @@ void Watchdog::look() {
 }
 
 std::string Watchdog::explain() const {
-  constexpr std::size_t most_lines = 16;
+  constexpr std::size_t max_lines = 16;
   std::string text = fmt::format("deadlock before cycle {}:", accelerator_.clock().cycle());
   std::size_t waiting = 0;
   for (const Unit* unit : units_) {
-    if (const std::string cause = unit->waiting_for(); !cause.empty() && ++waiting <= most_lines) {
+    const std::string cause = unit->waiting_for();
+    waiting += cause.empty() ? 0 : 1;
+    if (!cause.empty() && waiting <= max_lines) {
       text += fmt::format("\n  {} waits for {}", unit->name(), cause);
     }
   }
-  return waiting > most_lines ? fmt::format("{}\n  and {} more", text, waiting - most_lines) : text;
+  return waiting > max_lines ? fmt::format("{}\n  and {} more", text, waiting - max_lines) : text;
 }
 
 }  // namespace esesim

@@ -13,7 +13,7 @@ class Watchdog : public sc_core::sc_module {
  public:
   Watchdog(const sc_core::sc_module_name& name, Accelerator& accelerator);
 
-  /// Called at every look, some thousands of cycles apart, with the share of the program done.
+  /// This is called every few thousand cycles with the share of the program that has run.
   std::function<void(double)> on_progress;
 
  private:
@@ -23,7 +23,7 @@ class Watchdog : public sc_core::sc_module {
 
   Accelerator& accelerator_;
   std::vector<Unit*> units_;
-  sc_core::sc_time standstill_;
+  sc_core::sc_time standstill_;  ///< the time for which no unit has made progress
 };
 
 }  // namespace esesim

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "graph/random.hpp"
 #include "memory/ddr3_rules.hpp"
 #include "memory/dram_controller.hpp"
 #include "support/catch.hpp"

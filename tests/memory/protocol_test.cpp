@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "graph/random.hpp"
 #include "memory/dram_memory.hpp"
 #include "netlist/kernel.hpp"
 #include "support/catch.hpp"

@@ -2,7 +2,6 @@
 
 #include "graph/random.hpp"
 #include "memory/dram_memory.hpp"
-#include "memory/trace_player.hpp"
 #include "netlist/kernel.hpp"
 
 namespace esesim {

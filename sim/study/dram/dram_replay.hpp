@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "memory/memory_stats.hpp"
-#include "memory/request_source.hpp"
+#include "memory/trace_player.hpp"
 
 /// The DRAM model on its own, driven by a trace.
 namespace esesim {
@@ -14,7 +14,7 @@ enum class SyntheticTrace : std::uint8_t {
   mixed,       ///< as `random`, but every third request is a write
 };
 
-/// `count` requests that are the same on every machine.
+/// Gives `count` requests, which are the same on every machine.
 RequestSource synthetic_trace(SyntheticTrace kind, std::uint64_t count,
                               const DramParams& memory = {}, std::uint64_t seed = 1);
 
@@ -23,17 +23,17 @@ struct DramReplay {
   std::uint64_t writes = 0;
   bool timed = false;                     ///< whether any request had a time
   double elapsed_ns = 0;                  ///< from the first request to the last data
-  double bandwidth_gbs = 0;               ///< 64 bytes a request, over that time
-  std::optional<double> read_latency_ns;  ///< mean, from acceptance to the end of the data
+  double bandwidth_gbs = 0;               ///< counting 64 bytes for each request, over that time
+  std::optional<double> read_latency_ns;  ///< the mean, from acceptance to the end of the data
   MemoryStats memory;
-  double simulate_s = 0;  ///< CPU time in the kernel, the source's included
+  double simulate_s = 0;  ///< the CPU time of the simulation, with that of reading the trace
 };
 
-/// No limit on outstanding requests but the controller's queues, which are kept full.
+/// As `outstanding`, this sets no limit, so that the controller's queues are kept full.
 inline constexpr std::size_t saturated = SIZE_MAX;
 
-/// Offers at most one request a memory clock. This elaborates SystemC, so a process can call it
-/// once: see `run_jobs`.
+/// Plays a trace on one memory, with at most one new request in a memory clock and at most
+/// `outstanding` unanswered. This elaborates SystemC, so a process can call it only once.
 DramReplay replay_dram(const DramParams& memory, RequestSource source, std::size_t outstanding);
 
 }  // namespace esesim

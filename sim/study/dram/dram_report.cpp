@@ -70,7 +70,8 @@ std::string dram_text(const Json& report) {
   const double peak = report.at("peak_gbs");
   const std::string unlimited = report.at("timed") ? "at its own times" : "saturated";
   TextLines lines;
-  lines.add("Memory", {dram_name(report) + "-" + memory.at("grade").get<std::string>(),
+  lines.add("Memory", {dram_standard(memory.at("model").get<std::string>()).name + "-" +
+                           memory.at("grade").get<std::string>(),
                        fmt::format("{} bits", memory.at("bus_bits").dump()),
                        fmt::format("{} Gb x{} chips", memory.at("chip_gbit").dump(),
                                    memory.at("chip_bits").dump()),

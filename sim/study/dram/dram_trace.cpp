@@ -15,7 +15,7 @@ namespace {
 class DramTraceReader {
  public:
   DramTraceReader(const Path& path, const DramParams& memory, TraceOptions options)
-      : lines_(path, {.line_bytes = longest_line_bytes}),
+      : lines_(path, {.line_bytes = max_line_bytes}),
         memory_(memory),
         capacity_bytes_(memory.capacity_bytes()),
         cycle_ps_(options.clock_mhz ? 1e6 / *options.clock_mhz
@@ -26,8 +26,10 @@ class DramTraceReader {
   std::size_t read(std::span<TraceRequest> batch) {
     return lines_.with_place([&] {
       std::size_t count = 0;
-      for (; count < batch.size() && (requests_left_ > 0 || read_line()); --requests_left_) {
+      while (count < batch.size() && (requests_left_ > 0 || read_line())) {
         batch[count++] = next_;
+        --requests_left_;
+        // A line of many bytes gives further requests, which follow the first without a time.
         next_ = {(next_.address + TraceRequest::bytes) & (capacity_bytes_ - 1), next_.write};
       }
       if (!any_request_) {
@@ -40,15 +42,15 @@ class DramTraceReader {
   [[nodiscard]] const LineReader& lines() const { return lines_; }
 
  private:
-  static constexpr std::size_t longest_line_bytes = std::size_t{1} << 16U;
+  static constexpr std::size_t max_line_bytes = std::size_t{1} << 16U;
   /// An idle memory is still refreshed, so even waiting takes time to simulate.
-  static constexpr double latest_time_s = 100;
+  static constexpr double max_time_s = 100;
 
-  /// Reads on to the next line with a request. False at the end of the file.
+  /// Reads on to the next line with a request, and returns false at the end of the file.
   bool read_line() {
     while (const std::optional<std::string_view> text = lines_.next()) {
       if (const std::optional<TraceLine> line = parser_.parse(*text)) {
-        next_ = {placed_address(*line), line->write, relative_, time_ps(line->cycle)};
+        next_ = {address_in_memory(*line), line->write, relative_, time_ps(line->cycle)};
         requests_left_ =
             ceil_div(line->address % TraceRequest::bytes + line->bytes, TraceRequest::bytes);
         any_request_ = true;
@@ -58,7 +60,7 @@ class DramTraceReader {
     return false;
   }
 
-  [[nodiscard]] Address placed_address(const TraceLine& line) const {
+  [[nodiscard]] Address address_in_memory(const TraceLine& line) const {
     const auto fits = [&](std::uint64_t capacity) {
       return line.address < capacity && line.bytes <= capacity - line.address;
     };
@@ -83,9 +85,9 @@ class DramTraceReader {
     }
     const double time = static_cast<double>(cycle) * cycle_ps_;
     reached_ps_ = relative_ ? reached_ps_ + time : time;
-    if (reached_ps_ > latest_time_s * 1e12) {
+    if (reached_ps_ > max_time_s * 1e12) {
       refuse("cycle {} is past the limit of {} s; --trace-clock-mhz gives the clock that it counts",
-             with_commas(cycle), latest_time_s);
+             with_commas(cycle), max_time_s);
     }
     return static_cast<std::uint64_t>(std::llround(time));
   }
@@ -96,10 +98,11 @@ class DramTraceReader {
   std::uint64_t capacity_bytes_;  ///< a power of two
   double cycle_ps_;
   bool wrap_;
-  bool relative_;  ///< DRAMSys tells its two kinds of time apart by the extension
+  /// Whether each time counts from the request before. DRAMSys marks such a trace as .rstl.
+  bool relative_;
   double reached_ps_ = 0;
   TraceRequest next_;
-  std::uint64_t requests_left_ = 0;  ///< of the last line, `next_` among them
+  std::uint64_t requests_left_ = 0;  ///< those that the last line still gives, with `next_`
   bool any_request_ = false;
 };
 

@@ -3,17 +3,19 @@
 #include <optional>
 
 #include "memory/params.hpp"
-#include "memory/request_source.hpp"
+#include "memory/trace_player.hpp"
 #include "support/files.hpp"
 
 namespace esesim {
 
 struct TraceOptions {
-  std::optional<double> clock_mhz = std::nullopt;  ///< that its times count, if not the memory's
-  bool wrap = false;  ///< addresses are taken modulo the memory's size, and not refused beyond it
+  /// The clock whose cycles the trace's times count, if it is not the memory's.
+  std::optional<double> clock_mhz = std::nullopt;
+  /// If set, an address beyond the memory is taken modulo its size, and not refused.
+  bool wrap = false;
 };
 
-/// Streams a file of the lines that `TraceLineParser` takes. The source refuses by file and line.
+/// Streams a file of the lines that `TraceLineParser` takes. A refusal gives the file and the line.
 /// `on_progress` gets the share of the file that has been read, if its size is known.
 RequestSource read_dram_trace(const Path& path, const DramParams& memory, TraceOptions options,
                               std::function<void(double)> on_progress = {});

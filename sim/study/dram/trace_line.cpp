@@ -40,7 +40,7 @@ bool is_trace_word(std::string_view field, const std::array<std::string_view, Co
       words, [&](std::string_view word) { return std::ranges::equal(field, word, same); });
 }
 
-/// Whether a field says to write, if it names a direction at all.
+/// Gives true for a word that says to write, false for one that says to read, or else nothing.
 std::optional<bool> trace_direction(std::string_view field) {
   constexpr auto reads =
       std::to_array<std::string_view>({"r", "read", "ld", "rd", "p_mem_rd", "p_fetch", "ifetch"});
@@ -59,7 +59,7 @@ bool has_hex_prefix(std::string_view field) {
   return field.size() >= 2 && field[0] == '0' && (field[1] == 'x' || field[1] == 'X');
 }
 
-/// Nothing unless the whole field is a number that fits.
+/// Gives nothing unless the whole field is a number that fits.
 std::optional<std::uint64_t> trace_number(std::string_view field, int base) {
   std::uint64_t number = 0;
   const char* const last = field.data() + field.size();
@@ -67,7 +67,7 @@ std::optional<std::uint64_t> trace_number(std::string_view field, int base) {
   return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
 }
 
-/// The tools differ on the base of an address without 0x, so our own form has none.
+/// How an address without 0x is read. The tools differ on its base, so our own form refuses it.
 enum class BareAddress : std::uint8_t { refused, decimal, hexadecimal };
 
 std::uint64_t trace_address(std::string_view field, BareAddress bare) {
@@ -108,12 +108,12 @@ TraceLine direction_first(std::string_view direction, std::string_view rest) {
 
 /// DRAMSys: `12: (128) write 0x1F40 0xDATA`.
 TraceLine cycle_first(std::string_view cycle, std::string_view rest) {
-  constexpr std::int64_t most_bytes = 1 << 20;
+  constexpr std::int64_t max_bytes = 1 << 20;
   TraceLine line{.cycle = trace_cycle(cycle)};
   std::string_view field = take_trace_field(rest);
   if (field.starts_with('(') && field.ends_with(')')) {
     line.bytes = static_cast<std::uint64_t>(
-        parse_integer("the length", excerpt(field.substr(1, field.size() - 2)), 1, most_bytes));
+        parse_integer("the length", excerpt(field.substr(1, field.size() - 2)), 1, max_bytes));
     field = take_trace_field(rest);
   }
   const std::optional<bool> write = trace_direction(field);

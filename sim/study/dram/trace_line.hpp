@@ -11,13 +11,13 @@ struct TraceLine {
   std::uint64_t address = 0;
   bool write = false;
   std::uint64_t cycle = 0;
-  std::uint64_t bytes = 1;  ///< from `address` on
+  std::uint64_t bytes = 1;  ///< the length of the access
 };
 
 /// Takes a trace's lines in order. It refuses any but requests, blanks, comments and a heading.
 class TraceLineParser {
  public:
-  /// Nothing for a line with no request.
+  /// Gives nothing for a line with no request.
   std::optional<TraceLine> parse(std::string_view line);
 
  private:
@@ -25,10 +25,11 @@ class TraceLineParser {
   bool take_heading(std::string_view line);
   [[nodiscard]] TraceLine address_first(std::string_view address, std::string_view rest) const;
 
-  /// What has been passed. A title may stand above a heading only if that names the columns.
+  /// How far into the file the parser is. After a title, one more line of text is taken, but only
+  /// if it names the columns.
   enum class Stage : std::uint8_t { start, title, requests };
   Stage stage_ = Stage::start;
-  std::optional<bool> third_column_is_time_;  ///< if a heading names that column
+  std::optional<bool> third_column_is_time_;  ///< This is set if a heading names that column.
 };
 
 }  // namespace esesim
