@@ -98,8 +98,7 @@ class Processor : public sc_core::sc_module {
 
 int sc_main(int /*argc*/, char** /*argv*/) {
   // Compile two steps of the paper's layer, for four synthetic streams, into a memory image.
-  // Requests of up to 4 words, 256 bytes, also fit the short queues of other DRAM models.
-  const esesim::Design design = esesim::load_design("ese", {"channels=4", "memory.burst_words=4"});
+  const esesim::Design design = esesim::load_design("ese", {"channels=4"});
   const esesim::Workload workload = esesim::load_workload(design.workload, design.seed);
   const esesim::Stimulus stimulus =
       workload.interface->synthesise(workload.network, 4, 2, design.seed);

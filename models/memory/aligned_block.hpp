@@ -17,11 +17,13 @@ struct AlignedBlock {
   [[nodiscard]] Address end() const { return address + bytes; }
 };
 
-/// The longest block that a port asks for.
+/// No request crosses a page of this size.
+inline constexpr std::uint64_t bus_page_bytes = 4096;
+
+/// The longest block that a port asks for, if its memory sets no lower limit.
 inline std::uint64_t longest_block(const DmaParams& port) {
-  constexpr std::uint64_t page_bytes = 4096;
   const std::uint64_t words = std::bit_floor(std::min(port.burst_words, port.fifo_words));
-  return std::min(words * port.word_bytes(), page_bytes);
+  return std::min(words * port.word_bytes(), bus_page_bytes);
 }
 
 /// The first block of a write to [first, end), no longer than `limit`, which is a power of two.
@@ -31,13 +33,14 @@ inline AlignedBlock first_block_within(Address first, Address end, std::uint64_t
   return {first, std::min(alignment, std::bit_floor(end - first))};
 }
 
-/// The first block of a read of [first, end). It may hold unwanted bytes, but only of the `line`s
-/// that the range touches, so that no line is fetched twice. `line` is a power of two, up to
-/// `limit`.
+/// The first block of a read of [first, end). Memory is read in lines of `line` bytes, a power of
+/// two up to `limit`. So that no line is fetched twice, the block may hold unwanted bytes of the
+/// lines that the range touches.
 inline AlignedBlock first_block_around(Address first, Address end, std::uint64_t limit,
                                        std::uint64_t line) {
   const AlignedBlock lines =
       first_block_within(first & ~(line - 1), (end + line - 1) & ~(line - 1), limit);
+  // Of those lines, take the smallest aligned block that still holds the wanted bytes.
   const Address last = std::min(end, lines.end()) - 1;
   const std::uint64_t bytes = std::uint64_t{1} << std::bit_width(first ^ last);
   return {first & ~(bytes - 1), bytes};

@@ -3,29 +3,33 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "memory/aligned_block.hpp"
 
 namespace esesim {
 namespace {
 
-/// To read part of a DRAM burst takes as long as to read all of it. The DMA takes a burst to be a
-/// word of its port, within these bounds: those of DRAM on buses of 64 and 1,024 bits.
-constexpr std::uint64_t usual_dram_burst_bytes = 64;
-constexpr std::uint64_t longest_dram_burst_bytes = 1024;
+/// To read part of a DRAM burst takes as long as to read all of it, so the DMA reads whole bursts,
+/// which it calls lines. It does not know the memory, and takes a line to be a word of its port,
+/// but within these bounds: the bursts of DRAM on buses of 64 and of 1,024 bits.
+constexpr std::uint64_t min_line_bytes = 64;
+constexpr std::uint64_t max_line_bytes = 1024;
 
 }  // namespace
 
 Dma::Dma(const sc_core::sc_module_name& name, const Clock& clock, const DmaParams& params)
-    : Unit(name, clock),
-      port("socket", [this] { wake(); }),
-      params_(params),
-      burst_bytes_(longest_block(params)),
-      line_bytes_(
-          std::min(burst_bytes_, std::clamp(std::uint64_t{params.word_bytes()},
-                                            usual_dram_burst_bytes, longest_dram_burst_bytes))) {
-  params_.burst_words = static_cast<unsigned>(burst_bytes_ / params.word_bytes());
+    : Unit(name, clock), port("socket", [this] { wake(); }), params_(params) {
+  set_max_request_bytes(portable_request_bytes);
   writes.wakes(*this);
+}
+
+void Dma::set_max_request_bytes(std::uint64_t bytes) {
+  require(std::has_single_bit(bytes), "the limit on a request's bytes must be a power of two");
+  const std::uint64_t word_bytes = params_.word_bytes();
+  block_bytes_ = std::min(longest_block(params_), bytes);
+  block_words_ = ceil_div(block_bytes_, word_bytes);
+  line_bytes_ = std::min(block_bytes_, std::clamp(word_bytes, min_line_bytes, max_line_bytes));
 }
 
 void Dma::serve(StreamBuffer& stream) {
@@ -38,7 +42,8 @@ Activity Dma::tick() {
   worked |= retire_write();
   worked |= take_write_word();
   worked |= request_read();
-  if (const bool now_quiet = reads_.empty() && write_bursts_.empty(); now_quiet != quiet.read()) {
+  const bool now_quiet = pending_reads_.empty() && pending_writes_.empty();
+  if (now_quiet != quiet.read()) {
     quiet.write(now_quiet);
   }
   if (worked) {
@@ -47,39 +52,42 @@ Activity Dma::tick() {
   return answer_due() ? Activity::stalled : Activity::idle;
 }
 
-/// The target has answered with a time that is still to pass, so it will not wake us again.
+/// Whether the target has given an answer that takes effect later. It will not wake the DMA again
+/// for that answer, so the DMA must stay awake.
 bool Dma::answer_due() const {
-  const auto due = [](const auto& bursts) {
-    return !bursts.empty() && bursts.front().request->answered_at != UINT64_MAX;
+  const auto due = [](const auto& pending) {
+    return !pending.empty() && pending.front().request->answered_at != Initiator::not_yet;
   };
-  return port.acceptance_due() || due(reads_) || due(write_bursts_);
+  return port.acceptance_due() || due(pending_reads_) || due(pending_writes_);
 }
 
+/// The data of an answered read goes into its buffer at once, but shows there a word in a cycle.
 bool Dma::pass_read_word() {
-  if (reads_.empty() || !port.answered(*reads_.front().request)) {
+  if (pending_reads_.empty() || !port.answered(*pending_reads_.front().request)) {
     return false;
   }
-  ReadBurst& burst = reads_.front();
-  if (!burst.wanted.empty()) {
-    const auto [before_wrap, after_wrap] = burst.places;
-    std::copy_n(burst.wanted.data(), before_wrap.size(), before_wrap.data());
-    std::copy_n(burst.wanted.data() + before_wrap.size(), after_wrap.size(), after_wrap.data());
-    burst.wanted = {};
+  PendingRead& read = pending_reads_.front();
+  if (!read.wanted.empty()) {
+    const auto [before_wrap, after_wrap] = read.slots;
+    std::copy_n(read.wanted.data(), before_wrap.size(), before_wrap.data());
+    std::copy_n(read.wanted.data() + before_wrap.size(), after_wrap.size(), after_wrap.data());
+    read.wanted = {};
   }
-  if (burst.words > 0) {
-    burst.stream->deliver(1);
-    --burst.words;
+  if (read.words > 0) {
+    read.stream->deliver(1);
+    --read.words;
     --read_words_in_flight_;
     ++counters_.read_words;
     read_word_.fire(clock());
   }
-  if (burst.words == 0) {
-    burst.request->release();
-    reads_.pop_front();
+  if (read.words == 0) {
+    read.request->release();
+    pending_reads_.pop_front();
   }
   return true;
 }
 
+/// Gathers a word of the oldest write, and sends its next block once all of that is gathered.
 bool Dma::take_write_word() {
   if (writes.empty()) {
     return false;
@@ -92,8 +100,9 @@ bool Dma::take_write_word() {
     return true;
   }
   const std::uint64_t word_bytes = params_.word_bytes();
-  const bool takes = gathered_bytes_ < std::min(write.bytes.size(), sent_bytes_ + burst_bytes_) &&
-                     write_words_in_flight_ < params_.fifo_words;
+  const bool needs_word =
+      gathered_bytes_ < std::min(write.bytes.size(), sent_bytes_ + block_bytes_);
+  const bool takes = needs_word && write_words_in_flight_ < params_.fifo_words;
   if (takes) {
     gathered_bytes_ += word_bytes;
     ++write_words_in_flight_;
@@ -101,7 +110,7 @@ bool Dma::take_write_word() {
     write_word_.fire(clock());
   }
   const AlignedBlock block = first_block_within(write.address + sent_bytes_,
-                                                write.address + write.bytes.size(), burst_bytes_);
+                                                write.address + write.bytes.size(), block_bytes_);
   if (gathered_bytes_ < sent_bytes_ + block.bytes || !port.can_send()) {
     return takes;
   }
@@ -111,10 +120,10 @@ bool Dma::take_write_word() {
   port.send(request, tlm::TLM_WRITE_COMMAND, block.address, request.data);
   const std::uint64_t words_before = ceil_div(sent_bytes_, word_bytes);
   sent_bytes_ += block.bytes;
-  write_bursts_.push_back({&request, ceil_div(sent_bytes_, word_bytes) - words_before});
+  pending_writes_.push_back({&request, ceil_div(sent_bytes_, word_bytes) - words_before});
   if (sent_bytes_ == write.bytes.size()) {
-    write_bursts_.back().ends_write = true;
-    write_bursts_.back().on_complete = write.on_complete;
+    pending_writes_.back().ends_write = true;
+    pending_writes_.back().on_complete = write.on_complete;
     sent_bytes_ = gathered_bytes_ = 0;
     writes.pop();
   }
@@ -122,16 +131,16 @@ bool Dma::take_write_word() {
 }
 
 bool Dma::retire_write() {
-  if (write_bursts_.empty() || !port.answered(*write_bursts_.front().request)) {
+  if (pending_writes_.empty() || !port.answered(*pending_writes_.front().request)) {
     return false;
   }
-  const WriteBurst& burst = write_bursts_.front();
-  write_words_in_flight_ -= burst.words;
-  if (burst.ends_write) {
-    complete_write(burst.on_complete);
+  const PendingWrite& write = pending_writes_.front();
+  write_words_in_flight_ -= write.words;
+  if (write.ends_write) {
+    complete_write(write.on_complete);
   }
-  burst.request->release();
-  write_bursts_.pop_front();
+  write.request->release();
+  pending_writes_.pop_front();
   return true;
 }
 
@@ -142,12 +151,13 @@ void Dma::complete_write(const std::function<void()>& on_complete) {
   }
 }
 
+/// The segment that a stream wants next, if it has room and the writes that feed it have landed.
 const Segment* Dma::fetchable(const StreamBuffer& stream) const {
   const auto& segment = stream.wanted();
   return stream.room() > 0 && segment && segment->after_writes <= completed_ ? &*segment : nullptr;
 }
 
-/// Streams take turns.
+/// Sends a read for one stream; the streams take turns. Instant streams are all filled at once.
 bool Dma::request_read() {
   bool worked = false;
   std::size_t index = turn_;
@@ -158,7 +168,7 @@ bool Dma::request_read() {
       worked |= fill_instantly(stream);
       continue;
     }
-    if (read_words_in_flight_ + params_.burst_words > params_.fifo_words || !port.can_send()) {
+    if (read_words_in_flight_ + block_words_ > params_.fifo_words || !port.can_send()) {
       continue;
     }
     if (const Segment* segment = fetchable(stream);
@@ -182,37 +192,38 @@ bool Dma::fill_instantly(StreamBuffer& stream) {
   return filled;
 }
 
-/// A stream waits for room for a whole block, unless it has nothing on the way.
+/// A stream waits until it has room for a whole block. If it has nothing on the way it takes a
+/// shorter one, as its readers may need that data before they can free any room.
 bool Dma::request_block(StreamBuffer& stream, const Segment& segment) {
   const Address first = segment.address;
   Address end = first + segment.bytes;
-  AlignedBlock block = first_block_around(first, end, burst_bytes_, line_bytes_);
+  AlignedBlock block = first_block_around(first, end, block_bytes_, line_bytes_);
   if (first + stream.room() < std::min(end, block.end())) {
     if (stream.in_flight()) {
       return false;
     }
     end = first + stream.room();
-    block = first_block_around(first, end, burst_bytes_, line_bytes_);
+    block = first_block_around(first, end, block_bytes_, line_bytes_);
   }
   const std::uint64_t count = std::min(end, block.end()) - first;
   const std::uint64_t words_before = stream.reserved_words();
-  std::array<std::span<std::uint8_t>, 2> places = {stream.reserve(count)};
-  if (places[0].size() < count) {
-    places[1] = stream.reserve(count - places[0].size());
+  std::array<std::span<std::uint8_t>, 2> slots = {stream.reserve(count)};
+  if (slots[0].size() < count) {
+    slots[1] = stream.reserve(count - slots[0].size());
   }
   Initiator::Request& request = port.allocate();
   request.data.resize(block.bytes);
   port.send(request, tlm::TLM_READ_COMMAND, block.address, request.data);
-  reads_.push_back({&request, &stream, stream.reserved_words() - words_before,
-                    std::span(request.data).subspan(first - block.address, count), places});
-  read_words_in_flight_ += reads_.back().words;
+  pending_reads_.push_back({&request, &stream, stream.reserved_words() - words_before,
+                            std::span(request.data).subspan(first - block.address, count), slots});
+  read_words_in_flight_ += pending_reads_.back().words;
   return true;
 }
 
 std::string Dma::waiting_for() const {
-  if (!reads_.empty() || !write_bursts_.empty()) {
-    return fmt::format("the memory to answer {} reads and {} writes", reads_.size(),
-                       write_bursts_.size());
+  if (!pending_reads_.empty() || !pending_writes_.empty()) {
+    return fmt::format("the memory to answer {} reads and {} writes", pending_reads_.size(),
+                       pending_writes_.size());
   }
   for (const StreamBuffer* stream : streams_) {
     if (stream->wanted()) {

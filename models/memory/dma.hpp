@@ -15,8 +15,8 @@ namespace esesim {
 struct Write {
   Address address = 0;
   std::vector<std::uint8_t> bytes;
-  bool instant = false;               ///< lands without port, burst or memory delays
-  std::function<void()> on_complete;  ///< for counters; called in the cycle in which it lands
+  bool instant = false;  ///< If set, it lands without the delays of the port and the memory.
+  std::function<void()> on_complete;  ///< This is called in the cycle in which it lands.
 };
 
 struct DmaCounters {
@@ -27,39 +27,49 @@ struct DmaCounters {
 /// One memory port and its DMA engine. It keeps its stream buffers full, as far ahead as their
 /// space allows, and empties a queue of writes.
 ///
-/// Each cycle it can send one request, pass one word of read data to a buffer, and take one word
+/// In each cycle it can send one request, pass one word of read data to a buffer, and take one word
 /// of write data. Read data is passed on in the order of the requests. Every request is an
-/// `AlignedBlock`, so a transfer reaches full length once it has come to a multiple of that length.
+/// `AlignedBlock`, so a transfer starts with short requests until its address is a multiple of the
+/// longest.
 class Dma : public Unit {
  public:
+  /// Some memory controllers never accept a request of more bursts than their queue holds. This
+  /// length suits all those that come with DRAMSys, and is the limit until another is set.
+  static constexpr std::uint64_t portable_request_bytes = 256;
+
   Dma(const sc_core::sc_module_name& name, const Clock& clock, const DmaParams& params);
 
   Initiator port;
-  /// Two places: the halves of the output buffer.
+  /// The queue of writes has a slot for each half of an output buffer.
   Fifo<Write> writes{"writes", 2};
   Register<std::uint64_t> completed_writes{"completed_writes"};
-  /// No request is in flight.
+  /// This is high while no request is in flight.
   Register<bool> quiet{"quiet"};
 
+  /// Makes this the DMA that fills `stream`.
   void serve(StreamBuffer& stream);
+  /// `bytes` is a power of two. `DmaParams` may keep requests shorter still.
+  void set_max_request_bytes(std::uint64_t bytes);
 
   [[nodiscard]] const DmaCounters& counters() const { return counters_; }
   [[nodiscard]] std::string waiting_for() const override;
   [[nodiscard]] Probes probes() const override;
 
  private:
-  struct ReadBurst {
+  struct PendingRead {
     Initiator::Request* request;
     StreamBuffer* stream;
-    std::uint64_t words;  ///< of the stream that it completes, and has yet to pass on
-    std::span<const std::uint8_t> wanted;  ///< the part of the request's data that the stream takes
-    /// Where that part goes. The second place is used if the stream's ring wraps.
-    std::array<std::span<std::uint8_t>, 2> places;
+    /// The words of the stream that this request completes and has not yet passed on.
+    std::uint64_t words;
+    /// The part of the request's data that the stream takes. It is empty once it has been copied.
+    std::span<const std::uint8_t> wanted;
+    /// Where that part goes. The second slot is used only if the stream's ring wraps.
+    std::array<std::span<std::uint8_t>, 2> slots;
   };
-  struct WriteBurst {
+  struct PendingWrite {
     Initiator::Request* request;
     std::uint64_t words;
-    bool ends_write = false;
+    bool ends_write = false;  ///< whether this is the last block of a `Write`
     std::function<void()> on_complete = {};
   };
 
@@ -75,17 +85,18 @@ class Dma : public Unit {
   [[nodiscard]] bool answer_due() const;
 
   DmaParams params_;
-  std::uint64_t burst_bytes_;  ///< of the longest request
-  std::uint64_t line_bytes_;   ///< a read is widened to multiples of this, at most
+  std::uint64_t block_bytes_ = 0;  ///< the length of the longest request
+  std::uint64_t block_words_ = 0;  ///< the same in words, rounded up
+  std::uint64_t line_bytes_ = 0;   ///< A read may be widened to a multiple of this.
   std::vector<StreamBuffer*> streams_;
-  std::size_t turn_ = 0;
-  std::deque<ReadBurst> reads_;
-  std::deque<WriteBurst> write_bursts_;
+  std::size_t turn_ = 0;  ///< the stream that may send the next read
+  std::deque<PendingRead> pending_reads_;
+  std::deque<PendingWrite> pending_writes_;
   std::uint64_t read_words_in_flight_ = 0;
   std::uint64_t write_words_in_flight_ = 0;
-  std::uint64_t sent_bytes_ = 0;      ///< of the oldest write
-  std::uint64_t gathered_bytes_ = 0;  ///< of that write, in whole words
-  std::uint64_t completed_ = 0;
+  std::uint64_t sent_bytes_ = 0;      ///< how much of the oldest write has been sent
+  std::uint64_t gathered_bytes_ = 0;  ///< how much of it has been taken, in whole words
+  std::uint64_t completed_ = 0;       ///< `completed_writes`, without its cycle of delay
   DmaCounters counters_;
   Pulse read_word_;
   Pulse write_word_;

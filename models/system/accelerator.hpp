@@ -18,9 +18,16 @@ class Accelerator : public sc_core::sc_module {
   [[nodiscard]] tlm::tlm_initiator_socket<>& port(std::size_t index) {
     return dmas_.at(index)->port.socket;
   }
+  /// Says how long a request the platform's memories take: a power of two, which is 256 bytes
+  /// unless this is called before the start. The design's `memory.burst_words` also limits it.
+  void set_max_request_bytes(std::uint64_t bytes) {
+    for (const auto& dma : dmas_) {
+      dma->set_max_request_bytes(bytes);
+    }
+  }
 
   [[nodiscard]] const Clock& clock() const { return clock_; }
-  /// From the last start to the last result in memory.
+  /// The cycles of the last run, from its start until its last result was in memory.
   [[nodiscard]] Cycle cycles() const { return control_.cycles(); }
   [[nodiscard]] const DmaCounters& port_counters(std::size_t index) const {
     return dmas_.at(index)->counters();

@@ -1,5 +1,6 @@
 #include "netlist/board.hpp"
 
+#include "memory/aligned_block.hpp"
 #include "netlist/kernel.hpp"
 #include "support/error.hpp"
 
@@ -18,6 +19,7 @@ Board::Board(const Design& design, Accelerator& accelerator, std::size_t memorie
     }
     link_.memories.bind(memories_.back()->socket);
   }
+  accelerator.set_max_request_bytes(bus_page_bytes);  // Our own memories take any length.
   for (std::size_t port = 0; port < accelerator.ports(); ++port) {
     accelerator.port(port).bind(memories_[port % memories]->socket);
   }

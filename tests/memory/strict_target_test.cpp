@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <map>
+#include <optional>
 
 #include "compile/fixed_reference.hpp"
 #include "compile/sparse_compiler.hpp"
@@ -41,6 +42,7 @@ class StrictMemory : public sc_core::sc_module {
   tlm_utils::multi_passthrough_target_socket<StrictMemory> socket{"socket"};
   std::vector<std::uint8_t> bytes;
   std::size_t requests = 0;
+  unsigned longest_seen = 0;
 
  private:
   SC_HAS_PROCESS(StrictMemory);
@@ -54,6 +56,7 @@ class StrictMemory : public sc_core::sc_module {
     require(payload.get_byte_enable_ptr() == nullptr && payload.get_streaming_width() == length,
             "byte enables or streaming");
     ++requests;
+    longest_seen = std::max(longest_seen, length);
     payload.acquire();
     delay += sc_core::sc_time(random_.below(8), sc_core::SC_NS);
     const sc_core::sc_time latency =
@@ -98,14 +101,19 @@ class StrictMemory : public sc_core::sc_module {
   sc_core::sc_event due_;
 };
 
-/// Runs an image once, from the start of the simulation.
+/// Runs an image once, from the start of the simulation. Without `max_bytes` the accelerator is
+/// told nothing about the memory, and must keep its requests to 256 bytes.
 class StrictPlatform : public sc_core::sc_module {
  public:
   StrictPlatform(const sc_core::sc_module_name& name, Accelerator& accelerator, MemoryImage image,
-                 const DmaParams& port)
+                 const DmaParams& port, std::optional<unsigned> max_bytes)
       : sc_module(name),
-        memory("memory", image.end, std::min(4096U, port.burst_words * port.word_bytes())),
+        memory("memory", image.end,
+               std::min({4096U, max_bytes.value_or(256), port.burst_words * port.word_bytes()})),
         image_(std::move(image)) {
+    if (max_bytes) {
+      accelerator.set_max_request_bytes(*max_bytes);
+    }
     for (std::size_t index = 0; index < accelerator.ports(); ++index) {
       accelerator.port(index).bind(memory.socket);
     }
@@ -149,6 +157,11 @@ class StrictPlatform : public sc_core::sc_module {
   sc_core::sc_signal<bool> interrupt_;
 };
 
+std::optional<unsigned> request_limit(std::uint64_t seed) {
+  return std::array<std::optional<unsigned>, 4>{std::nullopt, 32, std::nullopt, 65'536}.at(seed %
+                                                                                           4);
+}
+
 using Choices = std::vector<std::pair<std::string, std::vector<std::string>>>;
 
 /// A value for each key of `choices`, and for each key of the memory port.
@@ -185,7 +198,8 @@ layers:
       const Stimulus stimulus = workload.interface->synthesise(workload.network, 4, 3, seed);
       const Compiled compiled = compile_sparse(workload.network, stimulus, design);
       sparse::SparseAccelerator accelerator("accelerator", sparse_setup(design));
-      StrictPlatform platform("platform", accelerator, compiled.executable.image, design.port);
+      StrictPlatform platform("platform", accelerator, compiled.executable.image, design.port,
+                              request_limit(seed));
       const FixedRun reference =
           run_fixed(compiled.network, compiled.quantised, compiled.inputs.values, stimulus.streams,
                     stimulus.steps);
@@ -195,6 +209,26 @@ layers:
     CHECK(seen["exact"] == true);
     CHECK(seen["requests"] > 20);
   }
+}
+
+TEST_CASE("requests are of 256 bytes unless the platform allows more") {
+  const Sandbox box;
+  box.write("fc.yaml", "layers:\n  - {type: fc, inputs: 256, outputs: 256}\n");
+  const auto longest_request = [&](std::optional<unsigned> max_bytes) {
+    return isolated([&] {
+      const Design design = load_design("ese", {"channels=1"});
+      const Workload workload = load_workload(box.path("fc.yaml").string(), 1);
+      const Stimulus stimulus = workload.interface->synthesise(workload.network, 1, 1, 1);
+      const Compiled compiled = compile_sparse(workload.network, stimulus, design);
+      sparse::SparseAccelerator accelerator("accelerator", sparse_setup(design));
+      StrictPlatform platform("platform", accelerator, compiled.executable.image, design.port,
+                              max_bytes);
+      platform.run();
+      return Json(platform.memory.longest_seen);
+    });
+  };
+  CHECK(longest_request(std::nullopt) == 256);
+  CHECK(longest_request(4096) == 1024);  // the design's 16 words
 }
 
 TEST_CASE("the dense engines give right outputs beside a strict memory") {
@@ -223,7 +257,8 @@ layers:
       const dense::CompiledCnn compiled =
           dense::compile_dense(workload.network, images, design, {});
       dense::DenseAccelerator accelerator("accelerator", compiled.plan.setup);
-      StrictPlatform platform("platform", accelerator, compiled.image, design.port);
+      StrictPlatform platform("platform", accelerator, compiled.image, design.port,
+                              request_limit(seed));
       const FixedRun reference =
           run_fixed(compiled.network, compiled.quantised, compiled.inputs.values, 1, 2);
       return Json{{"exact", compiled.read_outputs<Value>(platform.run()) == reference.outputs},
