@@ -1,4 +1,5 @@
 #include "cost/cost.hpp"
+#include "graph/loop_builder.hpp"
 
 #include <map>
 
