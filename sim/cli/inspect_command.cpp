@@ -5,10 +5,8 @@
 #include "config/source.hpp"
 #include "report/workload_text.hpp"
 #include "support/error.hpp"
-#include "workload/checkpoint/checkpoint_inspection.hpp"
-#include "workload/onnx/onnx_workload.hpp"
-#include "workload/workload_format.hpp"
-#include "workload/workload_summary.hpp"
+#include "workload/inspection.hpp"
+#include "workload/readers.hpp"
 
 namespace esesim {
 namespace {

@@ -1,4 +1,4 @@
-#include "compile/codebook.hpp"
+#include "compile/quantise.hpp"
 
 #include <algorithm>
 #include <cmath>

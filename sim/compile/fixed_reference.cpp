@@ -1,7 +1,6 @@
 #include "compile/fixed_reference.hpp"
 
-#include "graph/vector_kernels.hpp"
-#include "graph/window_kernels.hpp"
+#include "graph/kernels.hpp"
 
 namespace esesim {
 namespace {

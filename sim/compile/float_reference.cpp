@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "graph/vector_kernels.hpp"
+#include "graph/kernels.hpp"
 #include "support/error.hpp"
 
 namespace esesim {

@@ -1,10 +1,10 @@
-#include "compile/losses.hpp"
+#include "compile/compiled_values.hpp"
 
 #include <map>
 
 #include "compile/fixed_reference.hpp"
 #include "compile/float_reference.hpp"
-#include "graph/vector_kernels.hpp"
+#include "graph/kernels.hpp"
 
 namespace esesim {
 namespace {

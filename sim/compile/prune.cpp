@@ -3,7 +3,6 @@
 #include <cmath>
 #include <functional>
 
-#include "compile/synthetic.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

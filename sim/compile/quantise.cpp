@@ -1,8 +1,7 @@
 #include "compile/quantise.hpp"
 
-#include "compile/codebook.hpp"
 #include "compile/tables.hpp"
-#include "graph/vector_kernels.hpp"
+#include "graph/kernels.hpp"
 #include "support/error.hpp"
 
 namespace esesim {

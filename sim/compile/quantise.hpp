@@ -1,6 +1,9 @@
 #pragma once
 
+#include <vector>
+
 #include "common/requantise.hpp"
+#include "common/types.hpp"
 #include "compile/scales.hpp"
 #include "workload/interface.hpp"
 
@@ -44,5 +47,10 @@ struct FixedInputs {
 };
 
 FixedInputs quantise_inputs(const Stimulus& stimulus, const Quantised& quantised);
+
+/// Replaces each weight by the nearest of 2^`bits` values: zero, and shared values that k-means
+/// finds from evenly spaced starts. Returns the codebook: zero, and then the shared values in
+/// ascending order.
+std::vector<std::int32_t> share_weights(std::vector<Value>& weights, unsigned bits);
 
 }  // namespace esesim

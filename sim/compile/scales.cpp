@@ -1,7 +1,7 @@
 #include "compile/scales.hpp"
 
 #include "compile/tables.hpp"
-#include "graph/vector_kernels.hpp"
+#include "graph/kernels.hpp"
 #include "support/error.hpp"
 
 namespace esesim {

@@ -1,4 +1,4 @@
-#include "compile/synthetic.hpp"
+#include "compile/prune.hpp"
 
 #include <bit>
 #include <cmath>

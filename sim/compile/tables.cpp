@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "compile/scales.hpp"
-#include "graph/vector_kernels.hpp"
+#include "graph/kernels.hpp"
 
 namespace esesim {
 

@@ -1,8 +1,7 @@
 #include "cost/dense_cost.hpp"
 
 #include "cost/cost.hpp"
-#include "engines/dense/compile/tiling.hpp"
-#include "engines/dense/compile/weight_layout.hpp"
+#include "engines/dense/compile/plan.hpp"
 #include "support/json.hpp"
 
 namespace esesim {

@@ -1,7 +1,6 @@
 #include "graph/operators.hpp"
 
-#include "graph/vector_kernels.hpp"
-#include "graph/window_kernels.hpp"
+#include "graph/kernels.hpp"
 #include "support/array.hpp"
 
 namespace esesim {

@@ -1,4 +1,4 @@
-#include "graph/vector_kernels.hpp"
+#include "graph/kernels.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "graph/window_kernels.hpp"
+#include "graph/kernels.hpp"
 
 #include "common/aligned.hpp"
 #include "support/array.hpp"

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "dense/steps.hpp"
-#include "engines/dense/compile/weight_layout.hpp"
+#include "engines/dense/compile/plan.hpp"
 #include "report/dense_bottleneck.hpp"
 #include "report/run_report.hpp"
 #include "report/statistics_report.hpp"

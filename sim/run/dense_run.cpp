@@ -2,7 +2,7 @@
 
 #include "cost/dense_cost.hpp"
 #include "engines/dense/compile/dense_compiler.hpp"
-#include "engines/dense/compile/placement.hpp"
+#include "engines/dense/compile/plan.hpp"
 #include "graph/passes.hpp"
 #include "report/dense_report.hpp"
 #include "run/output_check.hpp"

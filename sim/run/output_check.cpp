@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "compile/compiled_values.hpp"
 #include "compile/fixed_reference.hpp"
 #include "compile/float_reference.hpp"
-#include "compile/losses.hpp"
-#include "graph/vector_kernels.hpp"
+#include "graph/kernels.hpp"
 #include "report/text_lines.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"

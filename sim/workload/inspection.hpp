@@ -5,6 +5,8 @@
 
 #include "support/files.hpp"
 #include "support/json.hpp"
+#include "support/json_fwd.hpp"
+#include "workload/workload.hpp"
 
 namespace esesim {
 
@@ -14,5 +16,17 @@ struct Inspection {
   Json json = Json::object();
   std::vector<Path> files = {};  ///< any others that it refers to
 };
+
+/// A graph's inputs, outputs and nodes, with which are supported. It works on graphs that cannot
+/// be imported.
+Inspection inspect_onnx(const Path& path);
+
+/// A workload's inputs, outputs and layers, with their shapes, weights and multiply-adds for one
+/// step or image. It makes no synthetic weights, and counts non-zeros as a layer's own density
+/// leaves them.
+Json summarise_workload(const Workload& workload);
+
+/// A bare checkpoint's tensors, and a workload file to start from.
+Inspection inspect_checkpoint(const Path& path);
 
 }  // namespace esesim

@@ -61,7 +61,8 @@ std::vector<float> look_up(const Embedding& embedding, const std::vector<float>&
     const float token = tokens[index];
     if (token != std::trunc(token) || token < (embedding.counts_from_end ? -rows : 0) ||
         token >= rows) {
-      refuse("token {} is not one of the {} rows of {}", token, rows, embedding.name);
+      refuse("token {} is not a whole number from 0 to {}, as the embedding {} needs", token,
+             rows - 1, embedding.name);
     }
     const auto row = static_cast<std::size_t>(token < 0 ? token + rows : token);
     float* first = &values[index / streams * width * streams + index % streams];

@@ -6,12 +6,9 @@
 #include "support/packed_file.hpp"
 #include "support/text.hpp"
 #include "workload/checkpoint/checkpoint.hpp"
-#include "workload/layers/layer_list.hpp"
 #include "workload/matrix/matrix_files.hpp"
-#include "workload/onnx/onnx_workload.hpp"
-#include "workload/topology/topology.hpp"
+#include "workload/readers.hpp"
 #include "workload/workload_builder.hpp"
-#include "workload/workload_format.hpp"
 
 namespace esesim {
 namespace {

@@ -1,4 +1,4 @@
-#include "workload/workload_format.hpp"
+#include "workload/readers.hpp"
 
 #include <algorithm>
 #include <map>

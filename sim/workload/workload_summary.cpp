@@ -1,4 +1,4 @@
-#include "workload/workload_summary.hpp"
+#include "workload/inspection.hpp"
 
 #include <cmath>
 

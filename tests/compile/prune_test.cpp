@@ -1,7 +1,6 @@
 #include "compile/prune.hpp"
 
-#include "compile/codebook.hpp"
-#include "compile/synthetic.hpp"
+#include "compile/quantise.hpp"
 #include "support/catch.hpp"
 #include "support/matrices.hpp"
 

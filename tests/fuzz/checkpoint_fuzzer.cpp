@@ -1,5 +1,5 @@
 #include "fuzzed_file.hpp"
-#include "workload/checkpoint/checkpoint_layers.hpp"
+#include "workload/checkpoint/checkpoint.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace esesim;

@@ -1,5 +1,5 @@
 #include "fuzzed_file.hpp"
-#include "workload/layers/layer_list.hpp"
+#include "workload/readers.hpp"
 
 /// Checkpoints are looked for in the current folder, and nowhere else.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -5,7 +5,8 @@
 #include "support/caps.hpp"
 #include "support/catch.hpp"
 #include "support/error.hpp"
-#include "workload/onnx/onnx_workload.hpp"
+#include "workload/inspection.hpp"
+#include "workload/readers.hpp"
 
 namespace esesim::test {
 namespace {

@@ -183,7 +183,7 @@ TEST_CASE("a graph for a batch of one takes more streams") {
   CHECK(largest_difference(graph({{2, 2}, {1, 2, 3, 4}}), {{2, 1}, {21, 43}}) == 0);
   CHECK(largest_difference(graph({{2, 1, 2}, {1, 2, 3, 4}}), {{2, 1, 1}, {21, 43}}) == 0);
   CHECK(refusal_of(graph.workload(), {{"", {{1, 3}, {1, 2, 3}}}}) ==
-        "the shape is [1, 3], but the graph's input 'x' is [1, 2]");
+        "the shape is [1, 3], but the workload's input 'x' is [1, 2]");
 }
 
 TEST_CASE("an unsupported graph is listed, and can be cut") {
@@ -220,6 +220,42 @@ TEST_CASE("batch normalisation and activations fold into a channels-last convolu
   CHECK(graph.loaded().network.layers.size() == 1);
   CHECK(largest_difference(graph({{1, 1, 2, 2}, {1, 2, 3, 4}}),
                            {{1, 1, 3, 2}, {0, 6, 40.5, 3, 84.5, 0}}) == 0);
+}
+
+TEST_CASE("a convolution and then an LSTM import as one graph, with one copy of the cell") {
+  const TextGraph graph(
+      R"((float[N,2,9] x) => (float y) {
+        sums = Conv(x, F)
+        maps = Relu(sums)
+        steps = Transpose<perm=[2, 0, 1]>(maps)
+        y = LSTM<hidden_size=3>(steps, W, R)})",
+      {{"F", random_array({4, 2, 3}, 1)},
+       {"W", random_array({1, 12, 4}, 2)},
+       {"R", random_array({1, 12, 3}, 3)}});
+  const Graph whole = graph.loaded().network;
+  CHECK(std::ranges::count(whole.nodes, Op::convolution, &Node::op) == 1);
+  CHECK(std::ranges::count(whole.nodes, Op::cell, &Node::op) == 1);
+
+  // It computes what its two halves do, one after the other.
+  const Array x = random_array({2, 2, 9}, 4);
+  const Array maps = graph(x, "outputs: [maps]");
+  CHECK(largest_difference(graph(x), graph(maps, "inputs: {maps: [N, 4, 7]}")) < 1e-6F);
+  graph.box.check_refused("run -w g.onnx", {"Conv node 'sums'", "the lstm layer y"});
+}
+
+TEST_CASE("exported graphs that are more than a CNN give their framework's outputs in float") {
+  const auto data = outside_data();
+  if (!data) {
+    return;
+  }
+  for (const std::string name : {"crnn_kws_ts", "deepspeech2_ts", "fire_ts", "squeeze_excite_ts"}) {
+    INFO(name);
+    const Path stem = *data / "models" / name;
+    const Arrays outputs =
+        float_outputs(stem.string() + ".onnx", read_arrays(stem.string() + ".in.npy"));
+    CHECK(largest_difference(outputs.begin()->second,
+                             read_arrays(stem.string() + ".out.npy").at("")) < 1e-5F);
+  }
 }
 
 TEST_CASE("a CNN's free sizes are given in its workload file") {

@@ -64,14 +64,15 @@ TEST_CASE("a bad CNN is refused by line and cause") {
       {"{type: conv, outputs: 4, kernel: [1, 2, 3]}", "[rows, columns]"},
       {"{type: conv, outputs: 4, kernel: 3, strides: 2}", "stride"},
       {"{type: conv, outputs: 4, kernel: 3, groups: 3}", "3 groups do not divide 6 input and 4"},
-      {"{type: conv, outputs: 4, kernel: 3, inputs: 5}", "takes 5 inputs, but is given 6"},
+      {"{type: conv, outputs: 4, kernel: 3, inputs: 5}",
+       "takes 5 inputs, but the layer before gives 6"},
       {"{type: conv, outputs: 16000000, kernel: 1}", "past the limit"},
       {"{type: max_pool, kernel: 2, padding: 2}", "at most half"},
       {"{type: add, with: inptu}", "the nearest is 'input'"},
       {"{type: max_pool, kernel: 2}, {type: add, with: input}", "[6, 4, 4] and [6, 8, 8]"},
       {"{type: fc, outputs: 2}, {type: max_pool, kernel: 1}", "flat vector"},
       {"{type: fc, name: a, outputs: 2}, {type: fc, name: a, outputs: 2}", "named 'a'"},
-      {"{type: lstm, cells: 2}", "not 'lstm'"},
+      {"{type: dropout}", "not 'dropout'"},
   };
   const Sandbox box;
   for (const auto& [layers, cause] : cases) {
@@ -80,6 +81,24 @@ TEST_CASE("a bad CNN is refused by line and cause") {
   }
   box.write("net.yaml", "layers: [{type: conv, outputs: 4, kernel: 3}]");
   box.check_refused("run -w net.yaml", {"needs the shape of its input"});
+}
+
+TEST_CASE("a list can hold a convolution and then an LSTM, which no engine runs yet") {
+  const Sandbox box;
+  box.write("net.yaml", R"(
+input: [4, 10]
+layers:
+  - {type: conv, outputs: 6, kernel: 3, activation: gelu}
+  - {type: lstm, cells: 5}
+  - {type: fc, outputs: 2}
+)");
+  const Json summary = box.report("inspect net.yaml");
+  CHECK(summary["layers"][0]["macs"] == 6 * 4 * 3 * 8);
+  CHECK(summary["layers"][1]["weights"] == 4 * 5 * (6 + 5));
+  CHECK(summary["layers"][2]["weights"] == 2 * 5);
+  for (const std::string design : {"ese", "zhang-fpga15"}) {
+    box.check_refused("run " + design + " -w net.yaml", {"'conv1'", "the lstm layer lstm2"});
+  }
 }
 
 TEST_CASE("a topology's rows mean what they do in SCALE-Sim") {

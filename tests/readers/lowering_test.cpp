@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "compile/float_reference.hpp"
-#include "engines/sparse/compile/filter_matrix.hpp"
 #include "graph/random.hpp"
 #include "support/catch.hpp"
 #include "support/cnn_sketch.hpp"

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "compile/codebook.hpp"
+#include "compile/quantise.hpp"
 #include "sparse/harness.hpp"
 
 namespace esesim::test {

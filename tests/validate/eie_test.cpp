@@ -4,7 +4,7 @@
 
 #include "compile/float_reference.hpp"
 #include "compile/prune.hpp"
-#include "engines/sparse/compile/bias_column.hpp"
+#include "engines/sparse/compile/lowering.hpp"
 #include "graph/loop_builder.hpp"
 #include "graph/random.hpp"
 #include "support/catch.hpp"

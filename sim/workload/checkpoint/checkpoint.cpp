@@ -4,7 +4,6 @@
 
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "workload/checkpoint/checkpoint_format.hpp"
 
 namespace esesim {
 

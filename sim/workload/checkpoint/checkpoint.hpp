@@ -50,4 +50,11 @@ class Checkpoint {
   mutable std::set<std::string> read_;
 };
 
+/// Opens a checkpoint by what it holds, whatever it is called.
+std::shared_ptr<const ArrayFile> open_checkpoint_file(const Path& path);
+
+/// A workload file for a checkpoint, to be saved beside it. Layers are guessed from the tensors'
+/// names and shapes, and ordered so that their sizes follow on. Empty if there are none.
+std::string suggest_workload(const Checkpoint& checkpoint);
+
 }  // namespace esesim

@@ -1,9 +1,9 @@
-#include "workload/checkpoint/checkpoint_format.hpp"
+#include "workload/checkpoint/checkpoint.hpp"
 
 #include "support/error.hpp"
 #include "support/npz.hpp"
 #include "support/safetensors.hpp"
-#include "workload/workload_format.hpp"
+#include "workload/readers.hpp"
 
 namespace esesim {
 namespace {

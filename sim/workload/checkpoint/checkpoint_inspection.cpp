@@ -1,9 +1,9 @@
-#include "workload/checkpoint/checkpoint_inspection.hpp"
+#include "workload/inspection.hpp"
 
 #include <fmt/core.h>
 
 #include "support/text.hpp"
-#include "workload/checkpoint/checkpoint_layers.hpp"
+#include "workload/checkpoint/checkpoint.hpp"
 
 namespace esesim {
 

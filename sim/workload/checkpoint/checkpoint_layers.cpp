@@ -1,4 +1,4 @@
-#include "workload/checkpoint/checkpoint_layers.hpp"
+#include "workload/checkpoint/checkpoint.hpp"
 
 #include <fmt/core.h>
 

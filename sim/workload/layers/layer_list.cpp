@@ -1,4 +1,4 @@
-#include "workload/layers/layer_list.hpp"
+#include "workload/readers.hpp"
 
 #include <list>
 #include <map>

@@ -5,7 +5,7 @@
 #include "support/packed_file.hpp"
 #include "support/text.hpp"
 #include "workload/matrix/matrix_files.hpp"
-#include "workload/workload_format.hpp"
+#include "workload/readers.hpp"
 
 namespace esesim {
 

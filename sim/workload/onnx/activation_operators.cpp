@@ -1,7 +1,6 @@
 #include <cmath>
 
 #include "support/text.hpp"
-#include "workload/onnx/elementwise.hpp"
 #include "workload/onnx/operators.hpp"
 
 namespace esesim::importer {

@@ -1,6 +1,4 @@
-#include <cmath>
 
-#include "workload/onnx/elementwise.hpp"
 #include "workload/onnx/operators.hpp"
 
 namespace esesim::importer {

@@ -1,4 +1,4 @@
-#include "workload/onnx/bindings.hpp"
+#include "workload/onnx/model.hpp"
 
 #include <algorithm>
 #include <cctype>

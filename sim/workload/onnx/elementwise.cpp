@@ -1,4 +1,4 @@
-#include "workload/onnx/elementwise.hpp"
+#include "workload/onnx/operators.hpp"
 
 #include <algorithm>
 #include <cmath>

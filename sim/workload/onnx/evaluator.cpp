@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "workload/onnx/number_types.hpp"
 #include "workload/onnx/operators.hpp"
 #include "workload/onnx/rearrange.hpp"
 

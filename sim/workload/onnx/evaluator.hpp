@@ -1,7 +1,7 @@
 #pragma once
 
 #include "workload/onnx/call.hpp"
-#include "workload/onnx/input_axes.hpp"
+#include "workload/onnx/model.hpp"
 
 namespace esesim::importer {
 

@@ -1,7 +1,5 @@
 #include "workload/onnx/external_data.hpp"
 
-#include <algorithm>
-
 #include "support/error.hpp"
 #include "support/text.hpp"
 

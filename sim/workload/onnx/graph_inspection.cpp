@@ -2,8 +2,8 @@
 
 #include "support/text.hpp"
 #include "workload/inspection.hpp"
-#include "workload/onnx/onnx_workload.hpp"
 #include "workload/onnx/operators.hpp"
+#include "workload/readers.hpp"
 
 namespace esesim {
 namespace {

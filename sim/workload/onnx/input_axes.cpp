@@ -1,4 +1,4 @@
-#include "workload/onnx/input_axes.hpp"
+#include "workload/onnx/model.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,5 @@
 #include <utility>
 
-#include "workload/onnx/elementwise.hpp"
 #include "workload/onnx/operators.hpp"
 #include "workload/onnx/rearrange.hpp"
 

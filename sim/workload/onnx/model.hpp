@@ -1,10 +1,11 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "support/files.hpp"
+#include "support/yaml.hpp"
 #include "workload/onnx/value.hpp"
+#include "workload/workload.hpp"
 
 /// An ONNX file as plain data.
 namespace esesim::importer {
@@ -53,5 +54,28 @@ struct Model {
 Model read_model(const Path& path);
 /// A serialised `TensorProto`, as ONNX's test cases hold their data.
 Value read_tensor_file(const Path& path);
+
+/// Applies a workload file's `constants`, `inputs`, `state` and `outputs` to its graph. Paths are
+/// relative to `folder`.
+void apply_bindings(const Yaml& file, const Path& folder, Model& model);
+
+/// One reading of a graph's inputs: which of their axes count streams, and which steps.
+struct InputAxes {
+  std::vector<Layout> layouts;
+  std::array<bool, 2> used = {};  ///< by role
+  Counts counts = {};
+};
+
+/// The readings worth trying, the likeliest first. Every free axis must be a batch or time axis,
+/// but in a graph with state, where it is 1. If `folded_steps` is not 0, the time axis is that many
+/// steps within a longer axis of the first input, which the graph then reshapes.
+std::vector<InputAxes> input_readings(const Model& model, std::size_t folded_steps);
+
+/// Drops the nodes, inputs and constants that the outputs and the state do not need.
+void keep_needed(Model& model);
+
+/// Folds a graph's constants, finds its batch and time axes, and resolves its plumbing. Refuses,
+/// with the name of the node, anything that it cannot keep exact.
+Workload trace_graph(Model model);
 
 }  // namespace esesim::importer

@@ -1,4 +1,4 @@
-#include "workload/onnx/number_types.hpp"
+#include "workload/onnx/operators.hpp"
 
 #include <algorithm>
 #include <set>

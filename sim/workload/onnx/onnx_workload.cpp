@@ -1,8 +1,7 @@
-#include "workload/onnx/onnx_workload.hpp"
+#include "workload/readers.hpp"
 
 #include "support/error.hpp"
-#include "workload/onnx/bindings.hpp"
-#include "workload/onnx/trace.hpp"
+#include "workload/onnx/model.hpp"
 
 namespace esesim {
 namespace {

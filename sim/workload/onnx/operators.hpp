@@ -43,4 +43,22 @@ const Operator& operator_of(const OnnxNode& node);
 std::optional<Function> activation_named(
     const std::string& type, const std::function<float(const std::string&, float)>& next);
 
+// Element-wise arithmetic with broadcasting. Constants are folded; the rest becomes operations.
+
+enum class Arithmetic : std::uint8_t { add, subtract, multiply, divide, maximum, minimum };
+
+Value combined(Call& call, Arithmetic arithmetic, const Value& a, const Value& b);
+Value activated(Call& call, const Function& function, const Value& value);
+
+/// A constant with no axes.
+inline Value real_number(float number) { return Value::of({}, Reals{number}); }
+
+// Follows each tensor's element type through a graph, so that integers are never worked on as
+// floats, nor floats as integers.
+
+/// Refuses integers where the operator would take them for floats.
+void check_input_types(const Call& call, const Operator& known);
+/// Gives a node's output the type that ONNX does, and wraps a constant's integers to its width.
+void give_result_type(const Call& call, Value& output);
+
 }  // namespace esesim::importer

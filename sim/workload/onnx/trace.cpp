@@ -1,8 +1,9 @@
-#include "workload/onnx/trace.hpp"
+#include "workload/onnx/model.hpp"
 
 #include <algorithm>
 #include <utility>
 
+#include "workload/onnx/call.hpp"
 #include "workload/onnx/evaluator.hpp"
 #include "workload/onnx/operators.hpp"
 

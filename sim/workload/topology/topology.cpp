@@ -1,4 +1,4 @@
-#include "workload/topology/topology.hpp"
+#include "workload/readers.hpp"
 
 #include <algorithm>
 #include <set>

@@ -8,7 +8,6 @@
 #include "support/error.hpp"
 #include "support/line_reader.hpp"
 #include "support/text.hpp"
-#include "workload/topology/topology_headings.hpp"
 
 namespace esesim {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,5 +29,10 @@ TopologyColumns headed_columns(const std::vector<std::string>& header);
 /// The columns of one row. They have "M" if it is a matrix product, and "input height" if it is a
 /// convolution. With no `headed` ones, they are in SCALE-Sim's order.
 TopologyColumns row_columns(const TopologyColumns& headed, const std::vector<std::string>& cells);
+
+/// The column that a heading of a topology file stands for, under the name that messages give it.
+/// It is empty for notes and results, which say nothing of a layer's work, and nothing if the
+/// heading is not known.
+std::optional<std::string> column_for_heading(std::string_view heading);
 
 }  // namespace esesim

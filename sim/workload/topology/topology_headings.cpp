@@ -1,4 +1,4 @@
-#include "workload/topology/topology_headings.hpp"
+#include "workload/topology/topology_columns.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,7 @@
 #include "engines/dense/compile/dense_compiler.hpp"
 
-#include "compile/synthetic.hpp"
-#include "engines/dense/compile/placement.hpp"
-#include "engines/dense/compile/weight_layout.hpp"
+#include "compile/prune.hpp"
+#include "engines/dense/compile/plan.hpp"
 
 namespace esesim::dense {
 namespace {

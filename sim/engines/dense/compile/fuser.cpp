@@ -1,6 +1,6 @@
 #include "engines/dense/compile/fuser.hpp"
 
-#include "engines/dense/compile/tiling.hpp"
+#include "engines/dense/compile/plan.hpp"
 
 namespace esesim::dense {
 namespace {

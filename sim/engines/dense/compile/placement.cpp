@@ -1,6 +1,4 @@
-#include "engines/dense/compile/placement.hpp"
-
-#include <utility>
+#include "engines/dense/compile/plan.hpp"
 
 #include "dense/steps.hpp"
 

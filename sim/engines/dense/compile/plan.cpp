@@ -1,7 +1,6 @@
 #include "engines/dense/compile/plan.hpp"
 
 #include "engines/dense/compile/fuser.hpp"
-#include "engines/dense/compile/tiling.hpp"
 #include "support/array.hpp"
 #include "support/error.hpp"
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "compile/memory_image.hpp"
 #include "config/design.hpp"
 #include "dense/program.hpp"
 #include "dense/setup.hpp"
@@ -46,5 +47,37 @@ Setup setup_of(const Design& design);
 /// Fuses layers into passes, sizes a pipeline's engines and cuts each pass into tiles. Maps and
 /// weights have no addresses yet. Refuses a layer that no tile of fits the buffers.
 Plan plan_passes(const Graph& cnn, const Design& design);
+
+/// What tiles of some size take of each bank.
+struct TileWords {
+  std::uint64_t input = 0;
+  std::uint64_t weight = 0;
+  std::uint64_t output = 0;
+  std::uint64_t line = 0;  ///< of a convolver's line FIFOs
+};
+
+TileWords tile_words(const Pass& pass, const EngineShape& engine);
+
+/// Whether the smallest tile fits the buffers.
+bool can_tile(Pass pass, const EngineShape& engine, const Params& params);
+
+/// Sets the blocks of maps and the tile that fits the buffers and loads the least. In a pipeline
+/// the buffers are built to fit, and a tile is as few whole rows as fill the engine.
+void choose_tiles(Pass& pass, const EngineShape& engine, const Params& params);
+
+/// Gives every map its place: the network's inputs and outputs in DDR3, with a region of `image`
+/// for each port, and the others on chip as far as they fit or, in a pipeline, in row buffers.
+void place_maps(const Graph& cnn, std::size_t images, Plan& plan, MemoryImage& image);
+
+/// The size of a pass's weights and biases in memory.
+std::uint64_t packed_bytes(const Pass& pass, unsigned bytes_each);
+
+/// A block for each sweep of a tile, in the order in which the engine takes them: for an array
+/// [kernel row][kernel column][input map][output map], and for a convolver with the kernel's
+/// columns outermost. The last block of some output maps ends in their biases.
+/// `Weight` is `float` or `Value`.
+template <class Weight>
+std::vector<std::uint8_t> pack_weights(const Pass& pass, std::span<const Weight> weights,
+                                       std::span<const float> bias, unsigned bytes_each);
 
 }  // namespace esesim::dense

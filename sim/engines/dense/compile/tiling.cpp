@@ -1,4 +1,4 @@
-#include "engines/dense/compile/tiling.hpp"
+#include "engines/dense/compile/plan.hpp"
 
 #include <numeric>
 #include <ranges>

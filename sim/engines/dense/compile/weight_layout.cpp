@@ -1,4 +1,4 @@
-#include "engines/dense/compile/weight_layout.hpp"
+#include "engines/dense/compile/plan.hpp"
 
 #include "dense/steps.hpp"
 

@@ -1,4 +1,4 @@
-#include "engines/sparse/compile/bias_column.hpp"
+#include "engines/sparse/compile/lowering.hpp"
 
 #include <algorithm>
 #include <map>

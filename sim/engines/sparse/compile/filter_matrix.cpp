@@ -1,8 +1,8 @@
-#include "engines/sparse/compile/filter_matrix.hpp"
+#include "engines/sparse/compile/lowering.hpp"
 
 #include <cmath>
 
-#include "compile/synthetic.hpp"
+#include "compile/prune.hpp"
 #include "support/array.hpp"
 
 namespace esesim {

@@ -1,7 +1,6 @@
 #include "engines/sparse/compile/lowering.hpp"
 
 #include "common/vector_math.hpp"
-#include "engines/sparse/compile/filter_matrix.hpp"
 #include "engines/sparse/compile/map_traffic.hpp"
 #include "graph/passes.hpp"
 #include "support/error.hpp"

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "compile/prune.hpp"
-#include "engines/sparse/compile/bias_column.hpp"
 #include "engines/sparse/compile/lowering.hpp"
 
 namespace esesim {

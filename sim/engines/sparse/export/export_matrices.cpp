@@ -4,7 +4,7 @@
 
 #include "compile/fixed_reference.hpp"
 #include "engines/sparse/export/hex_file.hpp"
-#include "graph/vector_kernels.hpp"
+#include "graph/kernels.hpp"
 #include "sparse/accumulators.hpp"
 #include "support/json.hpp"
 
