@@ -75,10 +75,8 @@ ExitStatus check_all(const Arguments& arguments) {
   const bool update = arguments.has("update") && trouble == ExitStatus::ok;
 
   std::string text;
-  std::vector<JunitCase> cases;
   std::size_t updated = 0;
   for (const BaselineCheck& check : checks) {
-    cases.push_back(check.junit_case());
     if (check.outcome.ok()) {
       const bool rewritten = update && update_baseline(check, files);
       updated += rewritten ? 1 : 0;
@@ -95,7 +93,7 @@ ExitStatus check_all(const Arguments& arguments) {
                     checks.size(), update ? "updated" : "passed");
   }
   if (junit_file != nullptr) {
-    junit_file->write(junit_xml("esesim.check", cases));
+    junit_file->write(junit_xml(checks));
   }
   files.commit(text);
   const bool fine = update || std::cmp_equal(passed, checks.size());

@@ -9,7 +9,6 @@
 #include "support/error.hpp"
 #include "support/json.hpp"
 #include "support/progress.hpp"
-#include "support/text.hpp"
 
 namespace esesim {
 namespace {
@@ -17,7 +16,7 @@ namespace {
 Design read_memory_design(const Arguments& arguments) {
   Design design = load_design("ese", arguments.all("set"));
   for (const std::string& setting : arguments.all("set")) {
-    const std::string key = lower_case(trimmed(split(setting, '=').front()));
+    const std::string key = key_of_setting(setting).name;
     if (!shapes_replay(key)) {
       refuse("{} has no effect here: a trace runs on the DRAM model alone", key);
     }

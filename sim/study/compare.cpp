@@ -112,12 +112,12 @@ void run_compared(std::vector<ComparedDesign>& compared, std::size_t parallel) {
     if (has_report(design)) {
       design.origin.write_into(design.outcome.report);
       design.summary = summarise_run(design.outcome.report);
-    } else if (reasons.empty() || design.outcome.message != compared[0].outcome.message) {
-      reasons.push_back(design.name + ": " + design.outcome.message);
+    } else if (reasons.empty() || design.outcome.text != compared[0].outcome.text) {
+      reasons.push_back(design.name + ": " + design.outcome.text);
     }
   }
   if (all_refused) {
-    throw InputError(reasons.size() == 1 ? compared[0].outcome.message : join(reasons, "; "));
+    throw InputError(reasons.size() == 1 ? compared[0].outcome.text : join(reasons, "; "));
   }
 }
 
@@ -131,7 +131,7 @@ std::string compare_text(const std::vector<ComparedDesign>& compared) {
     if (outcome.ok()) {
       lines.add_sentence("Bottleneck", name + ": " + summary.bottleneck);
     } else {
-      lines.add_sentence(outcome.refused() ? "Refused" : "Fault", name + ": " + outcome.message);
+      lines.add_sentence(outcome.refused() ? "Refused" : "Fault", name + ": " + outcome.text);
     }
   }
   return fmt::format("Workload {}\n{}\n{}\n{}", printable(compared_workload(compared)),
@@ -146,7 +146,7 @@ Json compare_json(std::vector<ComparedDesign> compared, const Path& folder) {
       make_paths_relative(outcome.report, folder);
     }
     json["designs"].push_back(
-        {{"design", name}, {"status", outcome.message}, {"report", outcome.report}});
+        {{"design", name}, {"status", outcome.text}, {"report", outcome.report}});
   }
   return json;
 }

@@ -6,10 +6,8 @@
 namespace esesim {
 
 RunOutcome RunOutcome::of_job(const JobResult& result) {
-  if (!result.ok()) {
-    return {result.status, result.text};
-  }
-  return {.report = Json::parse(result.text)};
+  return result.ok() ? RunOutcome{{result.status, "ok"}, Json::parse(result.text)}
+                     : RunOutcome{result};
 }
 
 void run_all(const std::string& activity, std::size_t count, std::size_t parallel,

@@ -7,17 +7,12 @@
 /// The one way in which studies make many runs: each in a process of its own, under a progress bar.
 namespace esesim {
 
-/// How one of many runs ended.
-struct RunOutcome {
-  JobResult::Status status = JobResult::Status::ok;
-  std::string message = "ok";  ///< or the reason why there is no report
+/// How one of many runs ended. Its text is "ok", or the reason why there is no report.
+struct RunOutcome : JobResult {
   Json report = {};
 
   /// The outcome of a job whose text is a report.
   static RunOutcome of_job(const JobResult& result);
-
-  [[nodiscard]] bool ok() const { return status == JobResult::Status::ok; }
-  [[nodiscard]] bool refused() const { return status == JobResult::Status::refused; }
 };
 
 using OnOutcome = std::function<void(std::size_t index, RunOutcome outcome)>;

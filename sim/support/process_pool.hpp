@@ -14,6 +14,7 @@ struct JobResult {
   std::string text;  ///< what the job returned, or the reason
 
   [[nodiscard]] bool ok() const { return status == Status::ok; }
+  [[nodiscard]] bool refused() const { return status == Status::refused; }
   /// Returns the text of a job that succeeded, or throws its `InputError` or `SimulationFault`
   /// again.
   [[nodiscard]] const std::string& value() const;

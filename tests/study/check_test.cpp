@@ -174,4 +174,14 @@ TEST_CASE("a dense baseline repeats its images, unless --set changes their numbe
   printed(box, "check b.json --set images=2", 1);
 }
 
+TEST_CASE("option --update rewrites more baselines than a process may have open") {
+  const StudyBox box;
+  const Outcome outcome = box.shell(
+      "esesim sweep -w w.yaml --set pes=2 --timing-only --vary seed=1..24 --out s >/dev/null && "
+      "ulimit -n 16 && esesim check s/points/*.json -j 2 --set fifo_depth=1 --update");
+  INFO(outcome.err);
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.out, "24 of 24 baselines updated"));
+}
+
 }  // namespace esesim::test

@@ -54,4 +54,13 @@ TEST_CASE("sparse and dense engines share a table, each with its own keys") {
   box.check_refused("compare ese eie --set tm=4", {"none of these designs"});
 }
 
+TEST_CASE("the first design of a comparison may come through a pipe") {
+  const StudyBox box;
+  const Outcome outcome =
+      box.shell("echo 'pes: 2' | esesim compare /dev/stdin ese -w w.yaml --json -");
+  INFO(outcome.err);
+  REQUIRE(outcome.status == 0);
+  CHECK(Json::parse(outcome.out)["designs"][0]["report"]["config"]["pes"] == 2);
+}
+
 }  // namespace esesim::test

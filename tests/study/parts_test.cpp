@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <random>
 
-#include "report/csv.hpp"
-#include "report/junit.hpp"
+#include "report/report_fields.hpp"
 #include "report/table.hpp"
+#include "study/escapes.hpp"
 #include "study/study_support.hpp"
 #include "study/sweep/candidate.hpp"
 #include "support/error.hpp"
@@ -67,12 +67,19 @@ TEST_CASE("any text comes back from a CSV field, and never as a formula") {
   CHECK(csv_value(-1.5) == "-1.5");
 }
 
-TEST_CASE("JUnit text holds nothing that XML forbids") {
-  const std::string xml =
-      junit_xml("s", {{"a<&\"\x01\xff\uFFFF", JunitCase::Result::failure, "m", "]]>\nx"}});
-  CHECK(contains(xml, "name=\"a&lt;&amp;&quot;\\x01\uFFFD\uFFFD\""));
-  CHECK(contains(xml, "<failure message=\"m\">]]&gt;\nx</failure>"));
-  CHECK(contains(xml, "tests=\"1\" failures=\"1\" errors=\"0\""));
+TEST_CASE("XML text holds nothing that XML forbids") {
+  CHECK(xml_text("a<&\"\x01\xff\uFFFF\uFFFE") == "a&lt;&amp;&quot;\\x01\uFFFD\uFFFD\uFFFD");
+  CHECK(xml_text("]]>\nx\n") == "]]&gt;\nx\n");
+}
+
+TEST_CASE("a dotted name reaches into objects and lists, and nowhere else") {
+  const Json report = Json::parse(R"({"a": {"b": [5, {"c": 7}]}, "n": 1})");
+  CHECK(report_field(report, "a.b.0") == 5);
+  CHECK(report_field(report, "a.b.1.c") == 7);
+  for (const char* absent : {"", "x", "a.b.2", "a.b.c", "n.", "n.0", "a.b.0.c"}) {
+    INFO(absent);
+    CHECK(report_field(report, absent).is_null());
+  }
 }
 
 TEST_CASE("a table aligns by characters, and a short row runs on") {

@@ -7,6 +7,7 @@
 #include "config/keys.hpp"
 #include "config/source.hpp"
 #include "report/text_lines.hpp"
+#include "study/escapes.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
 #include "support/version.hpp"
@@ -123,15 +124,28 @@ void try_for_baseline(BaselineCheck& check, const std::function<void()>& step) {
   try {
     step();
   } catch (const InputError& error) {
-    check.outcome = {JobResult::Status::refused, error.what()};
+    check.outcome = {{JobResult::Status::refused, error.what()}};
   }
+}
+
+/// To JUnit, a failure is a test that ran and said no, and an error is one that could not run.
+std::string junit_body(const BaselineCheck& check) {
+  const std::string verdict = xml_text(check.verdict());
+  if (!check.outcome.ok()) {
+    return fmt::format("<error message=\"{0}\">{0}</error>", verdict);
+  }
+  const std::string details =
+      xml_text(fmt::format("{} on {}: {}\n{}", check.summary.design, check.summary.workload,
+                           check.verdict(), check.details(1000)));
+  return check.passed ? fmt::format("<system-out>{}</system-out>", details)
+                      : fmt::format("<failure message=\"{}\">{}</failure>", verdict, details);
 }
 
 }  // namespace
 
 std::string BaselineCheck::verdict() const {
   if (!outcome.ok()) {
-    return outcome.message;
+    return outcome.text;
   }
   if (diff.empty()) {
     return fmt::format("identical, {} cycles", field_text(outcome.report, "cycles.total"));
@@ -171,16 +185,6 @@ std::string BaselineCheck::details(std::size_t max_counts) const {
   return text + diff_text(diff, max_counts);
 }
 
-JunitCase BaselineCheck::junit_case() const {
-  if (!outcome.ok()) {
-    return {path.string(), JunitCase::Result::error, verdict(), verdict()};
-  }
-  return {
-      path.string(), passed ? JunitCase::Result::passed : JunitCase::Result::failure, verdict(),
-      fmt::format("{} on {}: {}\n{}", summary.design, summary.workload, verdict(), details(1000)),
-      summary.cpu_s};
-}
-
 std::vector<BaselineCheck> check_baselines(const std::vector<std::string>& paths,
                                            const CheckOptions& options) {
   std::vector<BaselineCheck> checks(paths.size());
@@ -204,10 +208,32 @@ std::vector<BaselineCheck> check_baselines(const std::vector<std::string>& paths
               try_for_baseline(check,
                                [&] { at_place(path, [&] { judge_baseline(check, options); }); });
             } else {
-              check.outcome.message.insert(0, path + ": ");
+              check.outcome.text.insert(0, path + ": ");
             }
           });
   return checks;
+}
+
+std::string junit_xml(const std::vector<BaselineCheck>& checks) {
+  std::string cases;
+  std::size_t failures = 0;
+  std::size_t errors = 0;
+  double seconds = 0;
+  for (const BaselineCheck& check : checks) {
+    cases += fmt::format(
+        "    <testcase classname=\"esesim.check\" name=\"{}\" time=\"{:.3f}\">\n      {}\n    "
+        "</testcase>\n",
+        xml_text(check.path), check.summary.cpu_s, junit_body(check));
+    failures += check.outcome.ok() && !check.passed ? 1 : 0;
+    errors += check.outcome.ok() ? 0 : 1;
+    seconds += check.summary.cpu_s;
+  }
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+      "  <testsuite name=\"esesim.check\" tests=\"{}\" failures=\"{}\" errors=\"{}\" "
+      "time=\"{:.3f}\">\n"
+      "{}  </testsuite>\n</testsuites>\n",
+      checks.size(), failures, errors, seconds, cases);
 }
 
 }  // namespace esesim

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "report/junit.hpp"
 #include "report/report_fields.hpp"
 #include "study/check/report_diff.hpp"
 #include "study/run_all.hpp"
@@ -46,11 +45,13 @@ struct BaselineCheck {
   [[nodiscard]] std::string verdict() const;
   /// Indented lines that say what differs, with at most `max_counts` of the counts that moved.
   [[nodiscard]] std::string details(std::size_t max_counts) const;
-  [[nodiscard]] JunitCase junit_case() const;
 };
 
 /// Repeats and judges baselines. One that cannot be read or run does not stop the others.
 std::vector<BaselineCheck> check_baselines(const std::vector<std::string>& paths,
                                            const CheckOptions& options);
+
+/// The verdicts as one test suite, in the JUnit XML that Jenkins, GitLab and GitHub actions read.
+std::string junit_xml(const std::vector<BaselineCheck>& checks);
 
 }  // namespace esesim

@@ -56,7 +56,7 @@ void refuse_if_files_changed(RunOutcome& outcome, SweepFolder& folder) {
     const std::string path = file.at("path");
     if (const std::string& hash = folder.first_hash(path);
         !hash.empty() && file.at("hash") != hash) {
-      outcome = {JobResult::Status::refused, path + " changed during the sweep"};
+      outcome = {{JobResult::Status::refused, path + " changed during the sweep"}};
       return;
     }
   }
@@ -98,7 +98,7 @@ std::vector<SweepPoint> run_sweep(const SweepGrid& grid, SweepFolder& folder,
       folder.store(request(run), outcome.report);
       reports[pending[run]] = without_arrays(outcome.report).dump();
     } else {
-      points[pending[run]] = failed_point(outcome.message);
+      points[pending[run]] = failed_point(outcome.text);
     }
   };
   if (options.slurm && !pending.empty()) {

@@ -1,9 +1,7 @@
 #include "study/sweep/sweep_folder.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -70,24 +68,18 @@ SweepFolder::SweepFolder(Path path, DesignOrigin origin)
       origin_(std::move(origin)),
       program_hash_(hash_file(own_executable)) {}
 
-SweepFolder::~SweepFolder() {
-  if (locked_mark_ >= 0) {
-    close(locked_mark_);
-  }
-}
-
 void SweepFolder::claim() {
   require_free_for_sweep(path_);
   std::filesystem::create_directories(path_);
   // The mark is also the lock, so it is written in place and never opened a second time.
   const Path mark = path_ / sweep_mark_name;
-  locked_mark_ = open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-  if (locked_mark_ >= 0 && !try_lock(locked_mark_)) {
+  mark_.reset(std::fopen(mark.c_str(), "ae"));
+  if (mark_ && !try_lock(fileno(mark_.get()))) {
     refuse("another sweep is running in {}; wait for it, or choose another --out", path_.string());
   }
   const std::string text = json_text({{sweep_format_key, sweep_format_version}});
-  if (locked_mark_ < 0 || (lseek(locked_mark_, 0, SEEK_END) == 0 &&
-                           write(locked_mark_, text.data(), text.size()) != std::ssize(text))) {
+  const auto write_mark = [&] { return write(fileno(mark_.get()), text.data(), text.size()); };
+  if (!mark_ || (std::filesystem::is_empty(mark) && write_mark() != std::ssize(text))) {
     refuse("cannot write {}: {}", mark.string(), std::strerror(errno));
   }
   std::filesystem::create_directory(path_ / "points");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <map>
 
 #include "study/stored_run.hpp"
@@ -17,9 +18,6 @@ class SweepFolder {
 
   /// `origin` goes into every report, as it does into a single run's.
   explicit SweepFolder(Path path, DesignOrigin origin = {});
-  SweepFolder(const SweepFolder&) = delete;
-  SweepFolder& operator=(const SweepFolder&) = delete;
-  ~SweepFolder();
 
   /// Makes the folder, marks it as a sweep's, and keeps other sweeps out while this object lives.
   /// Refuses if another sweep is there, or if other files would be replaced.
@@ -45,7 +43,8 @@ class SweepFolder {
   DesignOrigin origin_;
   std::string program_hash_;
   std::map<Path, std::string> hashes_;
-  int locked_mark_ = -1;  ///< the descriptor of the file that marks and locks the folder
+  /// The file that marks the folder, and locks it while it is open.
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> mark_{nullptr, std::fclose};
 };
 
 /// The running executable, even if its file has been replaced since.

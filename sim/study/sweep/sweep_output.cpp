@@ -4,8 +4,8 @@
 #include <array>
 #include <set>
 
-#include "report/csv.hpp"
 #include "report/html/html_page.hpp"
+#include "study/escapes.hpp"
 #include "study/sweep/sweep_result.hpp"
 #include "support/text.hpp"
 

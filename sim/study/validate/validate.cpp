@@ -56,12 +56,7 @@ ExperimentReports perform_experiments(const std::vector<PublishedGroup>& groups,
   };
   run_all("validating", distinct.size(), parallel, simulate,
           [&](std::size_t run, RunOutcome outcome) {
-            if (outcome.refused()) {
-              throw InputError(outcome.message);
-            }
-            if (!outcome.ok()) {
-              throw SimulationFault(outcome.message);
-            }
+            std::ignore = outcome.value();  // throws unless it is ok
             reports[identity_of(distinct[run].first)] = std::move(outcome.report);
           });
   return reports;

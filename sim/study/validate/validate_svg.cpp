@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <cmath>
 
+#include "study/escapes.hpp"
 #include "study/validate/validate.hpp"
 #include "support/text.hpp"
 
@@ -17,7 +17,7 @@ constexpr std::size_t svg_panels_across = 3;
 
 std::string svg_label(double x, double y, std::string_view style, const std::string& words) {
   return fmt::format("<text x='{:.1f}' y='{:.1f}' class='{}'>{}</text>\n", x, y, style,
-                     boost::property_tree::xml_parser::encode_char_entities(printable(words)));
+                     xml_text(printable(words)));
 }
 
 std::string svg_ring(double x, double y) {
