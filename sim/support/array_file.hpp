@@ -5,6 +5,7 @@
 
 #include "support/array.hpp"
 #include "support/element_type.hpp"
+#include "support/files.hpp"
 
 namespace esesim {
 
@@ -79,5 +80,9 @@ class ArrayFile {
   std::vector<std::string> names_;
   std::map<std::string, std::size_t> indices_;
 };
+
+/// Opens a `.safetensors` file: the length of a JSON header, the header, and then the tensors'
+/// bytes, which must fill the rest of the file with no gap or overlap.
+std::shared_ptr<ArrayFile> open_safetensors(const Path& path);
 
 }  // namespace esesim

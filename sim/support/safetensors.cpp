@@ -1,10 +1,8 @@
-#include "support/safetensors.hpp"
-
 #include <algorithm>
-#include <cstring>
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "support/array_file.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -12,6 +10,12 @@ namespace esesim {
 namespace {
 
 constexpr std::uint64_t max_safetensors_header = 16U << 20U;
+
+struct SafetensorsEntry {
+  std::string name;
+  ArrayHeader header = {};
+  std::vector<std::size_t> offsets = {};  ///< of its first byte and its end, within the data
+};
 
 void set_safetensors_type(ArrayHeader& header, const std::string& name) {
   using enum ElementType;
@@ -27,7 +31,7 @@ void set_safetensors_type(ArrayHeader& header, const std::string& name) {
 /// Takes the header as a stream of events, so that no document of its choosing is ever built.
 class SafetensorsEvents final : public nlohmann::json::json_sax_t {
  public:
-  using Take = std::function<void(SafetensorsFile::Entry)>;
+  using Take = std::function<void(SafetensorsEntry)>;
   explicit SafetensorsEvents(Take take) : take_(std::move(take)) {}
 
   bool start_object(std::size_t /*elements*/) override {
@@ -90,16 +94,35 @@ class SafetensorsEvents final : public nlohmann::json::json_sax_t {
 
   Take take_;
   std::size_t depth_ = 0;
-  SafetensorsFile::Entry entry_;
+  SafetensorsEntry entry_;
   std::vector<std::string> fields_;
 };
 
-}  // namespace
+/// Refuses entries that do not fill the data exactly.
+void check_safetensors_layout(std::vector<SafetensorsEntry> entries, std::uint64_t data_bytes) {
+  std::ranges::sort(entries, {}, &SafetensorsEntry::offsets);
+  std::uint64_t end = 0;
+  for (const SafetensorsEntry& entry : entries) {
+    if (entry.offsets[0] != end || entry.offsets[1] < end) {
+      refuse("{}: its data_offsets leave a gap, overlap another tensor's or run backwards",
+             entry.name);
+    }
+    if (entry.header.type) {
+      at_place(entry.name, [&] { entry.header.check_data_bytes(entry.offsets[1] - end); });
+    }
+    end = entry.offsets[1];
+  }
+  if (end != data_bytes) {
+    refuse("the file {}: its tensors take {} bytes, but there are {}",
+           end > data_bytes ? "is truncated" : "goes on too long", with_commas(end),
+           with_commas(data_bytes));
+  }
+}
 
-SafetensorsFile::SafetensorsFile(Path path) : path_(std::move(path)) {
-  std::ifstream file = open_input(path_);
-  const std::uint64_t size = std::filesystem::file_size(path_);
-  at_place(path_.string(), [&] {
+class SafetensorsFile final : public ArrayFile {
+ public:
+  SafetensorsFile(Path path, std::istream& file) : path_(std::move(path)) {
+    const std::uint64_t size = std::filesystem::file_size(path_);
     std::uint64_t length = 0;
     file.read(reinterpret_cast<char*>(&length), sizeof length);
     if (size < sizeof length || length > size - sizeof length) {
@@ -111,51 +134,38 @@ SafetensorsFile::SafetensorsFile(Path path) : path_(std::move(path)) {
     }
     std::string text(length, '\0');
     file.read(text.data(), static_cast<std::streamsize>(length));
-    SafetensorsEvents events([&](Entry entry) {
+    SafetensorsEvents events([&](SafetensorsEntry entry) {
       add_name(entry.name);
       entries_.push_back(std::move(entry));
     });
     nlohmann::json::sax_parse(text, &events);
     data_start_ = sizeof length + length;
-    check_layout(size - data_start_);
-  });
-}
-
-void SafetensorsFile::check_layout(std::uint64_t data_bytes) {
-  std::vector<const Entry*> in_order;
-  in_order.reserve(entries_.size());
-  for (const Entry& entry : entries_) {
-    in_order.push_back(&entry);
+    check_safetensors_layout(entries_, size - data_start_);
   }
-  std::ranges::sort(in_order, {}, &Entry::offsets);
-  std::uint64_t end = 0;
-  for (const Entry* entry : in_order) {
-    if (entry->offsets[0] != end || entry->offsets[1] < end) {
-      refuse("{}: its data_offsets leave a gap, overlap another tensor's or run backwards",
-             entry->name);
-    }
-    if (entry->header.type) {
-      at_place(entry->name, [&] { entry->header.check_data_bytes(entry->offsets[1] - end); });
-    }
-    end = entry->offsets[1];
-  }
-  if (end != data_bytes) {
-    refuse("the file {}: its tensors take {} bytes, but there are {}",
-           end > data_bytes ? "is truncated" : "goes on too long", with_commas(end),
-           with_commas(data_bytes));
-  }
-}
 
-ArrayHeader SafetensorsFile::header(const std::string& name) const {
-  return entries_[index_of(name)].header;
-}
+  [[nodiscard]] ArrayHeader header(const std::string& name) const override {
+    return entries_[index_of(name)].header;
+  }
 
-ArrayStream SafetensorsFile::open(const std::string& name) const {
-  const Entry& entry = entries_[index_of(name)];
-  const auto file = std::make_shared<std::ifstream>(open_input(path_));
-  file->seekg(static_cast<std::streamoff>(data_start_ + entry.offsets[0]));
-  return {fmt::format("{}: {}", path_.string(), name), entry.header,
-          byte_reader(file, entry.offsets[1] - entry.offsets[0])};
+  [[nodiscard]] ArrayStream open(const std::string& name) const override {
+    const SafetensorsEntry& entry = entries_[index_of(name)];
+    const auto file = std::make_shared<std::ifstream>(open_input(path_));
+    file->seekg(static_cast<std::streamoff>(data_start_ + entry.offsets[0]));
+    return {fmt::format("{}: {}", path_.string(), name), entry.header,
+            byte_reader(file, entry.offsets[1] - entry.offsets[0])};
+  }
+
+ private:
+  Path path_;
+  std::uint64_t data_start_ = 0;
+  std::vector<SafetensorsEntry> entries_;
+};
+
+}  // namespace
+
+std::shared_ptr<ArrayFile> open_safetensors(const Path& path) {
+  std::ifstream file = open_input(path);
+  return at_place(path.string(), [&] { return std::make_shared<SafetensorsFile>(path, file); });
 }
 
 }  // namespace esesim

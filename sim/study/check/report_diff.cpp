@@ -1,14 +1,10 @@
-#include "study/check/report_diff.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "report/report_fields.hpp"
 #include "report/table.hpp"
+#include "study/check/check.hpp"
 #include "support/error.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
 
 namespace esesim {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "support/error.hpp"
 #include "support/npz.hpp"
-#include "support/safetensors.hpp"
 #include "workload/readers.hpp"
 
 namespace esesim {
@@ -36,7 +35,7 @@ std::shared_ptr<const ArrayFile> open_checkpoint_file(const Path& path) {
     refuse("{}: a checkpoint must be a regular file", path.string());
   }
   if (start.back() == '{') {
-    return std::make_shared<SafetensorsFile>(path);
+    return open_safetensors(path);
   }
   if (start.starts_with("PK")) {
     refuse_foreign_format(path);  // Keras writes zip files too
