@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <systemc>
 
 #include "common/types.hpp"
@@ -24,7 +25,8 @@ class Clock : public sc_core::sc_module {
   [[nodiscard]] Cycle cycle() const;
   /// Time to the first edge that lies strictly in the future.
   [[nodiscard]] sc_core::sc_time until_next_edge() const;
-  /// Simulated time in the kernel's units: a cheap way to tell one cycle from another.
+  /// Simulated time in the kernel's units. It tells one cycle from another more cheaply than
+  /// `cycle`.
   [[nodiscard]] std::uint64_t stamp() const { return simcontext()->time_stamp().value(); }
 
  private:
@@ -33,6 +35,7 @@ class Clock : public sc_core::sc_module {
 
   sc_core::sc_time period_;
   sc_core::sc_event edge_;
+  /// The stamp of the first edge since the last start, or 0 before any.
   std::uint64_t origin_ = 0;
   Cycle earlier_cycles_ = 0;
   bool running_ = false;
@@ -47,5 +50,9 @@ class Pulse {
  private:
   std::uint64_t stamp_ = UINT64_MAX;
 };
+
+/// Converts a period to the kernel's time. The kernel would silently round it to its time
+/// resolution, so this throws `SimulationFault`, naming `what`, if that is off by a picosecond.
+sc_core::sc_time resolved_time(double ps, std::string_view what);
 
 }  // namespace esesim

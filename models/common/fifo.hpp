@@ -19,7 +19,8 @@ class Fifo : public Link {
   [[nodiscard]] bool empty() const { return pushed_ == next_popped_; }
   [[nodiscard]] std::size_t level() const { return pushed_ - popped_; }
 
-  /// Takes the next place, for the caller to fill. Places are reused, so storage in them is too.
+  /// Returns the next slot for the caller to fill. A slot still has its old contents, so that
+  /// vectors in it keep their storage.
   T& push() {
     require(!full(), "a full FIFO was pushed");
     request_update();

@@ -11,7 +11,7 @@ namespace esesim {
 /// in which the kernel runs units cannot change a result.
 class Link : public sc_core::sc_prim_channel, public virtual sc_core::sc_interface {
  public:
-  /// `unit` may sleep on this link: every change wakes it.
+  /// Makes every change of this link wake `unit`, so that it may sleep while it waits for one.
   void wakes(Unit& unit) { sleepers_.push_back(&unit); }
 
  protected:

@@ -6,11 +6,12 @@
 
 namespace esesim {
 
-using Cycle = std::uint64_t;    ///< accelerator clock cycles
-using Address = std::uint64_t;  ///< in bytes
-using Value = std::int16_t;     ///< one fixed-point element of a vector
+using Cycle = std::uint64_t;    ///< A time or a duration, in cycles of the accelerator's clock.
+using Address = std::uint64_t;  ///< A byte address in memory.
+using Value = std::int16_t;     ///< One fixed-point element of a vector.
 
-/// The simulation is at fault: a deadlock, a broken sum or a misused part.
+/// The simulation itself went wrong: it deadlocked, its counters do not add up, or a part was
+/// misused.
 class SimulationFault : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -1,7 +1,5 @@
 #include "common/unit.hpp"
 
-#include "common/hierarchy.hpp"
-
 namespace esesim {
 
 Unit::Unit(const sc_core::sc_module_name& name, const Clock& clock, std::size_t copies)

@@ -3,6 +3,7 @@
 #include <string>
 #include <systemc>
 #include <utility>
+#include <vector>
 
 #include "common/clock.hpp"
 #include "common/probe.hpp"
@@ -12,10 +13,10 @@ namespace esesim {
 
 /// What a unit did in a cycle, and so whether it wants the next one.
 enum class Activity : std::uint8_t {
-  worked,   ///< made progress
-  stalled,  ///< made none, and will look again
-  done,     ///< made progress, and now sleeps until it is woken
-  idle,     ///< made none, and now sleeps until it is woken
+  worked,   ///< It made progress.
+  stalled,  ///< It made none, and will try again in the next cycle.
+  done,     ///< It made progress, and now sleeps until it is woken.
+  idle,     ///< It made none, and now sleeps until it is woken.
 };
 
 /// A clocked hardware unit: an `SC_METHOD` calls `tick` at every edge while the unit is awake.
@@ -29,7 +30,7 @@ class Unit : public sc_core::sc_module, public Probed, public Counting {
     }
   }
 
-  /// For the watchdog: what holds this unit up, or nothing if it has no work.
+  /// What holds this unit up, for the report of a deadlock. It is empty if the unit has no work.
   [[nodiscard]] virtual std::string waiting_for() const { return {}; }
   /// Whether the unit has made progress since the last call.
   bool take_progress() { return std::exchange(progressed_, false); }
@@ -38,6 +39,7 @@ class Unit : public sc_core::sc_module, public Probed, public Counting {
   /// The unit stands for `copies` of its hardware that do the same in every cycle.
   Unit(const sc_core::sc_module_name& name, const Clock& clock, std::size_t copies = 1);
 
+  /// Does what the unit does in one cycle.
   virtual Activity tick() = 0;
   [[nodiscard]] const Clock& clock() const { return clock_; }
 
@@ -53,5 +55,23 @@ class Unit : public sc_core::sc_module, public Probed, public Counting {
 
 /// Merges the counters of all units in or below `module`, as they stand at cycle `end`.
 Statistics collect_statistics(sc_core::sc_module& module, Cycle end);
+
+/// Every object of type `T` in or below `roots`, parents first, in the order of construction.
+template <class T>
+std::vector<T*> find_objects(
+    const std::vector<sc_core::sc_object*>& roots = sc_core::sc_get_top_level_objects()) {
+  std::vector<T*> found;
+  std::vector<sc_core::sc_object*> pending(roots.rbegin(), roots.rend());
+  while (!pending.empty()) {
+    sc_core::sc_object* object = pending.back();
+    pending.pop_back();
+    if (auto* match = dynamic_cast<T*>(object)) {
+      found.push_back(match);
+    }
+    const auto& children = object->get_child_objects();
+    pending.insert(pending.end(), children.rbegin(), children.rend());
+  }
+  return found;
+}
 
 }  // namespace esesim

@@ -9,9 +9,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace esesim::HWY_NAMESPACE {
 
-/// The stream count of the published design gets a loop without a tail, and so does one element.
+/// Elements are taken in blocks of this many, and then one by one. ESE has 32 channels, so its
+/// vectors are whole blocks.
 constexpr std::size_t element_block = 32;
 
+/// Stores `wide(i)`, saturated, for `count` elements. Saturations are rare, so they are counted in
+/// a second loop that runs only if the block had one.
 template <std::size_t count, class Wide>
 HWY_INLINE std::uint32_t saturate_block(const Elements& e, std::size_t first, std::int32_t limit,
                                         const Wide& wide) {

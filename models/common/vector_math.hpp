@@ -9,6 +9,7 @@
 /// The element-wise arithmetic of the accelerators, defined once for hardware and references.
 namespace esesim {
 
+/// Below, a, b and c are the terms, and scales[k](x) is x rescaled by `Formula::scales[k]`.
 enum class Operation : std::int32_t {
   none,
   narrow,    ///< an accumulator shifted by scales[0].right, as Assemble does
@@ -25,13 +26,14 @@ inline constexpr std::size_t most_terms = 4;
 /// first value in the low half and its last in the high half.
 inline constexpr int table_position_bits = 23;
 
+/// One element-wise operation with all its constants, as a program holds it.
 struct Formula {
   Operation operation = Operation::none;
   std::uint32_t terms = 0;
   std::array<Rescale, most_terms> scales = {};
   std::int32_t low = 0;
   std::int32_t high = 0;
-  std::uint32_t table = 0;        ///< first segment, among the program's tables
+  std::uint32_t table = 0;        ///< where its table starts among the program's tables
   std::int32_t segment_bits = 0;  ///< log2 of the positions in a segment
   std::int32_t limit = 0;         ///< results saturate at plus and minus this
 };
@@ -41,12 +43,12 @@ struct Elements {
   std::array<const Value*, most_terms> terms = {};
   const std::int64_t* sums = nullptr;    ///< for `narrow`
   const std::int32_t* tables = nullptr;  ///< for `look_up`
-  const Value* counted = nullptr;        ///< 1 where a saturation counts, else 0
+  const Value* counted = nullptr;        ///< 1 in channels that have a stream, else 0
   Value* result = nullptr;
   std::size_t count = 0;
 };
 
-/// Computes the results and returns how many of those that count were saturated.
+/// Computes the results, and returns how many were saturated where `counted` is 1.
 using ElementKernel = std::uint32_t (*)(const Formula&, const Elements&);
 
 /// The fastest kernel for `formula` on this CPU.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "common/aligned.hpp"
+#include "common/arrays.hpp"
 #include "common/link.hpp"
 #include "dense/setup.hpp"
 #include "dense/steps.hpp"
@@ -11,7 +11,7 @@
 /// The buffers between the units of a stage, and between stages.
 namespace esesim::dense {
 
-/// In the simulator the maps of a pixel are padded to whole vectors.
+/// The simulator pads the maps of a pixel to whole vectors of the host. This is their padded count.
 constexpr std::size_t lane_pitch(std::size_t maps, NumberFormat format) {
   return round_up(maps, format == NumberFormat::float32 ? 16 : 8);
 }
@@ -31,18 +31,19 @@ struct Results {
   Step step;
   std::size_t pitch = 0;
   AlignedVector<Sum> sums;        ///< [row][column][map]
-  AlignedVector<Operand> inputs;  ///< in their place, after a bypass
+  AlignedVector<Operand> inputs;  ///< A pass without weights has these instead of sums.
   std::vector<float> biases;
   std::vector<Operand> residual;
 };
 
-/// The fill level of the ring of rows between two stages. Rows are counted on across images, and
-/// a row's place is reused once every reader has released it.
+/// The fill level of the ring of rows between two stages. Rows are counted on across images, and a
+/// row's slot is reused once every reader has released it.
 class RowBuffer : public Link {
  public:
   RowBuffer(const char* name, const RowBufferShape& shape)
       : Link(name), rows_(shape.rows), releases_(shape.readers) {}
 
+  /// Whether all rows before `row_end` have been written.
   [[nodiscard]] bool holds(std::uint64_t row_end) const { return row_end <= written_; }
   [[nodiscard]] bool has_room(std::uint64_t row_end) const { return row_end <= released_ + rows_; }
   [[nodiscard]] std::uint64_t level() const { return written_ - std::min(written_, released_); }
@@ -57,7 +58,7 @@ class RowBuffer : public Link {
       request_update();
     }
   }
-  /// Between runs.
+  /// Empties the buffer between runs.
   void clear() {
     std::ranges::fill(releases_, 0);
     written(0);
@@ -77,7 +78,7 @@ class RowBuffer : public Link {
   std::uint64_t released_ = 0;
 };
 
-/// Bound only in a pipeline.
+/// This port is bound only in a pipeline.
 using RowPort = sc_core::sc_port<RowBuffer, 1, sc_core::SC_ZERO_OR_MORE_BOUND>;
 
 }  // namespace esesim::dense

@@ -4,14 +4,13 @@
 
 namespace esesim::dense {
 
-/// Tm x Tn line-buffer convolvers in lockstep. Each takes one pixel a clock into its line FIFOs
-/// and its K x K window and, where the window lies on an output, multiplies it by its kernel and
-/// adds one value of the partial-sum plane. The Tn of an output map are chained through that input.
+/// Line-buffer convolvers that run in step, one for each pair of Tm output maps and Tn input maps.
+/// Each takes one pixel a clock into its line FIFOs and its K x K window and, where the window lies
+/// on an output, multiplies it by its kernel and adds one value of the partial-sum plane. The Tn
+/// convolvers of an output map pass that value along a chain.
 class Convolver : public Engine {
  public:
-  Convolver(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-            std::size_t stage)
-      : Engine(name, clock, setup, stage) {}
+  using Engine::Engine;
 
  private:
   void begin_step() override;
@@ -23,11 +22,11 @@ class Convolver : public Engine {
   std::size_t window_columns_ = 0;
   AlignedVector<Operand> lines_;     ///< [column][row of the window][map]
   AlignedVector<Sum> partial_sums_;  ///< [row][column][map]
-  std::size_t sum_ = 0;              ///< the next in `partial_sums_`
-  std::size_t step_sums_ = 0;        ///< the first of this step
-  std::size_t pixel_ = 0;            ///< of this step
+  std::size_t sum_ = 0;              ///< The next index in `partial_sums_`.
+  std::size_t step_sums_ = 0;        ///< The first index of this step.
+  std::size_t pixel_ = 0;            ///< The pixels that this step has taken in.
   std::size_t column_ = 0;
-  std::size_t rows_to_output_ = 0;  ///< before the window lies on a row of outputs
+  std::size_t rows_to_output_ = 0;  ///< The rows until the window lies on outputs again.
   std::size_t columns_to_output_ = 0;
 };
 

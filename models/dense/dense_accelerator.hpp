@@ -1,10 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
-#include "dense/sequencer.hpp"
-#include "dense/stage.hpp"
+#include "common/statistics.hpp"
+#include "dense/setup.hpp"
 #include "system/accelerator.hpp"
 
 namespace esesim::dense {
@@ -14,22 +15,18 @@ namespace esesim::dense {
 class DenseAccelerator : public Accelerator {
  public:
   DenseAccelerator(const sc_core::sc_module_name& name, Setup setup);
+  ~DenseAccelerator() override;
 
   /// What the units have counted since reset. Call it between runs.
-  Statistics statistics() { return collect_statistics(*this, sequencer_.end_cycle()); }
-  [[nodiscard]] double progress() const override {
-    return sequencer_.progress(stages_.front()->images_done());
-  }
-  /// Names for the program's passes, for waveforms.
-  void name_passes(std::vector<std::string> names) { sequencer_.name_passes(std::move(names)); }
+  Statistics statistics();
+  [[nodiscard]] double progress() const override;
+  /// Gives the program's passes the names that waveforms show.
+  void name_passes(std::vector<std::string> names);
 
  private:
+  struct Parts;
   Setup setup_;
-  StreamBuffer code_;
-  Barrier finished_{"finished"};
-  Sequencer sequencer_;
-  std::vector<std::unique_ptr<RowBuffer>> row_buffers_;
-  std::vector<std::unique_ptr<Stage>> stages_;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace esesim::dense

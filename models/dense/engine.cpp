@@ -7,8 +7,8 @@ Engine::Engine(const sc_core::sc_module_name& name, const Clock& clock, const Se
     : Unit(name, clock), setup_(setup), stage_(stage), multipliers_(shape().multipliers()) {}
 
 void Engine::end_of_elaboration() {
-  order->wakes(*this);
-  finished_orders->wakes(*this);
+  command->wakes(*this);
+  finished_commands->wakes(*this);
   operands->wakes(*this);
   results->wakes(*this);
 }
@@ -33,8 +33,10 @@ Activity Engine::tick() {
   return Activity::worked;
 }
 
+/// Starts the next step if its operands are there and its sums have room. Says whether it did.
 bool Engine::take_step() {
-  if (const Order& given = order->read(); given.serial != serial_) {
+  const Command& given = command->read();
+  if (given.serial != serial_) {
     enter(wait_input);
     serial_ = given.serial;
     has_steps_ = true;
@@ -44,7 +46,7 @@ bool Engine::take_step() {
     kernels_ = mac_kernels(pass_->kind == Pass::Kind::depthwise);
   }
   if (!has_steps_) {
-    enter(finished_orders->read() == serial_ ? idle : wait_output);
+    enter(finished_commands->read() == serial_ ? idle : wait_output);
     return false;
   }
   if (operands->empty()) {
@@ -53,7 +55,8 @@ bool Engine::take_step() {
   }
   Operands& next = operands->front();
   // An array sums in the output buffer; a convolver needs it only for its last sweep.
-  if ((next.step.closes || !pass_->streams) && results->full()) {
+  const bool needs_output_half = next.step.closes || !pass_->streams;
+  if (needs_output_half && results->full()) {
     enter(wait_output);
     return false;
   }
@@ -88,7 +91,7 @@ void Engine::end_step() {
   if (half_->step.ends_image) {
     image_ends_.note(pass_index_, half_->step.image == 0, clock().cycle());
   }
-  has_steps_ = !half_->step.ends_order;
+  has_steps_ = !half_->step.ends_command;
   half_ = nullptr;
   operands->pop();
 }

@@ -20,28 +20,28 @@ enum EngineState : std::uint8_t {
 inline constexpr std::array<std::string_view, 5> engine_state_names = {
     "idle", "wait_input", "start", "busy", "wait_output"};
 
-/// What the array and the convolver share: they take a full half of the input buffer, spend
+/// The base of the array and the convolver. They take a full half of the input buffer, spend
 /// `start_cycles` on each new sweep, compute a cycle at a time, and hand finished sums to the post
 /// unit. A pass without weights goes by in one cycle a step.
 class Engine : public Unit {
  public:
-  Port<Register<Order>> order{"order"};
-  Port<Register<std::uint64_t>> finished_orders{"finished_orders"};
+  Port<Register<Command>> command{"order"};
+  Port<Register<std::uint64_t>> finished_commands{"finished_orders"};
   Port<Fifo<Operands>> operands{"operands"};
   Port<Fifo<Results>> results{"results"};
+
+  Engine(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
+         std::size_t stage);
 
   void count_until(Cycle end) override;
   [[nodiscard]] std::string waiting_for() const override;
   [[nodiscard]] Probes probes() const override;
 
  protected:
-  Engine(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-         std::size_t stage);
-
   virtual void begin_step() = 0;
-  /// One cycle of the step. Says whether it was the last.
+  /// Runs one cycle of the step, and says whether that was its last.
   virtual bool compute() = 0;
-  /// Gives up the sums of a step that closes them.
+  /// Hands over the sums after the last step that adds to them.
   virtual void take_sums(AlignedVector<Sum>& sums) = 0;
 
   /// Notes the multiply-adds of this cycle.
@@ -58,9 +58,11 @@ class Engine : public Unit {
   [[nodiscard]] const Setup& setup() const { return setup_; }
   [[nodiscard]] const EngineShape& shape() const { return setup_.stages[stage_].engine; }
   [[nodiscard]] const Pass& pass() const { return *pass_; }
+  /// The half of the input buffer that this step reads.
   [[nodiscard]] const Operands& half() const { return *half_; }
   [[nodiscard]] const Operand* weights() const { return weights_.data(); }
   [[nodiscard]] const MacKernels& kernels() const { return kernels_; }
+  /// The step's output maps, padded as `lane_pitch` says.
   [[nodiscard]] std::size_t pitch() const { return pitch_; }
   /// The input maps that each output map reads in this step.
   [[nodiscard]] std::size_t fan_in() const {
@@ -81,7 +83,7 @@ class Engine : public Unit {
   bool has_steps_ = false;
   const Pass* pass_ = nullptr;
   std::size_t pass_index_ = 0;
-  std::uint64_t* pass_macs_ = nullptr;  ///< this pass's element of `macs_by_pass_`
+  std::uint64_t* pass_macs_ = nullptr;  ///< This pass's element of `macs_by_pass_`.
   MacKernels kernels_ = {};
 
   Operands* half_ = nullptr;
@@ -91,8 +93,9 @@ class Engine : public Unit {
   unsigned start_left_ = 0;
   std::uint64_t macs_ = 0;
   EngineState state_ = idle;
+  /// The cycle up to which `state_` has been counted.
   Cycle since_ = 0;
-  Cycle busy_cycles_ = 0;  ///< since reset
+  Cycle busy_cycles_ = 0;  ///< It counts from reset, for the waveform.
 
   // Every cycle of every multiplier is in one of these seven.
   CounterList macs_by_pass_{*this, "pe_cycles.mac", "multiplier-cycles"};

@@ -10,7 +10,7 @@ Loader::Loader(const sc_core::sc_module_name& name, const Clock& clock, const Se
     : Unit(name, clock), setup_(setup), shape_(shape), memory_(memory) {}
 
 void Loader::end_of_elaboration() {
-  order->wakes(*this);
+  command->wakes(*this);
   stream->wakes(*this);
   operands->wakes(*this);
   for (RowPort* rows : {&input_rows, &residual_rows}) {
@@ -21,8 +21,8 @@ void Loader::end_of_elaboration() {
 }
 
 Activity Loader::tick() {
-  if (order->read().serial != order_.serial) {
-    take_order();
+  if (command->read().serial != command_.serial) {
+    take_command();
     return Activity::worked;
   }
   if (!loading_) {
@@ -39,10 +39,10 @@ Activity Loader::tick() {
   return moved ? Activity::worked : Activity::idle;
 }
 
-void Loader::take_order() {
-  order_ = order->read();
-  const Pass& pass = order_.pass();
-  steps_ = Steps(pass, setup_.params.weight_bytes(), order_.first_image, order_.images);
+void Loader::take_command() {
+  command_ = command->read();
+  const Pass& pass = command_.pass();
+  steps_ = Steps(pass, setup_.params.weight_bytes(), command_.first_image, command_.images);
   const bool all_on_chip = pass.input.on_chip &&
                            (pass.residual.maps == 0 || pass.residual.on_chip) &&
                            (pass.kind == Pass::Kind::bypass || setup_.params.weights_on_chip);
@@ -55,7 +55,7 @@ void Loader::take_order() {
 }
 
 void Loader::list_fetches(const Step& step, std::vector<Fetch>& fetches) {
-  const Pass& pass = order_.pass();
+  const Pass& pass = command_.pass();
   const Params& params = setup_.params;
   fetches.clear();
   if (step.new_weights) {
@@ -66,7 +66,7 @@ void Loader::list_fetches(const Step& step, std::vector<Fetch>& fetches) {
   const auto add = [&](const MapView& view, const Box& box) {
     runs_.clear();
     add_runs(view, step.image, box, params.map_bytes(), runs_);
-    for (const Run& run : runs_) {
+    for (const ByteRun& run : runs_) {
       fetches.push_back({run, view.on_chip});
     }
   };
@@ -79,7 +79,8 @@ void Loader::list_fetches(const Step& step, std::vector<Fetch>& fetches) {
 std::optional<Segment> Loader::next_segment() {
   for (;;) {
     while (ahead_index_ < ahead_fetches_.size()) {
-      if (const Fetch& fetch = ahead_fetches_[ahead_index_++]; !fetch.on_chip) {
+      const Fetch& fetch = ahead_fetches_[ahead_index_++];
+      if (!fetch.on_chip) {
         return Segment{fetch.run.address, fetch.run.bytes};
       }
     }
@@ -92,19 +93,20 @@ std::optional<Segment> Loader::next_segment() {
   }
 }
 
+/// In a pipeline, whether the stages before have written the rows that the next step reads.
 bool Loader::rows_ready() const {
   const Step& step = steps_.step();
   const auto holds = [&](const RowPort& rows, const MapView& view, const Range& wanted) {
-    const Range real = wanted.within(view.height);
-    return rows.size() == 0 || real.count == 0 ||
-           rows->holds((std::uint64_t{step.image} * view.height + real.end()) * view.row_weight);
+    const Range inside = wanted.within(view.height);
+    return rows.size() == 0 || inside.count == 0 ||
+           rows->holds((std::uint64_t{step.image} * view.height + inside.end()) * view.row_weight);
   };
-  return holds(input_rows, order_.pass().input, step.in.rows) &&
-         (!step.closes || holds(residual_rows, order_.pass().residual, step.out.rows));
+  return holds(input_rows, command_.pass().input, step.in.rows) &&
+         (!step.closes || holds(residual_rows, command_.pass().residual, step.out.rows));
 }
 
 void Loader::begin_step() {
-  std::uint64_t& read_bytes = read_bytes_[order_.index];
+  std::uint64_t& read_bytes = read_bytes_[command_.index];
   loading_since_ = clock().cycle();
   list_fetches(steps_.step(), fetches_);
   std::uint64_t bytes = 0;
@@ -117,7 +119,7 @@ void Loader::begin_step() {
   loading_ = true;
 }
 
-/// One cycle of the read ports. Says whether the step has come any nearer.
+/// Runs one cycle of the read ports, and says whether any data moved or is waiting.
 bool Loader::receive() {
   credit_bytes_ = credit_bytes_ - std::floor(credit_bytes_) + setup_.read_bytes_per_cycle();
   const std::uint64_t before = received_;
@@ -141,6 +143,7 @@ bool Loader::receive() {
     credit_bytes_ -= static_cast<double>(count);
     received_ += count;
     run.bytes -= count;
+    // The next run starts on a new word of the stream.
     position_ = run.bytes == 0 ? (position_ + count + word_mask) & ~word_mask : position_ + count;
     stream->release(0, position_ & ~word_mask);
     if (run.bytes > 0) {
@@ -150,8 +153,9 @@ bool Loader::receive() {
   return true;
 }
 
+/// Decodes the bytes of a step into the layouts that `Operands` gives.
 void Loader::unpack(Operands& half) const {
-  const Pass& pass = order_.pass();
+  const Pass& pass = command_.pass();
   const Params& params = setup_.params;
   const Step& step = half.step;
   const std::uint8_t* bytes = bytes_.data();
@@ -171,18 +175,19 @@ void Loader::unpack(Operands& half) const {
     take(sizeof(float), half.biases.size(), half.biases.data(), 1);
   }
 
-  const Box real = step.in.within(pass.input);
+  const Box inside = step.in.within(pass.input);
   half.input_pitch = pass.kind == Pass::Kind::depthwise ? pitch : step.in.maps.count;
   half.inputs.assign(
       step.in.pixels() * half.input_pitch,
       pass.window_pooling == Pooling::maximum ? -std::numeric_limits<Operand>::infinity() : 0);
-  const std::size_t together = real.columns.count == step.in.columns.count ? real.rows.count : 1;
-  for (std::size_t map = 0; map < real.maps.count && real.pixels() > 0; ++map) {
-    for (std::size_t row = 0; row < real.rows.count; row += together) {
+  const std::size_t together =
+      inside.columns.count == step.in.columns.count ? inside.rows.count : 1;
+  for (std::size_t map = 0; map < inside.maps.count && inside.pixels() > 0; ++map) {
+    for (std::size_t row = 0; row < inside.rows.count; row += together) {
       const std::size_t pixel =
-          (real.rows.first - step.in.rows.first + row) * step.in.columns.count +
-          (real.columns.first - step.in.columns.first);
-      take(params.map_bytes(), together * real.columns.count,
+          (inside.rows.first - step.in.rows.first + row) * step.in.columns.count +
+          (inside.columns.first - step.in.columns.first);
+      take(params.map_bytes(), together * inside.columns.count,
            &half.inputs[pixel * half.input_pitch + map], half.input_pitch);
     }
   }
@@ -196,7 +201,7 @@ void Loader::end_step() {
   if (setup_.values) {
     unpack(half);
   }
-  const Pass& pass = order_.pass();
+  const Pass& pass = command_.pass();
   const auto release = [&](RowPort& rows, const std::optional<RowTap>& tap, const MapView& view,
                            std::uint64_t row) {
     if (tap) {
@@ -206,7 +211,7 @@ void Loader::end_step() {
   release(input_rows, shape_.input, pass.input, step.keep_from);
   release(residual_rows, shape_.residual, pass.residual,
           step.ends_image ? pass.residual.height : step.rows_done);
-  load_cycles_[order_.index] += clock().cycle() + 1 - loading_since_;
+  load_cycles_[command_.index] += clock().cycle() + 1 - loading_since_;
   steps_.advance();
   loading_ = false;
 }

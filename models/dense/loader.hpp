@@ -16,7 +16,7 @@ class Loader : public Unit {
   Loader(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
          const StageShape& shape, Initiator& memory);
 
-  Port<Register<Order>> order{"order"};
+  Port<Register<Command>> command{"order"};
   Port<StreamBuffer> stream{"stream"};
   Port<Fifo<Operands>> operands{"operands"};
   RowPort input_rows{"input_rows"};
@@ -26,15 +26,15 @@ class Loader : public Unit {
   [[nodiscard]] Probes probes() const override;
 
  private:
-  /// A step's weights, inputs and residual, in that order.
+  /// One run of memory that a step reads. Its weights come first, then its inputs and its residual.
   struct Fetch {
-    Run run;
+    ByteRun run;
     bool on_chip = false;
   };
 
   void end_of_elaboration() override;
   Activity tick() override;
-  void take_order();
+  void take_command();
   void list_fetches(const Step& step, std::vector<Fetch>& fetches);
   std::optional<Segment> next_segment();
   [[nodiscard]] bool rows_ready() const;
@@ -46,9 +46,9 @@ class Loader : public Unit {
   const Setup& setup_;
   StageShape shape_;
   Initiator& memory_;
-  Order order_;
+  Command command_;
   Steps steps_;
-  std::vector<Run> runs_;
+  std::vector<ByteRun> runs_;
 
   // The DMA's own address generator, which runs ahead.
   Steps ahead_;
@@ -61,7 +61,8 @@ class Loader : public Unit {
   std::size_t index_ = 0;
   std::vector<std::uint8_t> bytes_;
   std::uint64_t received_ = 0;
-  std::uint64_t position_ = 0;  ///< in the stream
+  std::uint64_t position_ = 0;  ///< The next byte of the DMA's stream.
+  /// The bytes that the read ports may still move. Fractions carry over to the next cycle.
   double credit_bytes_ = 0;
 
   // These count by pass.

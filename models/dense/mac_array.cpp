@@ -33,7 +33,8 @@ bool MacArray::compute() {
     return false;
   }
   tap_ = 0;
-  if (column_ += columns; column_ < out.columns.count) {
+  column_ += columns;
+  if (column_ < out.columns.count) {
     return false;
   }
   column_ = 0;

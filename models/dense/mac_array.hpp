@@ -11,9 +11,7 @@ namespace esesim::dense {
 /// input maps, so that neither Tn nor the tiles change a result.
 class MacArray : public Engine {
  public:
-  MacArray(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-           std::size_t stage)
-      : Engine(name, clock, setup, stage), unroll_(shape().unroll) {}
+  using Engine::Engine;
 
  private:
   void begin_step() override;
@@ -21,13 +19,13 @@ class MacArray : public Engine {
   void take_sums(AlignedVector<Sum>& sums) override { std::swap(sums, sums_); }
   void multiply(std::size_t rows, std::size_t columns);
 
-  Unroll unroll_;
-  std::vector<std::size_t> tap_offsets_;  ///< in the input tile
+  Unroll unroll_ = shape().unroll;
+  std::vector<std::size_t> tap_offsets_;  ///< Where each tap reads in the input tile.
   std::size_t tap_ = 0;
   std::size_t row_ = 0;
   std::size_t column_ = 0;
   AlignedVector<Sum> sums_;
-  AlignedVector<float> lanes_;  ///< float32's running sums; all zero between blocks
+  AlignedVector<float> lanes_;  ///< The running sums in float32, which are 0 between blocks.
 };
 
 }  // namespace esesim::dense

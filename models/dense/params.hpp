@@ -9,7 +9,7 @@ namespace esesim::dense {
 struct Unroll {
   unsigned maps = 1;    ///< Tm, output maps
   unsigned inputs = 1;  ///< Tn, input maps
-  unsigned rows = 1;    ///< of output pixels; a convolver does one pixel
+  unsigned rows = 1;    ///< The block of output pixels. A convolver does one pixel.
   unsigned columns = 1;
 };
 
@@ -29,34 +29,36 @@ enum class Allocation : std::uint8_t {
 /// The hardware of the tiled array and of the convolver.
 struct Params {
   Composition composition = Composition::sequential;
-  unsigned images = 1;  ///< synthetic ones, unless a run asks for another number
+  unsigned images = 1;  ///< The synthetic images, unless a run asks for another number.
   Unroll unroll = {16, 4};
-  unsigned kernel = 3;         ///< K, of a K x K convolver
-  unsigned line_words = 1024;  ///< in each of its line FIFOs
+  unsigned kernel = 3;         ///< The K of a K x K convolver.
+  unsigned line_words = 1024;  ///< The depth of each of its line FIFOs.
 
   NumberFormat format = NumberFormat::fixed;
   unsigned weight_bits = 16;
   unsigned map_bits = 16;
 
-  // In each half of a bank of the double buffers.
-  unsigned input_words = 4096;   ///< a bank for each input map
-  unsigned weight_words = 256;   ///< for each multiplier of an array
-  unsigned output_words = 1024;  ///< for each output map
+  // The double buffers have banks, and these are the words in each half of a bank.
+  unsigned input_words = 4096;   ///< There is a bank for each input map.
+  unsigned weight_words = 256;   ///< There is a bank for each multiplier of an array.
+  unsigned output_words = 1024;  ///< There is a bank for each output map.
+  /// The cycles that an engine takes to start a sweep.
   unsigned start_cycles = 8;
 
   unsigned post_lanes = 16;
   unsigned table_segments = 4096;
 
   unsigned ports = 4;
-  unsigned write_ports = 2;  ///< the others read
+  unsigned write_ports = 2;  ///< The other ports read.
   double port_mbs = 1600;
 
   bool weights_on_chip = false;
-  unsigned map_kib = 0;  ///< on-chip room for the maps between layers
+  unsigned map_kib = 0;  ///< The room on chip for the maps between layers.
+  /// The time that the host takes before each command.
   double command_us = 0;
 
   Allocation allocation = Allocation::listed;
-  std::vector<Unroll> stages = {};  ///< for the first layers with weights; the rest get `unroll`
+  std::vector<Unroll> stages = {};  ///< For the first layers with weights. The rest get `unroll`.
   unsigned spare_rows = 2;
 
   [[nodiscard]] bool pipelined() const { return composition == Composition::pipeline; }

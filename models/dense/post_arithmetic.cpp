@@ -1,4 +1,4 @@
-#include "dense/post_arithmetic.hpp"
+#include "dense/post_unit.hpp"
 
 #include <limits>
 
@@ -8,24 +8,24 @@ namespace {
 std::uint32_t counted_taps(const Window& window, std::uint32_t output) {
   std::uint32_t count = 0;
   for (std::uint32_t tap = 0; tap < window.kernel; ++tap) {
-    const std::int64_t place = window.place(output, tap);
-    count += place >= window.counted_first && place < window.counted_end ? 1 : 0;
+    const std::int64_t position = window.position(output, tap);
+    count += position >= window.counted_first && position < window.counted_end ? 1 : 0;
   }
   return count;
 }
 
 }  // namespace
 
-std::span<const Operand> PostArithmetic::compute(const Order& order, const Results& tile,
+std::span<const Operand> PostArithmetic::compute(const Command& command, const Results& tile,
                                                  std::size_t map, std::uint64_t& saturations) {
-  const Pass& pass = order.pass();
+  const Pass& pass = command.pass();
   const Box& out = tile.step.out;
-  const auto settle = [&](const Requantise& rule) {
+  const auto round_by = [&](const Requantise& rule) {
     values_.resize(exact_.size());
-    saturations += requantise(rule, order.program->tables.data(), exact_, values_.data());
+    saturations += requantise(rule, command.program->tables.data(), exact_, values_.data());
   };
   if (pass.kind == Pass::Kind::bypass) {
-    // Without pooling the window is one place, which is its own maximum.
+    // Without pooling the window is one value, which is its own maximum.
     pool(pass.window_pooling,
          {&tile.inputs[map], tile.step.in.columns.count * tile.pitch, tile.pitch}, pass.rows.window,
          pass.columns.window, out);
@@ -35,18 +35,18 @@ std::span<const Operand> PostArithmetic::compute(const Order& order, const Resul
       exact_[pixel] = tile.sums[pixel * tile.pitch + map] + tile.biases[map];
     }
   }
-  settle(pass.first);
+  round_by(pass.first);
   if (pass.residual.maps > 0) {
     const Operand* residual = &tile.residual[map * out.pixels()];
     for (std::size_t pixel = 0; pixel < exact_.size(); ++pixel) {
       exact_[pixel] = values_[pixel] * pass.own_scale + residual[pixel] * pass.residual_scale;
     }
-    settle(pass.after_add);
+    round_by(pass.after_add);
   }
   if (pass.pooling != Pooling::none) {
     pool(pass.pooling, {values_.data(), out.columns.count, 1}, {pass.rows.pool, pass.rows.pool},
          {pass.columns.pool, pass.columns.pool}, tile.step.stored(pass));
-    settle(pass.after_pooling);
+    round_by(pass.after_pooling);
   }
   return values_;
 }

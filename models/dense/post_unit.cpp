@@ -7,8 +7,8 @@ namespace {
 
 /// How much of a run goes to the DMA at once: about a burst. A run is cut only at multiples of the
 /// burst's length, where the DMA would cut it anyway. A short head or tail stays with its
-/// neighbour, since alone it would take up one of the queue's two places.
-std::uint64_t next_piece_bytes(const Run& run, std::uint64_t burst_bytes) {
+/// neighbour, since alone it would take up one of the queue's two slots.
+std::uint64_t next_piece_bytes(const ByteRun& run, std::uint64_t burst_bytes) {
   const std::uint64_t half = burst_bytes / 2;
   const Address cut = (run.address + half + burst_bytes) & ~(burst_bytes - 1);
   return run.address + run.bytes <= cut + half ? run.bytes : cut - run.address;
@@ -40,14 +40,15 @@ Activity PostUnit::tick() {
 }
 
 std::uint64_t PostUnit::row_count(const Step& step, std::uint64_t row) const {
-  return std::uint64_t{step.image} * order->read().pass().output.height + row;
+  return std::uint64_t{step.image} * command->read().pass().output.height + row;
 }
 
+/// Computes all results of the next tile, if they have room. `store` then spends the time.
 bool PostUnit::take_tile() {
   if (results->empty()) {
     return false;
   }
-  const Order& given = order->read();
+  const Command& given = command->read();
   const Pass& pass = given.pass();
   const Results& tile = results->front();
   const Box box = tile.step.stored(pass);
@@ -71,6 +72,7 @@ bool PostUnit::take_tile() {
   add_runs(pass.output, tile.step.image, box, each, runs_);
   written_bytes_[given.index] += pass.output.on_chip ? 0 : bytes_.size();
 
+  // The lanes read so many values for each result.
   double reads = static_cast<double>(pass.rows.pool) * pass.columns.pool;
   if (pass.kind == Pass::Kind::bypass) {
     reads *= static_cast<double>(pass.rows.window.kernel) * pass.columns.window.kernel;
@@ -86,12 +88,13 @@ bool PostUnit::take_tile() {
   return true;
 }
 
-/// One cycle of the lanes. Results leave a run, or for the DMA about a burst, at a time.
+/// Runs one cycle of the lanes. Results leave a whole run at a time, or about a burst at a time if
+/// they go to the DMA.
 void PostUnit::store() {
-  ++post_cycles_[order->read().index];
+  ++post_cycles_[command->read().index];
   credit_bytes_ += bytes_per_cycle_;
   do {
-    Run& run = runs_[run_];
+    ByteRun& run = runs_[run_];
     const auto piece = std::span(bytes_).subspan(
         stored_bytes_, direct_ ? run.bytes : next_piece_bytes(run, burst_bytes_));
     if (credit_bytes_ < static_cast<double>(piece.size())) {
@@ -117,13 +120,13 @@ void PostUnit::store() {
   }
 }
 
-/// Tells the others of a tile that has landed.
+/// Once the oldest tile is in memory, tells the row buffer and the sequencer. Says whether it was.
 bool PostUnit::retire() {
   if (sent_.empty() || completed_writes->read() < sent_.front().writes) {
     return false;
   }
   const Step& step = sent_.front().step;
-  const Pass& pass = order->read().pass();
+  const Pass& pass = command->read().pass();
   if (output_rows.size() > 0) {
     output_rows->written(
         row_count(step, step.ends_image ? pass.output.height : step.rows_done / pass.rows.pool));
@@ -132,8 +135,8 @@ bool PostUnit::retire() {
     image_ends_[step.image] = clock().cycle();
     images_done_ = step.image + 1;
   }
-  if (step.ends_order) {
-    finished_orders->write(order->read().serial);
+  if (step.ends_command) {
+    finished_commands->write(command->read().serial);
     finished->arrive();
   }
   sent_.pop_front();

@@ -43,12 +43,12 @@ Activity Sequencer::tick() {
       read_program();
       break;
     case Wait::command:
-      if (command_left_-- == 0) {
-        give_orders();
+      if (host_cycles_left_-- == 0) {
+        send_commands();
       }
       break;
     case Wait::stages:
-      end_orders();
+      end_commands();
       break;
   }
   return wait_ == Wait::start ? Activity::done : Activity::worked;
@@ -70,10 +70,7 @@ bool Sequencer::ready() const {
 }
 
 void Sequencer::fetch(Address address, std::uint64_t bytes) {
-  auto once = [left = std::optional(Segment{address, bytes})]() mutable {
-    return std::exchange(left, std::nullopt);
-  };
-  code->open({once, bytes, setup_.ideal_memory, false});
+  code->open(StreamBuffer::whole({address, bytes}, setup_.ideal_memory));
 }
 
 void Sequencer::read_program() {
@@ -87,34 +84,35 @@ void Sequencer::read_program() {
   }
   lap_start_ = clock().cycle();
   initial_ += lap_start_ - start_;
-  order_ = {order_.serial, &program_};
-  await_command();
+  command_ = {command_.serial, &program_};
+  await_host();
 }
 
-void Sequencer::await_command() {
-  command_left_ = std::llround(setup_.params.command_us * setup_.clock_mhz);
+void Sequencer::await_host() {
+  host_cycles_left_ = std::llround(setup_.params.command_us * setup_.clock_mhz);
   wait_ = Wait::command;
 }
 
-void Sequencer::give_orders() {
-  ++order_.serial;
-  Order order = order_;
-  order.images = setup_.params.pipelined() ? header_.images : 1;
-  for (int stage = 0; stage < orders.size(); ++stage, ++order.index) {
-    orders[stage]->write(order);
+void Sequencer::send_commands() {
+  ++command_.serial;
+  Command command = command_;
+  command.images = setup_.params.pipelined() ? header_.images : 1;
+  for (int stage = 0; stage < commands.size(); ++stage, ++command.index) {
+    commands[stage]->write(command);
   }
-  finished->expect(orders.size());
+  finished->expect(commands.size());
   wait_ = Wait::stages;
 }
 
-void Sequencer::end_orders() {
+void Sequencer::end_commands() {
   const Cycle now = clock().cycle();
   if (!setup_.params.pipelined()) {
-    pass_cycles_[order_.index] += now - lap_start_;
+    pass_cycles_[command_.index] += now - lap_start_;
     lap_start_ = now;
-    order_.index = (order_.index + 1) % header_.passes;
-    if (order_.index > 0 || ++order_.first_image < header_.images) {
-      await_command();
+    command_.index = (command_.index + 1) % header_.passes;
+    command_.first_image += command_.index == 0 ? 1 : 0;
+    if (command_.first_image < header_.images) {
+      await_host();
       return;
     }
   }
@@ -130,7 +128,7 @@ double Sequencer::progress(std::uint32_t first_stage_images) const {
   const double images =
       setup_.params.pipelined()
           ? first_stage_images
-          : order_.first_image + order_.index / static_cast<double>(header_.passes);
+          : command_.first_image + command_.index / static_cast<double>(header_.passes);
   return images / static_cast<double>(header_.images);
 }
 
@@ -140,11 +138,11 @@ std::string Sequencer::waiting_for() const {
 }
 
 Probes Sequencer::probes() const {
-  const auto index = [this] { return order_.index; };
+  const auto index = [this] { return command_.index; };
   return {state_probe("wait", {sequencer_waits.begin(), sequencer_waits.end()},
                       [this] { return static_cast<std::int64_t>(wait_); }),
           names_.empty() ? unsigned_probe("layer", 32, index) : state_probe("layer", names_, index),
-          unsigned_probe("image", 32, [this] { return order_.first_image; })};
+          unsigned_probe("image", 32, [this] { return command_.first_image; })};
 }
 
 }  // namespace esesim::dense

@@ -8,9 +8,9 @@
 
 namespace esesim::dense {
 
-/// Fetches the program and gives the orders. One stage gets a pass over one image at a time, each
-/// after the last has landed and the host has spent `command_us` on the next. The stages of a
-/// pipeline get a pass each, over all images, at once.
+/// Fetches the program and sends the stages their commands. A single stage gets one pass over one
+/// image at a time, when the last pass's results are in memory and the host has spent `command_us`.
+/// The stages of a pipeline get a pass each, over all images, at once.
 class Sequencer : public Unit {
  public:
   Sequencer(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
@@ -18,7 +18,7 @@ class Sequencer : public Unit {
 
   Port<StreamBuffer> code{"code"};
   Port<Barrier> finished{"finished"};
-  sc_core::sc_port<Register<Order>, 0> orders{"orders"};
+  sc_core::sc_port<Register<Command>, 0> commands{"orders"};
   sc_core::sc_port<RowBuffer, 0, sc_core::SC_ZERO_OR_MORE_BOUND> row_buffers{"row_buffers"};
 
   /// The cycles of all runs so far.
@@ -37,9 +37,9 @@ class Sequencer : public Unit {
   [[nodiscard]] bool ready() const;
   void fetch(Address address, std::uint64_t bytes);
   void read_program();
-  void await_command();
-  void give_orders();
-  void end_orders();
+  void await_host();
+  void send_commands();
+  void end_commands();
 
   const Setup& setup_;
   Control& control_;
@@ -47,15 +47,16 @@ class Sequencer : public Unit {
   Wait wait_ = Wait::start;
   ProgramHeader header_;
   Program program_;
-  Order order_;
-  Cycle command_left_ = 0;
+  Command command_;
+  Cycle host_cycles_left_ = 0;
   Cycle start_ = 0;
   Cycle lap_start_ = 0;
   Cycle end_ = 0;
 
   /// The cycles in which the program was fetched.
   Counter initial_{*this, "initial_cycles", "cycles"};
-  /// By pass, from the host's command to the last write. A pipeline does not count them.
+  /// For each pass, the cycles from the host's command to the last write. A pipeline does not count
+  /// them.
   CounterList pass_cycles_{*this, "pass_cycles", "cycles"};
 };
 

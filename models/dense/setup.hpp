@@ -14,7 +14,7 @@ struct EngineShape {
   Unroll unroll;
   unsigned kernel_rows = 0;
   unsigned kernel_columns = 0;
-  bool multiplies = true;  ///< false for a pipeline's stage that only pools, adds or activates
+  bool multiplies = true;  ///< It is false in a stage that only pools, adds or activates.
 
   [[nodiscard]] bool convolver() const { return kernel_rows > 0; }
   [[nodiscard]] std::uint64_t multipliers() const {
@@ -48,8 +48,8 @@ struct Setup {
   Params params;
   double clock_mhz = 200;
   DmaParams port;
-  bool ideal_memory = false;  ///< lifts the limits of ports and DMA
-  bool values = true;         ///< false skips the arithmetic
+  bool ideal_memory = false;  ///< This lifts the limits of ports and DMA.
+  bool values = true;         ///< If false, only the timing is simulated.
   std::vector<StageShape> stages = {};
   std::vector<RowBufferShape> row_buffers = {};
 

@@ -24,17 +24,17 @@ Stage::Stage(const sc_core::sc_module_name& name, const Clock& clock, const Setu
       engine_(make_engine(clock, setup, index)),
       post_("post", clock, setup, dma.port) {
   dma.serve(stream_);
-  loader_.order(order);
+  loader_.command(command);
   loader_.stream(stream_);
   loader_.operands(operands_);
 
-  engine_->order(order);
-  engine_->finished_orders(finished_orders_);
+  engine_->command(command);
+  engine_->finished_commands(finished_commands_);
   engine_->operands(operands_);
   engine_->results(results_);
 
-  post_.order(order);
-  post_.finished_orders(finished_orders_);
+  post_.command(command);
+  post_.finished_commands(finished_commands_);
   post_.results(results_);
   post_.writes(dma.writes);
   post_.completed_writes(dma.completed_writes);

@@ -5,8 +5,8 @@
 namespace esesim::dense {
 namespace {
 
-Range places_read(const Window& window, const Range& outputs, const Range& taps) {
-  return {window.place(outputs.first, taps.first),
+Range positions_read(const Window& window, const Range& outputs, const Range& taps) {
+  return {window.position(outputs.first, taps.first),
           static_cast<std::uint32_t>(window.reach(outputs.count, taps.count))};
 }
 
@@ -53,6 +53,7 @@ bool Steps::last(Level outer, Level inner) const {
 }
 
 void Steps::advance() {
+  // The innermost counter moves on, and each one that wraps carries into the next.
   std::size_t level = slice;
   for (; (at_[level] += stride_[level]) >= end_[level]; --level) {
     at_[level] = 0;
@@ -69,6 +70,7 @@ void Steps::advance() {
   describe();
 }
 
+/// Works out the step that the counters stand at.
 void Steps::describe() {
   const Pass& pass = *pass_;
   Step& s = step_;
@@ -80,10 +82,10 @@ void Steps::describe() {
   s.out = {range(map), range(slice), range(column)};
   s.out.maps.first += std::int64_t{at_[group]} * end_[map];
   s.out.rows.first += s.tile_rows.first;
-  s.in = {s.out.maps, places_read(pass.rows.window, s.out.rows, s.tap_rows),
-          places_read(pass.columns.window, s.out.columns, s.tap_columns)};
+  s.in = {s.out.maps, positions_read(pass.rows.window, s.out.rows, s.tap_rows),
+          positions_read(pass.columns.window, s.out.columns, s.tap_columns)};
   s.starts_sweep = at_[slice] == 0;
-  if (!s.starts_sweep) {  // the line FIFOs hold the earlier rows
+  if (!s.starts_sweep) {  // The line FIFOs hold the earlier rows.
     const std::uint32_t fresh = s.out.rows.count * pass.rows.window.stride;
     s.in.rows = {s.in.rows.end() - fresh, fresh};
   }
@@ -99,16 +101,17 @@ void Steps::describe() {
   describe_progress();
 }
 
+/// Works out what the step finishes, and which input rows are no longer needed after it.
 void Steps::describe_progress() {
   Step& s = step_;
   s.opens = at_[input] == 0 && at_[tap_row] == 0 && at_[tap_column] == 0;
   s.closes = last(input, tap_column);
   const bool last_sweep = s.closes && last(column, map);
   s.ends_image = last_sweep && last(row, row) && last(slice, slice);
-  s.ends_order = s.ends_image && last(image, image);
+  s.ends_command = s.ends_image && last(image, image);
   s.rows_done = last_sweep ? s.out.rows.end() : s.tile_rows.first;
   const Window& window = pass_->rows.window;
-  std::int64_t keep = window.place(last_sweep ? s.tile_rows.end() : s.tile_rows.first);
+  std::int64_t keep = window.position(last_sweep ? s.tile_rows.end() : s.tile_rows.first);
   if (last_sweep && !last(slice, slice)) {
     keep = last(row, row) ? s.in.rows.end() : std::min(keep, s.in.rows.end());
   }
@@ -117,7 +120,7 @@ void Steps::describe_progress() {
 }
 
 void add_runs(const MapView& view, std::uint32_t image, const Box& box, unsigned bytes_each,
-              std::vector<Run>& runs) {
+              std::vector<ByteRun>& runs) {
   if (box.size() == 0) {
     return;
   }
@@ -127,7 +130,7 @@ void add_runs(const MapView& view, std::uint32_t image, const Box& box, unsigned
   const Address corner = view.address + first_map * map_bytes + box.columns.first * bytes_each;
   const std::uint64_t top = (std::uint64_t{image} * view.height + box.rows.first) % view.ring_rows;
   const std::uint64_t bytes = std::uint64_t{box.columns.count} * bytes_each;
-  Run run{corner + top * row_bytes, 0};
+  ByteRun run{corner + top * row_bytes, 0};
   for (std::uint64_t map = 0; map < box.maps.count; ++map) {
     for (std::uint64_t row = top; row < top + box.rows.count; ++row) {
       const Address address = corner + map * map_bytes +

@@ -7,6 +7,7 @@
 
 namespace esesim::dense {
 
+/// Consecutive maps, rows or columns. In the padding, `first` can be negative.
 struct Range {
   std::int64_t first = 0;
   std::uint32_t count = 0;
@@ -31,31 +32,33 @@ struct Box {
   }
 };
 
-/// What one half of the input and weight buffers holds, and the sums that it adds to.
+/// A pass cuts a layer's output into tiles, and its weights into blocks. A sweep applies one block
+/// to one tile. A step is the work on one half of the input and weight buffers: a whole sweep on
+/// the array, or a few rows of one on a convolver.
 struct Step {
   std::uint32_t image = 0;
-  Box in;  ///< may reach into the padding
+  Box in;  ///< The inputs, which may reach into the padding.
   Box out;
-  Range tile_rows;  ///< a convolver goes through them in several steps
+  Range tile_rows;  ///< The output rows of the whole tile.
   Range tap_rows;
   Range tap_columns;
 
-  std::uint64_t weight_offset = 0;  ///< from the pass's weights
-  std::uint32_t terms = 0;          ///< weights for each output map
-  bool new_weights = false;         ///< else those of the step before stay
+  std::uint64_t weight_offset = 0;  ///< The block's distance from `Pass::weights` in bytes.
+  std::uint32_t terms = 0;          ///< The block's weights for each output map.
+  bool new_weights = false;         ///< If false, the block of the step before is used again.
 
-  bool starts_sweep = false;  ///< over the tile, with one block of weights
-  bool opens = false;         ///< the first to add to its sums
-  bool closes = false;        ///< the last; its block of weights ends in the biases
+  bool starts_sweep = false;
+  bool opens = false;   ///< It is the first step to add to its sums.
+  bool closes = false;  ///< It is the last to add to them, and its block ends in the biases.
   bool ends_image = false;
-  bool ends_order = false;
-  std::uint32_t keep_from = 0;  ///< no later step reads an input row before this
-  std::uint32_t rows_done = 0;  ///< output rows that are whole after this step
+  bool ends_command = false;
+  std::uint32_t keep_from = 0;  ///< No later step reads an input row before this one.
+  std::uint32_t rows_done = 0;  ///< The output rows that are complete after this step.
 
   [[nodiscard]] std::uint64_t weight_bytes(unsigned bytes_each) const {
     return out.maps.count * (std::uint64_t{terms} * bytes_each + (closes ? sizeof(float) : 0));
   }
-  /// Its outputs after pooling.
+  /// The outputs that are left after pooling.
   [[nodiscard]] Box stored(const Pass& pass) const {
     return {out.maps,
             {out.rows.first / pass.rows.pool, out.rows.count / pass.rows.pool},
@@ -67,7 +70,7 @@ struct Step {
 /// maps and input maps and, for a convolver, parts of the kernel and the rows of a tile.
 class Steps {
  public:
-  /// Already done.
+  /// Makes a generator that has no steps.
   Steps() : done_(true) {}
   Steps(const Pass& pass, unsigned weight_bytes, std::uint32_t first_image = 0,
         std::uint32_t images = 1);
@@ -97,13 +100,14 @@ class Steps {
 };
 
 /// Bytes that lie together in memory.
-struct Run {
+struct ByteRun {
   Address address = 0;
   std::uint64_t bytes = 0;
 };
 
-/// Appends where `box`, which lies within `view`, is found, in the order map, row, column.
+/// Appends the runs of memory that hold `box`, in the order map, row, column. The box must lie
+/// within `view`.
 void add_runs(const MapView& view, std::uint32_t image, const Box& box, unsigned bytes_each,
-              std::vector<Run>& runs);
+              std::vector<ByteRun>& runs);
 
 }  // namespace esesim::dense

@@ -2,7 +2,7 @@
 
 #include <boost/random/uniform_int_distribution.hpp>
 
-#include "common/resolved_time.hpp"
+#include "common/clock.hpp"
 
 namespace esesim {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "common/aligned.hpp"
+#include "common/arrays.hpp"
 #include "common/link.hpp"
 
 namespace esesim {

@@ -8,19 +8,20 @@
 
 namespace esesim::sparse {
 
-/// The activation FIFOs of a channel's PEs. A broadcast goes to all or none, so they hold the same
-/// data, stored once; they differ only in how far each PE has released. A FIFO has three cursors,
-/// which count broadcasts: ActQueue writes, PtrRead looks ahead and notes each column's pointers
-/// beside its activation, and SpmatRead releases.
+/// The activation FIFOs of a channel's PEs. A broadcast goes to all FIFOs or to none, so they hold
+/// the same data, which is stored once. They differ only in how much each PE has finished with, or
+/// released. Three cursors count a product's broadcasts: ActQueue writes them, PtrRead looks up
+/// each one's column and notes its pointers beside the activation, and SpmatRead releases them.
 class ActFifos : public Link {
  public:
   struct Cursors {
     std::int32_t written = 0;
     std::int32_t looked_up = 0;
-    std::int32_t released = 0;   ///< by the slowest PE
-    bool closed = false;         ///< the product's last broadcast is written
-    bool pointers_late = false;  ///< PtrRead is waiting for memory
+    std::int32_t released = 0;   ///< The slowest PE has released so many.
+    bool closed = false;         ///< The product's last broadcast has been written.
+    bool pointers_late = false;  ///< PtrRead is waiting for memory.
   };
+  /// The column that a broadcast belongs to, and the block of that column.
   struct Tag {
     std::uint32_t column = 0;
     std::uint32_t block = 0;
@@ -56,7 +57,7 @@ class ActFifos : public Link {
   }
   Tag& tag(std::int32_t broadcast) { return tags_[slot(broadcast)]; }
   [[nodiscard]] const Tag& tag(std::int32_t broadcast) const { return tags_[slot(broadcast)]; }
-  /// One for each stream, widened for the multipliers.
+  /// A broadcast's activation in each stream, widened for the multipliers.
   std::int32_t* activations(std::int32_t broadcast) {
     return &activations_[slot(broadcast) * width_];
   }
@@ -64,12 +65,13 @@ class ActFifos : public Link {
     return activations_[slot(broadcast) * width_];
   }
   [[nodiscard]] std::int32_t pointer_slots() const { return pointer_slots_; }
+  /// The rows of the weight stream at which a broadcast's column starts and ends, for each PE.
   std::int32_t* starts(std::int32_t broadcast) { return &starts_[pointer_row(broadcast)]; }
   std::int32_t* ends(std::int32_t broadcast) { return &ends_[pointer_row(broadcast)]; }
-  /// Each PE's release cursor. Only SpmatRead uses it within a cycle.
+  /// The broadcasts that each PE has released. During a cycle only SpmatRead uses these.
   Lanes& released() { return released_; }
 
-  /// For probes: SpmatRead notes which broadcast each PE was on in the cycle that it has just run.
+  /// SpmatRead notes which slot each PE was on in the cycle that it has just run, for `popped`.
   void note_heads(const Clock& clock, const Lanes& slots) {
     read_.fire(clock);
     heads_ = &slots;

@@ -11,19 +11,20 @@ ActQueue::ActQueue(const sc_core::sc_module_name& name, const Clock& clock, cons
       slice_(slice),
       skips_zeros_(params.skip_zeros) {}
 
-bool ActQueue::begin(const Command& order) {
+bool ActQueue::begin(const Command& command) {
   last_ = {};
   product_fifo_full_ = 0;
-  return order.product().rows > 0;
+  return command.product().rows > 0;
 }
 
-Activity ActQueue::step(const Command& order) {
+Activity ActQueue::step(const Command& command) {
   if (skips_zeros_ && nonzeros->empty()) {
     return Activity::stalled;
   }
-  const auto in_turn = static_cast<std::uint32_t>(fifos->now().written);
-  const Nonzero next =
-      skips_zeros_ ? nonzeros->front() : Nonzero{in_turn, in_turn + 1 == order.product().columns};
+  const auto next_column = static_cast<std::uint32_t>(fifos->now().written);
+  const Nonzero next = skips_zeros_
+                           ? nonzeros->front()
+                           : Nonzero{next_column, next_column + 1 == command.product().columns};
   if (next.column != Nonzero::none) {
     if (fifos->any_full()) {
       ++fifo_full_;
@@ -31,7 +32,7 @@ Activity ActQueue::step(const Command& order) {
       stall_.fire(clock());
       return Activity::stalled;
     }
-    broadcast(order, next.column);
+    broadcast(command, next.column);
   }
   if (skips_zeros_) {
     nonzeros->pop();
@@ -40,18 +41,18 @@ Activity ActQueue::step(const Command& order) {
   if (!next.last) {
     return Activity::worked;
   }
-  last_fifo_full_[order.phase_index] = product_fifo_full_;
+  last_fifo_full_[command.phase_index] = product_fifo_full_;
   return Activity::done;
 }
 
-void ActQueue::broadcast(const Command& order, std::uint32_t column) {
+void ActQueue::broadcast(const Command& command, std::uint32_t column) {
   last_.column = column;
-  while (column >= order.block(last_.block).end_column) {
+  while (column >= command.block(last_.block).end_column) {
     ++last_.block;
   }
   const std::int32_t number = fifos->next().written++;
   fifos->tag(number) = last_;
-  std::copy_n(vectors->at(order.product().source + column), slice_.width,
+  std::copy_n(vectors->at(command.product().source + column), slice_.width,
               fifos->activations(number));
   ++broadcasts_;
   push_.fire(clock());

@@ -21,9 +21,9 @@ class ActQueue : public CommandedUnit {
   [[nodiscard]] Probes probes() const override;
 
  private:
-  bool begin(const Command& order) override;
-  Activity step(const Command& order) override;
-  void broadcast(const Command& order, std::uint32_t column);
+  bool begin(const Command& command) override;
+  Activity step(const Command& command) override;
+  void broadcast(const Command& command, std::uint32_t column);
 
   std::size_t pes_;
   Slice slice_;
@@ -34,8 +34,9 @@ class ActQueue : public CommandedUnit {
   Pulse stall_;
 
   Counter broadcasts_{*this, "activity.broadcasts", "broadcasts"};
+  /// The cycles in which a full FIFO held a broadcast back.
   Counter fifo_full_{*this, "stalls.fifo_full", "cycles"};
-  /// By phase, for its last run.
+  /// For each phase, the cycles of `fifo_full_` in its last run.
   CounterList last_fifo_full_{*this, "last_fifo_full", "cycles", Merge::first};
 };
 

@@ -3,13 +3,10 @@
 #include <memory>
 
 #include "sparse/act_queue.hpp"
-#include "sparse/activation.hpp"
-#include "sparse/adder_tree.hpp"
-#include "sparse/assemble.hpp"
-#include "sparse/elem_mul.hpp"
 #include "sparse/ptr_read.hpp"
 #include "sparse/spmat_read.hpp"
 #include "sparse/spmv.hpp"
+#include "sparse/vector_unit.hpp"
 
 namespace esesim::sparse {
 
@@ -18,13 +15,13 @@ namespace esesim::sparse {
 ///     ActQueue -> PtrRead -> SpmatRead -> SpMV => result buffers
 ///     result buffers => Assemble -> ElemMul -> adder tree -> sigmoid/tanh -> ElemMul
 ///
-/// One module can carry the values of several hardware channels that run in lockstep (`Slice`).
+/// One module can simulate several hardware channels that do the same in every cycle (`Slice`).
 class Channel : public sc_core::sc_module {
  public:
   Channel(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
           const Slice& slice);
 
-  Port<Register<Command>> command{"command"};
+  Port<Register<Command>> command_in{"command"};
   Port<StreamBuffer> weights{"weights"};
   Port<StreamBuffer> pointers{"pointers"};
   Port<Barrier> matrix_finished{"matrix_finished"};

@@ -2,15 +2,16 @@
 
 #include <array>
 
-#include "common/aligned.hpp"
+#include "common/arrays.hpp"
 #include "common/link.hpp"
 #include "sparse/accumulators.hpp"
 #include "sparse/program.hpp"
 
 namespace esesim::sparse {
 
-/// A channel's vector buffers (x, y, c, m and the values between), as one address space. Data is
-/// stored at once; it may be read in a later phase, or once its writer's progress shows it.
+/// A channel's vector buffers (an LSTM's x, y, c, m and the values between them), as one address
+/// space. A write takes effect at once, but a unit may read it only in a later phase, or when the
+/// writer's `progress` has passed it.
 class VectorMemory : public Link {
  public:
   VectorMemory(const char* name, std::size_t width) : Link(name), width_(width) {}
@@ -20,7 +21,7 @@ class VectorMemory : public Link {
   /// An element's values, one for each stream.
   Value* at(std::size_t address) { return values_.data() + address * width_; }
 
-  /// Elements that `stage` has finished in this phase.
+  /// The elements that `stage` has finished for the command with this serial number.
   [[nodiscard]] std::uint32_t progress(std::size_t stage, std::uint64_t serial) const {
     return progress_[stage].serial == static_cast<std::uint32_t>(serial) ? progress_[stage].elements
                                                                          : 0;
@@ -48,7 +49,8 @@ class VectorMemory : public Link {
 };
 
 /// The PEs' two result buffers. SpMV accumulates into one while Assemble drains the other and
-/// leaves it zero; the phase barrier swaps them. The compiler sees that 48 bits are enough.
+/// leaves it zero; the phase barrier swaps them. The compiler checks that no sum can overflow
+/// `accumulator_bits`.
 class ResultBuffers : public Link {
  public:
   ResultBuffers(const char* name, std::size_t width) : Link(name), width_(width) {}

@@ -8,7 +8,7 @@ namespace {
 StreamBuffer::Plan phase_plan(const Program& program, const Setup& setup, const Extent& region,
                               Extent Phase::*part, std::uint64_t half_bytes) {
   if (setup.weights_resident() || region.bytes == 0) {
-    return whole_plan(region, true);
+    return StreamBuffer::whole({region.start, region.bytes}, true);
   }
   const auto next = [cursor = Cursor(program), region, part]() mutable -> std::optional<Segment> {
     if (cursor.ended()) {
@@ -52,13 +52,6 @@ class LoadWalk {
 };
 
 }  // namespace
-
-StreamBuffer::Plan whole_plan(const Extent& extent, bool instant) {
-  const auto once = [segment = std::optional(Segment{extent.start, extent.bytes})]() mutable {
-    return std::exchange(segment, std::nullopt);
-  };
-  return {once, extent.bytes, instant, false};
-}
 
 StreamBuffer::Plan weight_plan(const Program& program, const Setup& setup) {
   return phase_plan(program, setup, program.header.weights, &Phase::weights,

@@ -8,12 +8,10 @@
 /// ahead of the scheduler, across phases and steps, as far as that buffer's space allows.
 namespace esesim::sparse {
 
-/// One run of memory, into a buffer that holds it whole.
-StreamBuffer::Plan whole_plan(const Extent& extent, bool instant);
-
 StreamBuffer::Plan weight_plan(const Program& program, const Setup& setup);
 StreamBuffer::Plan pointer_plan(const Program& program, const Setup& setup);
-/// Biases and peepholes. Like the input buffer, this has two halves that fit any one phase.
+/// Fetches biases and peepholes. Like the input buffer, their buffer has two halves that fit any
+/// one phase.
 StreamBuffer::Plan constant_plan(const Program& program, const Setup& setup);
 /// `writes_before` is the count of writes that the vector port completed in earlier runs.
 StreamBuffer::Plan input_plan(const Program& program, const Setup& setup,

@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "common/aligned.hpp"
+#include "common/arrays.hpp"
 #include "common/types.hpp"
 
 /// What the PEs of a channel do in a cycle, in terms that hold for every weight format.

@@ -8,8 +8,9 @@
 namespace esesim::sparse {
 
 /// The pipeline registers from SpmatRead to the accumulators. An entry is decoded in the cycle in
-/// which it issues, multiplied in the next, added in the third and written in the fourth. Both
-/// ends count the cycles of a product, so entries stay in place instead of being shifted along.
+/// which it issues, multiplied in the next, added in the third and written in the fourth. SpmatRead
+/// and SpMV both count the cycles of a product and find an issue by its cycle, so nothing has to be
+/// shifted along.
 class IssuePipeline : public Link {
  public:
   static constexpr std::uint64_t latency = 3;

@@ -10,13 +10,13 @@ NonzeroDetect::NonzeroDetect(const sc_core::sc_module_name& name, const Clock& c
   }
 }
 
-bool NonzeroDetect::begin(const Command& order) {
+bool NonzeroDetect::begin(const Command& command) {
   climbed_ = 0;
-  found_ = find_from(order.product(), 0);
-  return order.product().rows > 0;
+  found_ = find_from(command.product(), 0);
+  return command.product().rows > 0;
 }
 
-Activity NonzeroDetect::step(const Command& order) {
+Activity NonzeroDetect::step(const Command& command) {
   if (climbed_ + 1 < levels_) {
     ++climbed_;
     return Activity::worked;
@@ -26,7 +26,7 @@ Activity NonzeroDetect::step(const Command& order) {
   }
   const std::uint32_t column = found_;
   if (column != Nonzero::none) {
-    found_ = find_from(order.product(), column + 1);
+    found_ = find_from(command.product(), column + 1);
   }
   nonzeros->push() = {column, found_ == Nonzero::none};
   return found_ == Nonzero::none ? Activity::done : Activity::worked;

@@ -7,13 +7,14 @@
 namespace esesim::sparse {
 
 struct Nonzero {
-  static constexpr std::uint32_t none = UINT32_MAX;  ///< the whole vector is zero
+  static constexpr std::uint32_t none = UINT32_MAX;  ///< The whole vector is zero.
   std::uint32_t column = none;
   bool last = false;
 };
 
-/// EIE's tree of leading non-zero detectors, four children a node. Its root gives the column of
-/// one non-zero activation a cycle; the first takes a cycle for each level.
+/// EIE's tree of leading non-zero detectors, with four children to a node. Its root gives the
+/// column of one non-zero activation in each cycle. The first takes a cycle for each level of the
+/// tree.
 class NonzeroDetect : public CommandedUnit {
  public:
   NonzeroDetect(const sc_core::sc_module_name& name, const Clock& clock, const Params& params);
@@ -24,8 +25,8 @@ class NonzeroDetect : public CommandedUnit {
   [[nodiscard]] std::string waiting_for() const override { return busy() ? "ActQueue" : ""; }
 
  private:
-  bool begin(const Command& order) override;
-  Activity step(const Command& order) override;
+  bool begin(const Command& command) override;
+  Activity step(const Command& command) override;
   std::uint32_t find_from(const Product& product, std::uint32_t column);
 
   unsigned levels_ = 1;

@@ -18,34 +18,35 @@ enum class Placement : std::uint8_t { dram, on_chip };
 /// One vector chain for a channel, as in ESE, or a lane of it in every PE, as in EIE.
 enum class ChainLayout : std::uint8_t { shared, per_pe };
 
-/// What each PE's own memories hold; 0 is as much as the workload needs. They set cost, not timing.
+/// The sizes of each PE's own memories, where 0 is as much as the workload needs. They affect the
+/// cost but not the timing.
 struct SramSizes {
   unsigned entry_kib = 0;
   unsigned pointer_kib = 0;
   unsigned vector_kib = 0;
 };
 
-/// The hardware. ESE and EIE are two settings of it.
+/// The parameters of the hardware. ESE and EIE are two settings of them.
 struct Params {
   unsigned channels = 32;
   unsigned pes = 32;
   unsigned fifo_depth = 8;
   bool skip_zeros = false;
-  bool bias_column = false;  ///< a bias is one more column of its matrix, fed with 1
+  bool bias_column = false;  ///< A bias is one more column of its matrix, fed with 1.
   FormatKind format_kind = FormatKind::csc;
   EntryFormat format;
   unsigned activation_bits = 16;
 
-  unsigned buffer_entries = 512;   ///< for each PE, in each half of SpmatRead's buffer
-  unsigned buffer_pointers = 512;  ///< for each PE, in each half of PtrRead's buffer
+  unsigned buffer_entries = 512;   ///< The depth of each half of SpmatRead's buffer.
+  unsigned buffer_pointers = 512;  ///< The depth of each half of PtrRead's buffer.
   Placement weights = Placement::dram;
-  Placement vectors = Placement::dram;  ///< inputs and outputs
-  unsigned sram_bits = 64;              ///< width of a PE's on-chip entry memory
+  Placement vectors = Placement::dram;  ///< These are the inputs and outputs.
+  unsigned sram_bits = 64;              ///< The width of a PE's on-chip entry memory.
   SramSizes sram;
 
   ChainLayout chain = ChainLayout::shared;
   unsigned chain_lanes = 1;
-  unsigned multipliers = 16;  ///< shared between the two ElemMul units
+  unsigned multipliers = 16;  ///< The two ElemMul units have half of these each.
   unsigned table_segments = 4096;
 
   [[nodiscard]] unsigned vector_lanes() const {
@@ -54,7 +55,7 @@ struct Params {
   [[nodiscard]] unsigned elem_mul_lanes() const {
     return chain == ChainLayout::per_pe ? pes : std::min(chain_lanes, multipliers / 2);
   }
-  /// Bits in one row of a stream: an entry or a pointer for every PE.
+  /// The bits in one row of a stream, which has an entry or a pointer for every PE.
   [[nodiscard]] std::uint64_t entry_row_bits() const {
     return std::uint64_t{pes} * format.entry_bits();
   }
@@ -68,9 +69,9 @@ struct Setup {
   Params params;
   double clock_mhz = 200;
   DmaParams port;
-  bool ideal_memory = false;  ///< lifts the limits of ports, DMA and buffers
-  bool fold = true;           ///< channels in lockstep may share one module
-  bool values = true;         ///< false skips the arithmetic
+  bool ideal_memory = false;  ///< This lifts the limits of ports, DMA and buffers.
+  bool fold = true;           ///< One module may simulate all channels, if they do the same.
+  bool values = true;         ///< If false, only the timing is simulated.
 
   /// Weights, pointers and constants are all on hand from the start.
   [[nodiscard]] bool weights_resident() const {
@@ -81,9 +82,10 @@ struct Setup {
   }
 };
 
-/// The hardware channels whose values one channel module carries, innermost in every array.
+/// The hardware channels that one `Channel` module simulates. Each array of that module has one
+/// value for each of them, as its innermost index.
 struct Slice {
-  std::size_t index = 0;  ///< of the module
+  std::size_t index = 0;  ///< The number of the module.
   std::size_t width = 1;
 
   [[nodiscard]] std::size_t first() const { return index * width; }

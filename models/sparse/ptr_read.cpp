@@ -13,16 +13,16 @@ PtrRead::PtrRead(const sc_core::sc_module_name& name, const Clock& clock, const 
       slice_(slice),
       pe_work_(params.pes) {}
 
-bool PtrRead::begin(const Command& order) {
+bool PtrRead::begin(const Command& command) {
   half_end_ = params_.buffer_pointers;
-  return order.product().rows > 0;
+  return command.product().rows > 0;
 }
 
-Activity PtrRead::step(const Command& order) {
+Activity PtrRead::step(const Command& command) {
   const ActFifos::Cursors& now = fifos->now();
-  const bool reads = now.looked_up < now.written && look_ahead(order);
+  const bool reads = now.looked_up < now.written && look_ahead(command);
   if (now.closed && now.looked_up + (reads ? 1 : 0) == now.written) {
-    pointers->release(slice_.index, order.pointers_at + order.phase->pointers.bytes);
+    pointers->release(slice_.index, command.pointers_at + command.phase->pointers.bytes);
     busiest_pe_ += std::ranges::max(pe_work_);
     std::ranges::fill(pe_work_, 0);
     return Activity::done;
@@ -30,18 +30,18 @@ Activity PtrRead::step(const Command& order) {
   return reads ? Activity::worked : Activity::stalled;
 }
 
-bool PtrRead::look_ahead(const Command& order) {
+bool PtrRead::look_ahead(const Command& command) {
   const std::int32_t number = fifos->now().looked_up;
   const ActFifos::Tag tag = fifos->tag(number);
-  const std::uint32_t row = tag.column + tag.block;  // every block has one pointer extra
+  const std::uint32_t row = tag.column + tag.block;  // Every block has one extra row of pointers.
   const std::uint64_t row_bits = params_.pointer_row_bits();
   if (row >= half_end_) {
     const std::uint32_t half_start = row - row % params_.buffer_pointers;
     half_end_ = half_start + params_.buffer_pointers;
-    pointers->release(slice_.index, order.pointers_at + half_start * row_bits / 8);
+    pointers->release(slice_.index, command.pointers_at + half_start * row_bits / 8);
   }
 
-  const std::uint64_t first_bit = order.pointers_at * 8 + row * row_bits;
+  const std::uint64_t first_bit = command.pointers_at * 8 + row * row_bits;
   ActFifos::Cursors& next = fifos->next();
   next.pointers_late = first_bit + 2 * row_bits > pointers->arrived() * 8;
   if (next.pointers_late) {
@@ -50,7 +50,7 @@ bool PtrRead::look_ahead(const Command& order) {
   const auto unpack = [&](std::uint64_t bit, std::int32_t* out) {
     kernels_.unpack_pointers(pointers->bytes(), pointers->mask(), bit, params_.format.pointer_bits,
                              params_.pes,
-                             static_cast<std::int32_t>(order.block(tag.block).first_row), out);
+                             static_cast<std::int32_t>(command.block(tag.block).first_row), out);
   };
   unpack(first_bit, fifos->starts(number));
   unpack(first_bit + row_bits, fifos->ends(number));

@@ -22,16 +22,16 @@ class PtrRead : public CommandedUnit {
   [[nodiscard]] Probes probes() const override;
 
  private:
-  bool begin(const Command& order) override;
-  Activity step(const Command& order) override;
-  bool look_ahead(const Command& order);
+  bool begin(const Command& command) override;
+  Activity step(const Command& command) override;
+  bool look_ahead(const Command& command);
   void count_work(const std::int32_t* starts, const std::int32_t* ends);
 
   Params params_;
   Slice slice_;
   csc::Kernels kernels_ = csc::kernels(params_.fifo_depth);
-  std::uint32_t half_end_ = 0;          ///< the row at which the half in use ends
-  std::vector<std::uint32_t> pe_work_;  ///< the cycles that each PE needs for the running product
+  std::uint32_t half_end_ = 0;          ///< The stream row at which the buffer half in use ends.
+  std::vector<std::uint32_t> pe_work_;  ///< The cycles that each PE needs for this product.
   Pulse read_;
 
   /// A read gives one PE both ends of a column.

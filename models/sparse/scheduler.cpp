@@ -67,7 +67,8 @@ void Scheduler::move_on() {
   switch (wait_) {
     case Wait::start:
       start_ = lap_start_ = clock().cycle();
-      code->open(whole_plan({control_.program(), sizeof(Header)}, setup_.weights_resident()));
+      code->open(
+          StreamBuffer::whole({control_.program(), sizeof(Header)}, setup_.weights_resident()));
       wait_ = Wait::header;
       break;
     case Wait::header:
@@ -113,7 +114,8 @@ void Scheduler::read_header() {
           "there is no program at the program address");
   require(program_.header.hardware == signature(setup_),
           "the program was compiled for another design");
-  code->open(whole_plan({control_.program(), program_.header.bytes}, setup_.weights_resident()));
+  code->open(
+      StreamBuffer::whole({control_.program(), program_.header.bytes}, setup_.weights_resident()));
   wait_ = Wait::code;
 }
 
@@ -164,8 +166,8 @@ void Scheduler::take_constants() {
     launch_work();
     return;
   }
-  give(load);
-  handshakes_ += 2;  // the order, and the barrier
+  send(load);
+  handshakes_ += 2;  // One for the command, and one for the barrier.
   transfer_finished->expect(1);
   wait_ = Wait::loads;
 }
@@ -184,10 +186,11 @@ void Scheduler::launch_work() {
   vector_running_ = operations > 0;
   matrix_finished->expect(matrix_running_ ? channel_modules_ : 0);
   vector_finished->expect(operations * channel_modules_);
-  give(launch);
+  send(launch);
   wait_ = Wait::work;
 }
 
+/// Counts the cycles since the last call, by which of the product and the chain were running.
 void Scheduler::count_work() {
   if (matrix_running_ && vector_running_) {
     matrix_and_vector_ += lap();
@@ -213,8 +216,8 @@ void Scheduler::end_work() {
   for (const Transfer& transfer : stores) {
     ++writes_.at(transfer.port);
   }
-  give(store);
-  handshakes_ += 1 + stores.size();  // the order, and a cycle for each vector
+  send(store);
+  handshakes_ += 1 + stores.size();  // One for the command, and one for each vector.
   transfer_finished->expect(1);
   wait_ = Wait::stores;
 }
@@ -241,7 +244,7 @@ void Scheduler::end_phase() {
   }
 }
 
-void Scheduler::give(Port<Register<Command>>& port) {
+void Scheduler::send(Port<Register<Command>>& port) {
   ++command_.serial;
   port->write(command_);
 }

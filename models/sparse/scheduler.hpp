@@ -11,7 +11,7 @@ namespace esesim::sparse {
 
 /// The scheduler. It fetches the program, sets the DMA going, and then takes each phase through
 /// three parts: constants and inputs in, the product and the vector work, results out. Every part
-/// ends at a barrier, so all channels start and drain together. An order or a barrier takes a
+/// ends at a barrier, so all channels start and drain together. A command or a barrier takes a
 /// cycle.
 class Scheduler : public Unit {
  public:
@@ -32,7 +32,7 @@ class Scheduler : public Unit {
   sc_core::sc_port<Register<std::uint64_t>, memory_ports> completed_writes{"completed_writes"};
   sc_core::sc_port<Register<bool>, memory_ports> quiet{"quiet"};
 
-  /// Names for the program's state numbers, for waveforms.
+  /// Gives the program's state numbers the names that waveforms show.
   void name_states(std::vector<std::string> names) { state_names_ = std::move(names); }
 
   /// The cycle after the last result reached memory.
@@ -42,17 +42,18 @@ class Scheduler : public Unit {
   [[nodiscard]] Probes probes() const override;
 
  private:
+  /// What the scheduler is waiting for. These are its states, in the order of a run.
   enum class Wait : std::uint8_t {
-    start,
-    header,
-    code,
-    model,
-    constants,
-    loads,
-    work,
-    stores,
-    writes,
-    quiet
+    start,      ///< the host's start command
+    header,     ///< the program's header
+    code,       ///< the rest of the program
+    model,      ///< the weights and pointers, if they stay on chip
+    constants,  ///< a phase's biases and peepholes
+    loads,      ///< the input buffer
+    work,       ///< the product and the vector chain
+    stores,     ///< the output buffer
+    writes,     ///< the last results, to reach memory
+    quiet       ///< reads that are still under way
   };
 
   void end_of_elaboration() override;
@@ -67,7 +68,7 @@ class Scheduler : public Unit {
   void count_work();
   void end_work();
   void end_phase();
-  void give(Port<Register<Command>>& port);
+  void send(Port<Register<Command>>& port);
   Cycle lap();
 
   Setup setup_;
@@ -103,10 +104,10 @@ class Scheduler : public Unit {
   /// The cycles before any work could start.
   Counter first_launch_{*this, "first_launch", "cycles"};
   CounterList phase_cycles_{*this, "phase_cycles", "cycles"};
-  /// By loop, between the ends of its steps.
+  /// For each loop, the time between the ends of its steps.
   Intervals step_ends_{*this, "step_ends"};
 
-  // By phase, the cycle in which its last run passed each point.
+  // For each phase, the cycle in which its last run passed each point.
   CounterList last_start_{*this, "last_start", "cycle"};
   CounterList last_launch_{*this, "last_launch", "cycle"};
   CounterList last_matrix_end_{*this, "last_matrix_end", "cycle"};

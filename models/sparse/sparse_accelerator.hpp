@@ -1,12 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
-#include "sparse/channel.hpp"
-#include "sparse/input_buffer.hpp"
-#include "sparse/output_buffer.hpp"
-#include "sparse/scheduler.hpp"
+#include "common/statistics.hpp"
+#include "sparse/params.hpp"
 #include "system/accelerator.hpp"
 
 namespace esesim::sparse {
@@ -17,35 +16,17 @@ namespace esesim::sparse {
 class SparseAccelerator : public Accelerator {
  public:
   SparseAccelerator(const sc_core::sc_module_name& name, const Setup& setup);
+  ~SparseAccelerator() override;
 
   /// What the units have counted since reset. Call it between runs.
-  Statistics statistics() { return collect_statistics(*this, scheduler_.end_cycle()); }
-  [[nodiscard]] double progress() const override { return scheduler_.progress(); }
-  /// Names for the program's state numbers, for waveforms.
-  void name_states(std::vector<std::string> names) { scheduler_.name_states(std::move(names)); }
+  Statistics statistics();
+  [[nodiscard]] double progress() const override;
+  /// Gives the program's state numbers the names that waveforms show.
+  void name_states(std::vector<std::string> names);
 
  private:
-  void wire_memory_ports(const DmaParams& params);
-  void wire_scheduler();
-  void add_channel(const Setup& setup, const Slice& slice);
-
-  std::size_t modules_;
-  // Every channel has its own copy of the first two in hardware, with the same contents.
-  StreamBuffer weights_;
-  StreamBuffer pointers_;
-  StreamBuffer code_;
-  StreamBuffer constants_;
-  StreamBuffer inputs_;
-  Register<Command> load_{"load"};
-  Register<Command> launch_{"launch"};
-  Register<Command> store_{"store"};
-  Barrier transfer_finished_{"transfer_finished"};
-  Barrier matrix_finished_{"matrix_finished"};
-  Barrier vector_finished_{"vector_finished"};
-  Scheduler scheduler_;
-  InputBuffer input_buffer_;
-  OutputBuffer output_buffer_;
-  std::vector<std::unique_ptr<Channel>> channels_;
+  class Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace esesim::sparse

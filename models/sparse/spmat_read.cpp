@@ -13,11 +13,11 @@ SpmatRead::SpmatRead(const sc_core::sc_module_name& name, const Clock& clock, co
       slice_(slice),
       kernels_(csc::kernels(params.fifo_depth)),
       pes_(params) {
-  empty_tallies();  // so that a run without products lists its PEs too
+  empty_tallies();  // This lists the PEs even in a run without products.
 }
 
-bool SpmatRead::begin(const Command& order) {
-  if (order.product().rows == 0) {
+bool SpmatRead::begin(const Command& command) {
+  if (command.product().rows == 0) {
     return false;
   }
   counts_ = {};
@@ -36,15 +36,15 @@ bool SpmatRead::begin(const Command& order) {
   const bool has_codebook = params_.format.codebook_bits > 0;
   pes_.weights = {
       .bytes = weights->bytes(),
-      .codebook = has_codebook ? &order.program->tables.at(order.product().codebook) : nullptr,
+      .codebook = has_codebook ? &command.program->tables.at(command.product().codebook) : nullptr,
       .byte_mask = static_cast<std::uint32_t>(weights->mask()),
-      .first_bit = static_cast<std::uint32_t>(order.weights_at * 8)};
+      .first_bit = static_cast<std::uint32_t>(command.weights_at * 8)};
   return true;
 }
 
-Activity SpmatRead::step(const Command& order) {
+Activity SpmatRead::step(const Command& command) {
   const ActFifos::Cursors& now = fifos->now();
-  sample_inputs(order);
+  sample_inputs(command);
   ++fullest_fifo_[static_cast<std::size_t>(now.written - now.released)];
   fifo_level_sum_ += static_cast<std::uint64_t>(now.written) * params_.pes - counts_.releases;
 
@@ -58,12 +58,12 @@ Activity SpmatRead::step(const Command& order) {
 
   const std::int32_t oldest = now.released + (counts_.oldest_released ? 1 : 0);
   if (oldest == pes_.fifos.total) {
-    finish(order);
+    finish(command);
     return Activity::done;
   }
   fifos->next().released = oldest;
   if (oldest < now.written) {
-    release_weights(order, oldest);
+    release_weights(command, oldest);
   }
   if (++cycle_ % csc::tally_cycles == 0) {
     empty_tallies();
@@ -71,7 +71,8 @@ Activity SpmatRead::step(const Command& order) {
   return counts_.worked ? Activity::worked : Activity::stalled;
 }
 
-void SpmatRead::sample_inputs(const Command& order) {
+/// Shows the PEs what the FIFOs and the weight buffer hold in this cycle.
+void SpmatRead::sample_inputs(const Command& command) {
   const ActFifos::Cursors& now = fifos->now();
   pes_.fifos.oldest = now.released;
   pes_.fifos.looked_up = now.looked_up;
@@ -79,9 +80,9 @@ void SpmatRead::sample_inputs(const Command& order) {
   pes_.fifos.starved = now.pointers_late ? wait_weights : wait_activation;
   const bool more_arrived = weights->arrived() != arrived_bytes_;
   arrived_bytes_ = weights->arrived();
-  if (more_arrived && arrived_bytes_ > order.weights_at) {
+  if (more_arrived && arrived_bytes_ > command.weights_at) {
     const std::uint64_t bytes =
-        std::min(arrived_bytes_ - order.weights_at, order.phase->weights.bytes);
+        std::min(arrived_bytes_ - command.weights_at, command.phase->weights.bytes);
     pes_.weights.arrived_rows = static_cast<std::int32_t>(
         std::min<std::uint64_t>(bytes * 8 / params_.entry_row_bits(), INT32_MAX));
   }
@@ -91,10 +92,11 @@ void SpmatRead::empty_tallies() {
   kernels_.empty_tallies(pes_, pe_entries_.first(params_.pes).data(), counts_);
 }
 
-/// A column too long for a buffer half is a block of its own. It streams through the buffer, which
-/// is then handed back behind the slowest PE that is still in that column.
-void SpmatRead::release_weights(const Command& order, std::int32_t oldest) {
-  const Block& block = order.block(fifos->tag(oldest).block);
+/// Hands the blocks before the oldest broadcast back to the DMA. A column too long for a buffer
+/// half is a block of its own, and is handed back row by row behind the slowest PE that is still in
+/// it.
+void SpmatRead::release_weights(const Command& command, std::int32_t oldest) {
+  const Block& block = command.block(fifos->tag(oldest).block);
   std::uint32_t row = block.first_row;
   if (block.rows > params_.buffer_entries && block.end_column - block.first_column == 1) {
     std::int32_t slowest = INT32_MAX;
@@ -105,18 +107,18 @@ void SpmatRead::release_weights(const Command& order, std::int32_t oldest) {
     }
     row = std::max(row, static_cast<std::uint32_t>(slowest));
   }
-  weights->release(slice_.index, order.weights_at + row * params_.entry_row_bits() / 8);
+  weights->release(slice_.index, command.weights_at + row * params_.entry_row_bits() / 8);
 }
 
-void SpmatRead::finish(const Command& order) {
+void SpmatRead::finish(const Command& command) {
   fifos->next() = {};
   pipeline->set_last_cycle(cycle_);
-  weights->release(slice_.index, order.weights_at + order.phase->weights.bytes);
+  weights->release(slice_.index, command.weights_at + command.phase->weights.bytes);
   idle_since_ = clock().cycle() + 1;
-  count_product(order);
+  count_product(command);
 }
 
-void SpmatRead::count_product(const Command& order) {
+void SpmatRead::count_product(const Command& command) {
   empty_tallies();
   const auto& cycles = counts_.pe_cycles;
   mac_cycles_ += cycles[mac];
@@ -127,12 +129,12 @@ void SpmatRead::count_product(const Command& order) {
   wait_activation_cycles_ += cycles[wait_activation];
   starved_by_memory_ += counts_.starved_by_memory;
   sram_reads_ += counts_.sram_reads;
-  last_issue_cycles_[order.phase_index] = first_issue_ ? cycle_ + 1 - *first_issue_ : 0;
+  last_issue_cycles_[command.phase_index] = first_issue_ ? cycle_ + 1 - *first_issue_ : 0;
 
-  const std::size_t streams = slice_.live(order.streams);
-  phase_macs_[order.phase_index] += cycles[mac] * streams;
+  const std::size_t streams = slice_.live(command.streams);
+  phase_macs_[command.phase_index] += cycles[mac] * streams;
   fillers_ += cycles[filler] * streams;
-  if (order.timed && order.step > 0) {
+  if (command.timed && command.step > 0) {
     steady_macs_ += cycles[mac] * streams;
     steady_fillers_ += cycles[filler] * streams;
   }
@@ -170,6 +172,7 @@ Probes SpmatRead::probes() const {
     const auto issued = [this]() -> const Issue& {
       return pipeline->issued_in(busy() ? cycle_ - 1 : cycle_);
     };
+    // Shows a value while the PE is in a state from `mac` to `last`, and otherwise 0.
     const auto when = [state](PeState last, auto read) {
       return [=]() -> std::int64_t { return state() != idle && state() <= last ? read() : 0; };
     };

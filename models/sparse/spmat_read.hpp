@@ -29,13 +29,13 @@ class SpmatRead : public CommandedUnit {
   [[nodiscard]] Probes probes() const override;
 
  private:
-  bool begin(const Command& order) override;
-  Activity step(const Command& order) override;
-  void sample_inputs(const Command& order);
+  bool begin(const Command& command) override;
+  Activity step(const Command& command) override;
+  void sample_inputs(const Command& command);
   void empty_tallies();
-  void release_weights(const Command& order, std::int32_t oldest);
-  void finish(const Command& order);
-  void count_product(const Command& order);
+  void release_weights(const Command& command, std::int32_t oldest);
+  void finish(const Command& command);
+  void count_product(const Command& command);
 
   Params params_;
   Slice slice_;
@@ -65,7 +65,7 @@ class SpmatRead : public CommandedUnit {
   /// The cycles of products, by the level of the fullest FIFO.
   CounterList fullest_fifo_{*this, "fullest_fifo", "cycles"};
   CounterList pe_entries_{*this, "pe_entries", "entries", Merge::first};
-  /// By phase, from the first issue to the last in its last run.
+  /// For each phase, the cycles from the first issue to the end of the product in its last run.
   CounterList last_issue_cycles_{*this, "last_issue_cycles", "cycles", Merge::first};
 
   // These leave out the channels that have no stream in a round. The steady ones count only in the

@@ -4,22 +4,21 @@
 
 namespace esesim::sparse {
 
-Spmv::Spmv(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-           const Slice& /*slice*/)
+Spmv::Spmv(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup)
     : CommandedUnit(name, clock), pes_(setup.params.pes), values_(setup.values) {}
 
-bool Spmv::begin(const Command& order) {
-  if (order.product().rows == 0) {
+bool Spmv::begin(const Command& command) {
+  if (command.product().rows == 0) {
     return false;
   }
   cycle_ = 0;
-  bank_ = order.product().bank;
+  bank_ = command.product().bank;
   results->reserve(bank_,
-                   values_ ? std::max<std::size_t>(order.product().rows, padded_lanes(pes_)) : 0);
+                   values_ ? std::max<std::size_t>(command.product().rows, padded_lanes(pes_)) : 0);
   return true;
 }
 
-Activity Spmv::step(const Command& /*order*/) {
+Activity Spmv::step(const Command& /*command*/) {
   const std::uint64_t cycle = cycle_++;
   if (cycle < IssuePipeline::latency) {
     return Activity::stalled;
@@ -32,7 +31,7 @@ Activity Spmv::step(const Command& /*order*/) {
     wrote_.fire(clock());
   }
   if (issue_cycle != pipeline->last_cycle()) {
-    return Activity::stalled;  // whether the pipeline moves anything is SpmatRead's to say
+    return Activity::stalled;  // SpmatRead alone reports progress to the watchdog.
   }
   pipeline->set_last_cycle(IssuePipeline::open);
   finished->arrive();

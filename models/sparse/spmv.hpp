@@ -11,8 +11,7 @@ namespace esesim::sparse {
 /// It reports to the barrier when the product's last entry is written.
 class Spmv : public CommandedUnit {
  public:
-  Spmv(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
-       const Slice& slice);
+  Spmv(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup);
 
   Port<IssuePipeline> pipeline{"pipeline"};
   Port<ActFifos> fifos{"fifos"};
@@ -23,13 +22,13 @@ class Spmv : public CommandedUnit {
   [[nodiscard]] Probes probes() const override;
 
  private:
-  bool begin(const Command& order) override;
-  Activity step(const Command& order) override;
+  bool begin(const Command& command) override;
+  Activity step(const Command& command) override;
 
   std::size_t pes_;
   bool values_;
   SumKernels kernels_ = sum_kernels();
-  std::uint64_t cycle_ = 0;  ///< of the running product
+  std::uint64_t cycle_ = 0;  ///< The cycles since the product began.
   std::size_t bank_ = 0;
   const Issue* written_ = nullptr;
   Pulse wrote_;

@@ -17,8 +17,8 @@ VectorUnit::VectorUnit(const sc_core::sc_module_name& name, const Clock& clock, 
   spread_.fill(counted_);
 }
 
-bool VectorUnit::begin(const Command& order) {
-  op_ = &order.phase->vector[kind_.stage];
+bool VectorUnit::begin(const Command& command) {
+  op_ = &command.phase->vector[kind_.stage];
   done_ = 0;
   if (op_->length == 0) {
     return false;
@@ -26,28 +26,29 @@ bool VectorUnit::begin(const Command& order) {
   require(std::ranges::count(kind_.operations, op_->formula.operation) > 0,
           "the program gives a vector unit an operation that it does not have");
   kernel_ = element_kernel(op_->formula);
-  const std::size_t live = slice_.live(order.streams);
+  const std::size_t live = slice_.live(command.streams);
   for (std::size_t lane = 0; lane < kind_.lanes; ++lane) {
     Value* flags = &counted_[lane * slice_.width];
     std::fill_n(std::fill_n(flags, live, 1), slice_.width - live, 0);
   }
-  elements_ = {.tables = order.program->tables.data(), .counted = counted_.data()};
+  elements_ = {.tables = command.program->tables.data(), .counted = counted_.data()};
   return true;
 }
 
-Activity VectorUnit::step(const Command& order) {
+Activity VectorUnit::step(const Command& command) {
   std::uint32_t end = std::min(op_->length, done_ + kind_.lanes);
-  for (std::uint32_t earlier = op_->follows; earlier != 0; earlier &= earlier - 1) {
-    end = std::min(end, vectors->progress(std::countr_zero(earlier), order.serial));
+  // Each turn takes the lowest bit that is left in the mask.
+  for (std::uint32_t earlier = op_->stays_behind; earlier != 0; earlier &= earlier - 1) {
+    end = std::min(end, vectors->progress(std::countr_zero(earlier), command.serial));
   }
   if (end == done_) {
     return Activity::stalled;
   }
   if (values_) {
-    saturations_ += compute(order, done_, end - done_);
+    saturations_ += compute(command, done_, end - done_);
   }
   done_ = end;
-  vectors->set_progress(kind_.stage, order.serial, end);
+  vectors->set_progress(kind_.stage, command.serial, end);
   valid_.fire(clock());
   if (end < op_->length) {
     return Activity::worked;
@@ -57,17 +58,18 @@ Activity VectorUnit::step(const Command& order) {
   return Activity::done;
 }
 
-std::uint32_t VectorUnit::compute(const Command& order, std::uint32_t first, std::uint32_t count) {
+std::uint32_t VectorUnit::compute(const Command& command, std::uint32_t first,
+                                  std::uint32_t count) {
   for (std::size_t term = 0; term < op_->formula.terms; ++term) {
-    const Operand& operand = op_->operands[term];
+    const OperandAddress& operand = op_->operands[term];
     if (operand.constant == 0) {
       elements_.terms[term] = vectors->at(operand.address + first);
     } else if (slice_.width == 1) {
-      elements_.terms[term] = order.constants + operand.address + first;
+      elements_.terms[term] = command.constants + operand.address + first;
     } else {
       for (std::size_t i = 0; i < count; ++i) {
         std::fill_n(&spread_[term][i * slice_.width], slice_.width,
-                    order.constants[operand.address + first + i]);
+                    command.constants[operand.address + first + i]);
       }
       elements_.terms[term] = spread_[term].data();
     }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "common/hierarchy.hpp"
+#include "common/unit.hpp"
 
 namespace esesim {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "common/aligned.hpp"
+#include "common/arrays.hpp"
 #include "graph/operators.hpp"
 #include "support/array.hpp"
 

@@ -12,7 +12,7 @@ using sparse::accumulator_bits;
 struct Demands {
   explicit Demands(const Compiled& compiled) {
     const sparse::Program& program = compiled.executable.program;
-    const auto elements = [&](sparse::Range range) {
+    const auto elements = [&](sparse::RecordRange range) {
       std::uint64_t sum = 0;
       for (const sparse::Transfer& transfer : program.transfers_in(range)) {
         sum += transfer.length;

@@ -1,6 +1,6 @@
 #include "graph/kernels.hpp"
 
-#include "common/aligned.hpp"
+#include "common/arrays.hpp"
 #include "support/array.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -8,7 +8,7 @@
 #include <set>
 #include <vector>
 
-#include "common/hierarchy.hpp"
+#include "common/unit.hpp"
 #include "support/text.hpp"
 
 namespace esesim {

@@ -1,6 +1,7 @@
 #include "netlist/sparse_netlist.hpp"
 
 #include "netlist/board.hpp"
+#include "sparse/issue.hpp"
 #include "sparse/sparse_accelerator.hpp"
 
 namespace esesim {

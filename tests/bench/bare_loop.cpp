@@ -1,6 +1,6 @@
 #include "bench/bare_loop.hpp"
 
-#include "common/aligned.hpp"
+#include "common/arrays.hpp"
 #include "compile/prune.hpp"
 #include "config/design_file.hpp"
 #include "graph/passes.hpp"

@@ -1,7 +1,5 @@
 #include "rtl/mock_sources.hpp"
 
-#include "sparse/fetch_plans.hpp"
-
 namespace esesim::test {
 
 MockStream::MockStream(const char* name, const TestCase& test, Kind kind, Unit& owner)
@@ -23,7 +21,7 @@ MockStream::MockStream(const char* name, const TestCase& test, Kind kind, Unit& 
     }
     bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
   }
-  StreamBuffer::Plan plan = sparse::whole_plan({0, bytes_.size()}, false);
+  StreamBuffer::Plan plan = StreamBuffer::whole({0, bytes_.size()}, false);
   if (!test.preloaded) {
     const unsigned half_rows = entries ? params.buffer_entries : params.buffer_pointers;
     plan.capacity_bytes = 2 * ceil_div(half_rows * row_bits, 8);

@@ -15,10 +15,10 @@ SystemcChannel::SystemcChannel(const TestCase& test, const Clock& clock, const C
                test.setup.params, slice),
       spmat_read("spmat_read", test.systemc_fault == Fault::spmat_read ? faulty_clock : clock,
                  test.setup.params, slice),
-      spmv("spmv", test.systemc_fault == Fault::spmv ? faulty_clock : clock, test.setup, slice) {
+      spmv("spmv", test.systemc_fault == Fault::spmv ? faulty_clock : clock, test.setup) {
   for (sparse::CommandedUnit* unit :
        std::initializer_list<sparse::CommandedUnit*>{&act_queue, &ptr_read, &spmat_read, &spmv}) {
-    unit->command(command);
+    unit->command_in(command);
   }
   for (auto* port : {&act_queue.fifos, &ptr_read.fifos, &spmat_read.fifos, &spmv.fifos}) {
     port->bind(fifos);

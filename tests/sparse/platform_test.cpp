@@ -4,11 +4,12 @@
 #include <deque>
 
 #include "common/fifo.hpp"
-#include "common/hierarchy.hpp"
+#include "common/unit.hpp"
 #include "compile/fixed_reference.hpp"
 #include "compile/sparse_compiler.hpp"
 #include "netlist/kernel.hpp"
 #include "sparse/harness.hpp"
+#include "sparse/issue.hpp"
 #include "sparse/sparse_accelerator.hpp"
 #include "support/sandbox.hpp"
 #include "system/watchdog.hpp"

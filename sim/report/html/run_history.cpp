@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/hierarchy.hpp"
+#include "common/unit.hpp"
 #include "netlist/board.hpp"
 
 namespace esesim {

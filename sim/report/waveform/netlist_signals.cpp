@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "common/hierarchy.hpp"
+#include "common/unit.hpp"
 #include "system/accelerator.hpp"
 
 namespace esesim {

@@ -58,7 +58,7 @@ void trim_axis(const Graph& cnn, Plan& plan, Axis Pass::*axis_of_pass,
     const std::size_t wanted = read[fused.output];
     axis.outputs = (wanted > 0 ? wanted : cnn.tensors[fused.output].shape.*size) * axis.pool;
     const auto whole = static_cast<std::int64_t>(cnn.tensors[fused.input].shape.*size);
-    const std::int64_t end = axis.window.place(axis.outputs - 1, axis.window.kernel - 1) + 1;
+    const std::int64_t end = axis.window.position(axis.outputs - 1, axis.window.kernel - 1) + 1;
     read[fused.input] = std::max<std::size_t>(
         read[fused.input], fused.fully_connected ? whole : std::clamp<std::int64_t>(end, 1, whole));
     if (fused.residual) {

@@ -182,12 +182,13 @@ class Linker {
     return phase;
   }
 
-  std::array<sparse::Operand, most_terms> operands(const Node& node, std::uint32_t drained_bank,
-                                                   std::size_t first_constant) {
+  std::array<sparse::OperandAddress, most_terms> operands(const Node& node,
+                                                          std::uint32_t drained_bank,
+                                                          std::size_t first_constant) {
     if (node.op == Op::product) {
       return {{{0, drained_bank}}};
     }
-    std::array<sparse::Operand, most_terms> operands;
+    std::array<sparse::OperandAddress, most_terms> operands;
     for (std::size_t term = 0; term < node.inputs.size(); ++term) {
       const View& input = node.input(term);
       if (!network_.tensor_of(input).constant()) {
@@ -202,9 +203,9 @@ class Linker {
     return operands;
   }
 
-  sparse::Range add_transfers(std::span<const Node> nodes, const std::vector<std::size_t>& chosen,
-                              std::size_t steps) {
-    const sparse::Range range{narrowed(program_.transfers.size()), narrowed(chosen.size())};
+  sparse::RecordRange add_transfers(std::span<const Node> nodes,
+                                    const std::vector<std::size_t>& chosen, std::size_t steps) {
+    const sparse::RecordRange range{narrowed(program_.transfers.size()), narrowed(chosen.size())};
     const auto bytes = [&](std::size_t elements) {
       return static_cast<std::int64_t>(elements * out_.layout.element_bytes());
     };

@@ -3,10 +3,10 @@
 namespace esesim {
 namespace {
 
-using sparse::Stage;
+using sparse::ChainStage;
 
 /// Within a phase, loads come first and stores last. Between them the product and the stages of the
-/// chain, which have their `Stage` numbers here, run side by side.
+/// chain, which have their `ChainStage` numbers here, run side by side.
 constexpr int load_unit = -2;
 constexpr int product_unit = -1;
 constexpr int store_unit = sparse::stages;
@@ -46,12 +46,12 @@ class Packer {
       case Op::product:
         return try_product(node, index);
       case Op::activate:
-        return try_stage(node, index, Stage::activation);
+        return try_stage(node, index, ChainStage::activation);
       case Op::multiply:
-        return (node.inputs.size() == 2 && try_stage(node, index, Stage::elem_mul0)) ||
-               try_stage(node, index, Stage::elem_mul1);
+        return (node.inputs.size() == 2 && try_stage(node, index, ChainStage::elem_mul0)) ||
+               try_stage(node, index, ChainStage::elem_mul1);
       default:
-        return try_stage(node, index, Stage::adder_tree);
+        return try_stage(node, index, ChainStage::adder_tree);
     }
   }
 
@@ -69,14 +69,14 @@ class Packer {
       return false;
     }
     plans_[current_].product = index;
-    plans_[current_ + 1].vector[Stage::assemble] = {index, 0};
-    uses_[current_ + 1].push_back({node.result, Stage::assemble, true});
+    plans_[current_ + 1].vector[ChainStage::assemble] = {index, 0};
+    uses_[current_ + 1].push_back({node.result, ChainStage::assemble, true});
     offer_lead(current_, index, Lead::product);
     offer_lead(current_ + 1, index, Lead::drain);
     return true;
   }
 
-  bool try_stage(const Node& node, std::size_t index, Stage stage) {
+  bool try_stage(const Node& node, std::size_t index, ChainStage stage) {
     auto& slot = plans_[current_].vector[stage];
     const auto follows = slot ? std::nullopt : claim(node, stage);
     if (follows) {

@@ -1,6 +1,6 @@
 #include "engines/sparse/compile/sequence_layout.hpp"
 
-#include "common/copy_rows.hpp"
+#include "common/arrays.hpp"
 
 namespace esesim {
 

@@ -4,7 +4,6 @@
 
 #include "compile/fixed_reference.hpp"
 #include "config/design_file.hpp"
-#include "engines/sparse/export/hex_file.hpp"
 #include "support/json.hpp"
 #include "support/npz.hpp"
 #include "support/version.hpp"

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "compile/fixed_reference.hpp"
-#include "engines/sparse/export/hex_file.hpp"
 #include "graph/kernels.hpp"
 #include "sparse/accumulators.hpp"
 #include "support/json.hpp"

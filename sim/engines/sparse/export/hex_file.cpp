@@ -1,4 +1,4 @@
-#include "engines/sparse/export/hex_file.hpp"
+#include "engines/sparse/export/export.hpp"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
+#include <boost/align/aligned_allocator.hpp>
+#include <vector>
 
 namespace esesim {
+
+/// A vector that starts on a cache line, so that no vector load straddles two.
+template <class T>
+using AlignedVector = std::vector<T, boost::alignment::aligned_allocator<T, 64>>;
 
 /// Copies `rows` runs of `width` elements between arrays whose rows lie a stride apart.
 template <class T>
