@@ -2,7 +2,7 @@ include(embed.cmake)
 
 find_file(ESESIM_CHART_JS NAMES chart.min.js chart.umd.js PATH_SUFFIXES share/javascript/chart.js REQUIRED)
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  ${PROJECT_SOURCE_DIR}/configs/*.yaml report/web/*)
+  ${PROJECT_SOURCE_DIR}/configs/*.yaml report/web/* engines/*.js)
 set(embedded chart.js ${ESESIM_CHART_JS})
 foreach(asset IN LISTS assets)
   list(APPEND embedded ${asset} ${PROJECT_SOURCE_DIR}/${asset})
@@ -11,8 +11,9 @@ set(embedded_source ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 esesim_embed(${embedded_source} ${embedded})
 set_source_files_properties(${embedded_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# All that turns a design and a workload into a memory image. It knows no netlist or report.
-esesim_sources(sources support config graph workload compile engines/*/compile engines/*/formats)
+# All that compiles and runs a design and a workload. A design names its engine, so loading one
+# takes the table of engines, and with it each engine's wiring and report.
+esesim_sources(sources support config graph workload compile engines netlist cost report run)
 add_library(esesim_compiler STATIC ${sources} ${embedded_source})
 add_library(esesim::compiler ALIAS esesim_compiler)
 target_include_directories(esesim_compiler PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
@@ -25,7 +26,7 @@ target_compile_options(esesim_compiler PRIVATE -fopenmp-simd -fno-trapping-math
 set_source_files_properties(support/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ESESIM_VERSION="${PROJECT_VERSION}")
 
-esesim_sources(sources netlist cost report run engines/*/export study cli)
+esesim_sources(sources study cli)
 add_library(esesim_tool STATIC ${sources})
 target_link_libraries(esesim_tool PUBLIC esesim::compiler PRIVATE Boost::program_options)
 target_compile_options(esesim_tool PRIVATE $<$<CONFIG:Release>:-O1>)  # no hot loop lives here

@@ -18,7 +18,7 @@ class DenseAccelerator : public Accelerator {
   ~DenseAccelerator() override;
 
   /// What the units have counted since reset. Call it between runs.
-  Statistics statistics();
+  Statistics statistics() override;
   [[nodiscard]] double progress() const override;
   /// Gives the program's passes the names that waveforms show.
   void name_passes(std::vector<std::string> names);

@@ -139,9 +139,11 @@ std::string Engine::waiting_for() const {
 Probes Engine::probes() const {
   return {state_probe("state", {engine_state_names.begin(), engine_state_names.end()},
                       [this] { return state_; }),
-          unsigned_probe("macs", 32, [this] { return state_ == busy ? macs_ : 0; }),
-          unsigned_probe("busy_cycles", 48,
-                         [this] { return static_cast<std::int64_t>(busy_cycles_); })};
+          unsigned_probe("macs", 32, [this] { return state_ == busy ? macs_ : 0; })
+              .as(Probe::Role::main),
+          unsigned_probe("busy_cycles", 48, [this] {
+            return static_cast<std::int64_t>(busy_cycles_);
+          }).as(Probe::Role::busy_cycles)};
 }
 
 }  // namespace esesim::dense

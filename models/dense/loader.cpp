@@ -227,9 +227,10 @@ std::string Loader::waiting_for() const {
 }
 
 Probes Loader::probes() const {
-  return {unsigned_probe("loading", 1, [this] { return loading_; }),
-          unsigned_probe("bytes_loaded", 32, [this] { return received_; }),
-          unsigned_probe("full_halves", 2, [this] { return operands->level(); })};
+  return {
+      unsigned_probe("loading", 1, [this] { return loading_; }).as(Probe::Role::main),
+      unsigned_probe("bytes_loaded", 32, [this] { return received_; }),
+      unsigned_probe("full_halves", 2, [this] { return operands->level(); }).as(Probe::Role::main)};
 }
 
 }  // namespace esesim::dense

@@ -151,12 +151,13 @@ std::string PostUnit::waiting_for() const {
 }
 
 Probes PostUnit::probes() const {
-  return {unsigned_probe("storing", 1, [this] { return storing_; }),
-          unsigned_probe("bytes_stored", 32, [this] { return stored_bytes_; }),
-          unsigned_probe("full_halves", 2, [this] { return results->level(); }),
-          unsigned_probe("back_pressure", 1, [this] { return blocked_since_.has_value(); }),
-          unsigned_probe("buffered_rows", 32,
-                         [this] { return output_rows.size() > 0 ? output_rows->level() : 0; })};
+  return {
+      unsigned_probe("storing", 1, [this] { return storing_; }).as(Probe::Role::main),
+      unsigned_probe("bytes_stored", 32, [this] { return stored_bytes_; }),
+      unsigned_probe("full_halves", 2, [this] { return results->level(); }).as(Probe::Role::main),
+      unsigned_probe("back_pressure", 1, [this] { return blocked_since_.has_value(); }),
+      unsigned_probe("buffered_rows", 32,
+                     [this] { return output_rows.size() > 0 ? output_rows->level() : 0; })};
 }
 
 }  // namespace esesim::dense

@@ -141,7 +141,8 @@ Probes Sequencer::probes() const {
   const auto index = [this] { return command_.index; };
   return {state_probe("wait", {sequencer_waits.begin(), sequencer_waits.end()},
                       [this] { return static_cast<std::int64_t>(wait_); }),
-          names_.empty() ? unsigned_probe("layer", 32, index) : state_probe("layer", names_, index),
+          names_.empty() ? unsigned_probe("layer", 32, index)
+                         : state_probe("layer", names_, index).as(Probe::Role::layer),
           unsigned_probe("image", 32, [this] { return command_.first_image; })};
 }
 

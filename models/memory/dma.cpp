@@ -236,7 +236,8 @@ std::string Dma::waiting_for() const {
 
 Probes Dma::probes() const {
   return {
-      unsigned_probe("read_word", 1, [this] { return read_word_.high(clock()); }),
+      unsigned_probe("read_word", 1, [this] { return read_word_.high(clock()); })
+          .as(Probe::Role::main),
       unsigned_probe("write_word", 1, [this] { return write_word_.high(clock()); }),
       unsigned_probe("reads_in_flight", 17, [this] { return read_words_in_flight_; }),
       unsigned_probe("writes_in_flight", 17, [this] { return write_words_in_flight_; }),

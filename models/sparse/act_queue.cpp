@@ -70,7 +70,7 @@ Probes ActQueue::probes() const {
   const auto push = [this] { return push_.high(clock()); };
   Probes probes = {
       unsigned_probe("broadcast", 1, push),
-      unsigned_probe("stall", 1, [this] { return stall_.high(clock()); }),
+      unsigned_probe("stall", 1, [this] { return stall_.high(clock()); }).as(Probe::Role::main),
       unsigned_probe("column", 32, [this] { return last_.column; }),
   };
   const auto level_bits =
@@ -78,12 +78,15 @@ Probes ActQueue::probes() const {
   for (std::size_t pe = 0; pe < pes_; ++pe) {
     const auto level = [this, pe] { return fifos->level(pe); };
     const std::string fifo = fmt::format("fifo{}.", pe);
-    probes.push_back(unsigned_probe(fifo + "level", level_bits, level));
-    probes.push_back(unsigned_probe(fifo + "push", 1, push));
-    probes.push_back(
-        unsigned_probe(fifo + "pop", 1, [this, pe] { return fifos->popped(clock(), pe); }));
-    probes.push_back(
-        unsigned_probe(fifo + "full", 1, [this, level] { return level() == fifos->depth(); }));
+    const Probe::Role role = pe == 0 ? Probe::Role::main : Probe::Role::detail;
+    probes.push_back(unsigned_probe(fifo + "level", level_bits, level).as(role));
+    probes.push_back(unsigned_probe(fifo + "push", 1, push).as(role));
+    probes.push_back(unsigned_probe(fifo + "pop", 1, [this, pe] {
+                       return fifos->popped(clock(), pe);
+                     }).as(role));
+    probes.push_back(unsigned_probe(fifo + "full", 1, [this, level] {
+                       return level() == fifos->depth();
+                     }).as(role));
   }
   return probes;
 }

@@ -284,8 +284,8 @@ Probes Scheduler::probes() const {
       unsigned_probe("round", 32, [this] { return command_.round; }),
       unsigned_probe("step", 32, [this] { return command_.step; }),
       unsigned_probe("phase", 32, [this] { return command_.phase_index; }),
-      unsigned_probe("matrix_busy", 1, [this] { return matrix_running_; }),
-      unsigned_probe("vector_busy", 1, [this] { return vector_running_; }),
+      unsigned_probe("matrix_busy", 1, [this] { return matrix_running_; }).as(Probe::Role::main),
+      unsigned_probe("vector_busy", 1, [this] { return vector_running_; }).as(Probe::Role::main),
   };
 }
 

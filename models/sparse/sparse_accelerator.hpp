@@ -19,7 +19,7 @@ class SparseAccelerator : public Accelerator {
   ~SparseAccelerator() override;
 
   /// What the units have counted since reset. Call it between runs.
-  Statistics statistics();
+  Statistics statistics() override;
   [[nodiscard]] double progress() const override;
   /// Gives the program's state numbers the names that waveforms show.
   void name_states(std::vector<std::string> names);

@@ -180,13 +180,14 @@ Probes SpmatRead::probes() const {
     const auto activation = [=, this] { return fifos->first_activation(issued().slot[pe]); };
     const auto weight = [=] { return issued().weight[pe]; };
     const std::string scope = fmt::format("pe{}.", pe);
+    const Probe::Role role = pe == 0 ? Probe::Role::main : Probe::Role::detail;
     probes.push_back(
         state_probe(scope + "state", {pe_state_names.begin(), pe_state_names.end()}, state));
-    probes.push_back(unsigned_probe(scope + "column", 32, when(empty_column, column)));
+    probes.push_back(unsigned_probe(scope + "column", 32, when(empty_column, column)).as(role));
     probes.push_back(
-        unsigned_probe(scope + "row", 32, when(filler, [=] { return issued().row[pe]; })));
-    probes.push_back(signed_probe(scope + "weight", 16, when(filler, weight)));
-    probes.push_back(signed_probe(scope + "activation", 16, when(filler, activation)));
+        unsigned_probe(scope + "row", 32, when(filler, [=] { return issued().row[pe]; })).as(role));
+    probes.push_back(signed_probe(scope + "weight", 16, when(filler, weight)).as(role));
+    probes.push_back(signed_probe(scope + "activation", 16, when(filler, activation)).as(role));
   }
   return probes;
 }

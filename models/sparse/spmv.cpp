@@ -50,12 +50,13 @@ Probes Spmv::probes() const {
       return written_->weight[pe] * fifos->first_activation(written_->slot[pe]);
     };
     const std::string scope = fmt::format("pe{}.", pe);
-    probes.push_back(unsigned_probe(scope + "write", 1, writes));
-    probes.push_back(unsigned_probe(scope + "row", 32, when_writing(row)));
-    probes.push_back(signed_probe(scope + "product", 32, when_writing(product)));
-    probes.push_back(signed_probe(scope + "sum", accumulator_bits, when_writing([this, row] {
-                                    return results->sum(bank_, row());
-                                  })));
+    const Probe::Role role = pe == 0 ? Probe::Role::main : Probe::Role::detail;
+    probes.push_back(unsigned_probe(scope + "write", 1, writes).as(role));
+    probes.push_back(unsigned_probe(scope + "row", 32, when_writing(row)).as(role));
+    probes.push_back(signed_probe(scope + "product", 32, when_writing(product)).as(role));
+    probes.push_back(signed_probe(scope + "sum", accumulator_bits,
+                                  when_writing([this, row] { return results->sum(bank_, row()); }))
+                         .as(role));
   }
   return probes;
 }

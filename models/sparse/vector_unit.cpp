@@ -90,7 +90,7 @@ std::string VectorUnit::waiting_for() const {
 Probes VectorUnit::probes() const {
   const auto valid = [this] { return valid_.high(clock()); };
   return {
-      unsigned_probe("valid", 1, valid),
+      unsigned_probe("valid", 1, valid).as(Probe::Role::main),
       unsigned_probe("elements", 32, [this] { return done_; }),
       signed_probe("result", 16,
                    [this, valid] { return valid() && values_ ? *elements_.result : 0; }),

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "common/statistics.hpp"
 #include "memory/dma.hpp"
 #include "system/control.hpp"
 
@@ -32,6 +33,8 @@ class Accelerator : public sc_core::sc_module {
   [[nodiscard]] const DmaCounters& port_counters(std::size_t index) const {
     return dmas_.at(index)->counters();
   }
+  /// What its units have counted since reset.
+  virtual Statistics statistics() = 0;
   /// The share of the program that has run, from 0 to 1.
   [[nodiscard]] virtual double progress() const = 0;
 

@@ -17,7 +17,8 @@ Command config_command() {
 Command netlist_command() {
   return {"netlist", "[DESIGN]", "Print the elaborated module tree, with every channel",
           design_options({{"dot", "", "as a Graphviz graph"}}), [](const Arguments& arguments) {
-            elaborate(read_design(arguments), [&] {
+            const Design design = read_design(arguments);
+            engine_of(design).elaborate(design, [&] {
               print(arguments.has("dot") ? module_tree_dot() : module_tree_text());
             });
             return ExitStatus::ok;

@@ -3,7 +3,7 @@
 #include "cli/outputs.hpp"
 #include "cli/trace_options.hpp"
 #include "report/html/run_html.hpp"
-#include "report/text_report.hpp"
+#include "report/run_report.hpp"
 #include "support/json.hpp"
 #include "support/npz.hpp"
 #include "support/progress.hpp"
@@ -32,9 +32,10 @@ ExitStatus run_once(const Arguments& arguments) {
   const Job job = prepare(std::move(request));
   files.protect();
   Arrays outputs;
-  Json report = run(job, output_file != nullptr ? &outputs : nullptr);
+  const Result result = run(job, output_file != nullptr ? &outputs : nullptr);
   progress.clear();
-  require_bit_exact(report);
+  require_bit_exact(result);
+  Json report = to_json(result);
   read_origin(arguments).write_into(report);
 
   if (output_file != nullptr) {
@@ -43,11 +44,11 @@ ExitStatus run_once(const Arguments& arguments) {
   if (html_file != nullptr) {
     Json shown = report;
     make_paths_relative(shown, html_file->path().parent_path());
-    html_file->write(run_html(shown, history));
+    html_file->write(run_html(result, shown, history));
   }
   make_paths_relative(report, files.json_folder());
   files.write_json(report);
-  files.commit(text_report(report) + traces.finish(report));
+  files.commit(text_report(result) + traces.finish(report));
   return ExitStatus::ok;
 }
 

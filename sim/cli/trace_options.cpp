@@ -45,10 +45,11 @@ std::vector<Option> trace_options() {
 }
 
 std::string list_signals(const Arguments& arguments, const Design& design) {
-  const SignalSelection selection(arguments.has("trace") ? arguments.all("trace")
-                                                         : std::vector<std::string>{"*"});
+  const SignalSelection selection(
+      arguments.has("trace") ? arguments.all("trace") : std::vector<std::string>{"*"},
+      engine_of(design).folded_scope);
   std::string text;
-  elaborate(design, [&] { text = signal_list(selection); });
+  engine_of(design).elaborate(design, [&] { text = signal_list(selection); });
   return text;
 }
 
@@ -69,7 +70,7 @@ void Traces::open_waveform(const Arguments& arguments, Outputs& files, RunReques
     refuse("--timing-only computes no values, so --vcd would show wrong ones");
   }
   const CycleWindow window = parse_cycle_window(arguments.text("cycles").value_or(":"));
-  const SignalSelection selection(arguments.all("trace"));
+  const SignalSelection selection(arguments.all("trace"), engine_of(request.design).folded_scope);
   dump_ = files.open("vcd");
   if (!is_stream(*dump_)) {
     const GtkwaveFiles names(dump_->path());
@@ -77,7 +78,7 @@ void Traces::open_waveform(const Arguments& arguments, Outputs& files, RunReques
     layout_ = is_users_layout(names.layout) ? nullptr : &files.open_path(names.layout);
     filter_ = &files.open_path(names.filter);
   }
-  request.fold = request.fold && !selection.needs_every_channel();
+  request.fold = request.fold && !selection.needs_every_copy();
   request.observers.makers.emplace_back([this, selection, window](Board& board) {
     return trace_waveform(board, selection, window, *dump_, waveform_);
   });

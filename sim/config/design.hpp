@@ -1,15 +1,15 @@
 #pragma once
 
+#include <any>
+#include <map>
 #include <optional>
 #include <string>
+#include <typeindex>
 
-#include "dense/params.hpp"
 #include "memory/params.hpp"
-#include "sparse/params.hpp"
 
 namespace esesim {
 
-enum class EngineKind : std::uint8_t { sparse, tiled, convolver };
 enum class PruneMethod : std::uint8_t { balanced, magnitude };
 
 struct Pruning {
@@ -17,25 +17,39 @@ struct Pruning {
   std::optional<double> density;  ///< overrides every layer's own
 };
 
+/// The name of the first engine in the table.
+std::string default_engine();
+
 /// A resolved design. The defaults are the ESE paper's.
-struct Design {
-  std::string name;  ///< the preset or file that it came from
-  EngineKind engine = EngineKind::sparse;
-  std::string workload = "ese-lstm1";  ///< a preset's name or an absolute path
+class Design {
+ public:
+  std::string name;                       ///< the preset or file that it came from
+  std::string engine = default_engine();  ///< its name in the table of engines
+  std::string workload = "ese-lstm1";     ///< a preset's name or an absolute path
   std::string device = "none";
   double clock_mhz = 200;
   unsigned seed = 1;
-  sparse::Params sparse;
-  dense::Params dense;
   bool ideal_memory = false;  ///< Data is then always on hand, and `dram` has no effect.
   DramParams dram;
   DmaParams port;
   HostLinkParams link;
   Pruning prune;
-};
 
-inline sparse::Setup sparse_setup(const Design& design) {
-  return {design.sparse, design.clock_mhz, design.port, design.ideal_memory};
-}
+  /// An engine's own parameters, which only that engine's code knows. They have their defaults
+  /// until a key sets them.
+  template <class Params>
+  Params& params() {
+    return std::any_cast<Params&>(params_.try_emplace(typeid(Params), Params()).first->second);
+  }
+  template <class Params>
+  [[nodiscard]] const Params& params() const {
+    static const Params defaults;
+    const auto found = params_.find(typeid(Params));
+    return found == params_.end() ? defaults : std::any_cast<const Params&>(found->second);
+  }
+
+ private:
+  std::map<std::type_index, std::any> params_;
+};
 
 }  // namespace esesim

@@ -83,7 +83,7 @@ Design load_design(const std::string& name_or_path, const std::vector<std::strin
 void set_key(Design& design, std::string_view name, std::string_view value) {
   const Key& key = find_key(name);
   if (!key.applies_to(design)) {
-    refuse("the {} engine has no key '{}'", value_text(find_key("engine").get(design)), key.name);
+    refuse("the {} engine has no key '{}'", design.engine, key.name);
   }
   key.set(design, value);
 }
@@ -109,7 +109,8 @@ std::string design_yaml(const Design& design) {
     }
     const std::vector<std::string> parts = split(key.name, '.');
     const bool nested = parts.size() > 1;
-    if (nested && std::exchange(section, parts[0]) != parts[0]) {
+    if (nested && section != parts[0]) {
+      section = parts[0];
       yaml += section + ":\n";
     }
     const KeyValue value = key.get(design);

@@ -1,6 +1,7 @@
 #include "config/keys.hpp"
 
 #include "config/source.hpp"
+#include "engines/engine.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
 
@@ -15,23 +16,23 @@ Key workload_key() {
           [](const Design& design) { return design.workload; }};
 }
 
-Key device_key() {
-  std::vector<std::string> devices = embedded_stems("configs/devices");
-  devices.insert(devices.begin(), "none");
-  return {"device", "the FPGA or process whose costs are estimated", join(devices, ", "),
+/// A key whose value is one of `names`.
+Key name_key(const std::string& name, std::string Design::*field,
+             const std::vector<std::string>& names, std::string help) {
+  return {name, std::move(help), join(names, ", "),
           [=](Design& design, std::string_view text) {
-            design.device = devices[parse_choice("device", text, devices)];
+            design.*field = names[parse_choice(name, text, names)];
           },
-          [](const Design& design) { return design.device; }};
+          [=](const Design& design) { return design.*field; }};
 }
 
 std::vector<Key> general_keys() {
+  std::vector<std::string> devices = embedded_stems("configs/devices");
+  devices.insert(devices.begin(), "none");
   return {
-      choice_key<EngineKind>(
-          "engine", [](Design& d) -> auto& { return d.engine; }, {"sparse", "tiled", "convolver"},
-          "the kind of accelerator"),
+      name_key("engine", &Design::engine, engine_names(), "the kind of accelerator"),
       workload_key(),
-      device_key(),
+      name_key("device", &Design::device, devices, "the FPGA or process whose costs are estimated"),
       real_key(
           "clock_mhz", [](Design& d) -> auto& { return d.clock_mhz; }, 1, 10'000,
           "the accelerator's clock"),
@@ -41,33 +42,12 @@ std::vector<Key> general_keys() {
   };
 }
 
-std::vector<Key> prune_keys() {
-  const auto set_density = [](Design& design, std::string_view text) {
-    const std::string word = lower_case(trimmed(text));
-    design.prune.density = word == "null" || word == "none"
-                               ? std::nullopt
-                               : std::optional(parse_real("prune.density", text, 0, 1));
-  };
-  const auto get_density = [](const Design& design) {
-    return design.prune.density ? KeyValue(*design.prune.density) : KeyValue();
-  };
-  const std::vector<EngineKind> engines = {EngineKind::sparse};
-  Key method = choice_key<PruneMethod>(
-      "prune.method", [](Design& d) -> auto& { return d.prune.method; }, {"balanced", "magnitude"},
-      "balanced gives every PE's rows the same density");
-  method.engines = engines;
-  return {method,
-          {"prune.density", "share of weights kept in every matrix; null leaves it to the workload",
-           "0 to 1, null", set_density, get_density, engines}};
-}
-
 }  // namespace
 
 const std::vector<Key>& all_keys() {
   static const std::vector<Key> keys = [] {
     std::vector<Key> table;
-    for (const auto& part :
-         {general_keys(), sparse_keys(), prune_keys(), dense_keys(), memory_keys()}) {
+    for (const auto& part : {general_keys(), engine_keys(), memory_keys()}) {
       table.insert(table.end(), part.begin(), part.end());
     }
     return table;
@@ -92,11 +72,7 @@ const Key& find_key(std::string_view name) {
 
 void check_design(const Design& design) {
   check_memory(design);
-  if (design.engine == EngineKind::sparse) {
-    check_sparse(design);
-  } else {
-    check_dense(design);
-  }
+  engine_of(design).check(design);
 }
 
 }  // namespace esesim

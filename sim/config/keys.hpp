@@ -12,11 +12,7 @@ const Key& find_key(std::string_view name);
 /// Refuses settings that are each in range but do not go together.
 void check_design(const Design& design);
 
-// The parts of the table.
-std::vector<Key> sparse_keys();
-void check_sparse(const Design& design);
-std::vector<Key> dense_keys();
-void check_dense(const Design& design);
+/// The part of the table that describes the memories and the link to the host.
 std::vector<Key> memory_keys();
 void check_memory(const Design& design);
 

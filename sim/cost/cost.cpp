@@ -1,62 +1,9 @@
 #include "cost/cost.hpp"
 
+#include <algorithm>
 #include <cmath>
 
-#include "support/json.hpp"
-
 namespace esesim {
-namespace {
-
-void add_fpga_fit(Json& cost, const Fpga& fpga, const Resources& resources) {
-  double blocks = 0;
-  std::uint64_t lut_bits = 0;
-  for (const Ram& ram : resources.rams) {
-    const double own = ram_blocks(fpga, ram);
-    blocks += own;
-    lut_bits += own == 0 ? ram.bits() : 0;
-    for (Json& group : cost["rams"]) {
-      if (group["name"] == ram.name) {
-        group["blocks"] = own + (group["blocks"].is_null() ? 0 : group["blocks"].get<double>());
-      }
-    }
-  }
-  const std::uint64_t dsps =
-      resources.dsps + ceil_div(resources.multipliers, fpga.multipliers_per_dsp);
-  const auto whole_blocks = static_cast<std::uint64_t>(std::ceil(blocks));
-  cost.update({{"dsps", dsps},
-               {"device_dsps", fpga.dsps},
-               {"ram_blocks", whole_blocks},
-               {"device_ram_blocks", fpga.ram_blocks},
-               {"lut_ram_bits", lut_bits},
-               {"fits", dsps <= fpga.dsps && whole_blocks <= fpga.ram_blocks}});
-}
-
-Json ram_groups(const std::vector<Ram>& rams) {
-  Json groups = Json::array();
-  for (const Ram& ram : rams) {
-    const auto found = std::find_if(groups.begin(), groups.end(),
-                                    [&](const Json& group) { return group["name"] == ram.name; });
-    if (found != groups.end()) {
-      (*found)["bits"] = (*found)["bits"].get<std::uint64_t>() + ram.bits();
-    } else if (ram.bits() > 0) {
-      groups.push_back({{"name", ram.name}, {"bits", ram.bits()}, {"blocks", nullptr}});
-    }
-  }
-  return groups;
-}
-
-/// A design that never touches DRAM would be built without it.
-Json board_energy_uj(const BoardResult& board) {
-  double energy = 0;
-  std::uint64_t bursts = 0;
-  for (const MemoryStats& memory : board.memories) {
-    energy += memory.energy_uj;
-    bursts += memory.counts.bursts();
-  }
-  return bursts > 0 ? Json(energy) : Json();
-}
-
-}  // namespace
 
 double ram_blocks(const Fpga& fpga, const Ram& ram) {
   if (ram.depth <= fpga.lut_ram_depth) {
@@ -71,20 +18,33 @@ double ram_blocks(const Fpga& fpga, const Ram& ram) {
   return static_cast<double>(ram.count * parts) / static_cast<double>(fpga.parts_per_block);
 }
 
-void add_cost(Json& report, const Design& design, const Resources& resources,
-              const BoardResult& board) {
-  Json& cost = report["cost"] = {{"device", design.device}};
-  for (const char* key : {"dsps", "device_dsps", "ram_blocks", "device_ram_blocks", "lut_ram_bits",
-                          "fits", "area_mm2", "energy_uj", "power_mw"}) {
-    cost[key] = nullptr;
+Cost board_cost(const Design& design, const Resources& resources, const BoardResult& board) {
+  Cost cost;
+  cost.device = load_device(design.device);
+  const std::optional<Fpga>& fpga = cost.device.fpga;
+  double all_blocks = 0;
+  for (const Ram& ram : resources.rams) {
+    const double blocks = fpga ? ram_blocks(*fpga, ram) : 0;
+    all_blocks += blocks;
+    cost.lut_ram_bits += fpga && blocks == 0 ? ram.bits() : 0;
+    const auto group = std::ranges::find(cost.rams, ram.name, &Cost::RamGroup::name);
+    if (group != cost.rams.end()) {
+      group->bits += ram.bits();
+      group->blocks += blocks;
+    } else if (ram.bits() > 0) {
+      cost.rams.push_back({ram.name, ram.bits(), blocks});
+    }
   }
-  const Json dram_energy = board_energy_uj(board);
-  cost["dram_energy_uj"] = dram_energy;
-  cost["total_energy_uj"] = dram_energy;  // an engine that models its chip adds that
-  cost["rams"] = ram_groups(resources.rams);
-  if (const auto fpga = load_device(design.device).fpga) {
-    add_fpga_fit(cost, *fpga, resources);
+  if (fpga) {
+    cost.dsps = resources.dsps + ceil_div(resources.multipliers, fpga->multipliers_per_dsp);
+    cost.ram_blocks = static_cast<std::uint64_t>(std::ceil(all_blocks));
+    cost.fits = cost.dsps <= fpga->dsps && cost.ram_blocks <= fpga->ram_blocks;
   }
+  // A design that never touches DRAM would be built without it.
+  if (const MemoryStats all = board.all_memories(); all.bytes > 0) {
+    cost.dram_energy_uj = all.energy_uj;
+  }
+  return cost;
 }
 
 }  // namespace esesim

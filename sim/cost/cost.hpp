@@ -1,12 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "config/design.hpp"
 #include "cost/device.hpp"
 #include "netlist/board_result.hpp"
-#include "support/json_fwd.hpp"
 
 namespace esesim {
 
@@ -31,9 +31,58 @@ struct Resources {
 /// The blocks that the best shape takes; 0 for a RAM that goes to LUTs. Half a block is 0.5.
 double ram_blocks(const Fpga& fpga, const Ram& ram);
 
-/// Fills `report["cost"]`, for any engine: the fit on the design's FPGA, if it names one, and the
-/// DRAM energy. What is not modelled is null. docs/costs.md defines each key.
-void add_cost(Json& report, const Design& design, const Resources& resources,
-              const BoardResult& board);
+/// A memory whose size the design may fix, and what the workload needs of it.
+struct SramFit {
+  std::string name;
+  std::uint64_t needed_bits = 0;
+  unsigned kib = 0;  ///< 0 builds as much as is needed.
+
+  [[nodiscard]] double needed_kib() const { return static_cast<double>(needed_bits) / 8192; }
+  [[nodiscard]] std::uint64_t built_bits() const {
+    return kib > 0 ? std::uint64_t{kib} * 8192 : needed_bits;
+  }
+};
+
+/// The size and energy of a design. What is not modelled is empty. docs/costs.md gives the rules.
+struct Cost {
+  /// The RAMs of one name.
+  struct RamGroup {
+    std::string name;
+    std::uint64_t bits = 0;
+    double blocks = 0;
+  };
+  /// One kind of unit on a chip.
+  struct ChipUnit {
+    std::string name;
+    double area_mm2 = 0;
+    std::uint64_t events = 0;
+    double energy_uj = 0;
+  };
+  struct Chip {
+    double area_mm2 = 0;
+    double energy_uj = 0;
+    double power_mw = 0;
+    std::vector<ChipUnit> units;
+  };
+
+  Device device;
+  std::optional<bool> fits;
+  std::vector<RamGroup> rams;
+  std::vector<SramFit> srams;
+  // These three are counted only if the device is an FPGA.
+  std::uint64_t dsps = 0;
+  std::uint64_t ram_blocks = 0;
+  std::uint64_t lut_ram_bits = 0;
+  std::optional<Chip> chip;
+  std::optional<double> dram_energy_uj;
+
+  [[nodiscard]] double total_energy_uj() const {
+    return (chip ? chip->energy_uj : 0) + dram_energy_uj.value_or(0);
+  }
+};
+
+/// The part of the cost that is found alike for every engine: the fit on the design's FPGA, if it
+/// names one, and the DRAM's energy.
+Cost board_cost(const Design& design, const Resources& resources, const BoardResult& board);
 
 }  // namespace esesim

@@ -22,21 +22,6 @@ Fpga read_fpga(const Yaml& entry) {
   return fpga;
 }
 
-Process read_process(const Yaml& entry) {
-  const auto number = [](const Yaml& map, const char* key) { return map.at(key).real(1e-9, 1e12); };
-  Process process;
-  double pe_um2 = 0;
-  for (std::size_t kind = 0; kind < Process::kinds; ++kind) {
-    const Yaml& unit = entry.at("units").at(Process::kind_names.at(kind));
-    process.rates.at(kind) = {
-        number(unit, "um2") / number(unit, "size"),
-        1e3 * number(unit, "mw") / number(entry, "clock_mhz") / number(unit, "per_cycle")};
-    pe_um2 += kind == Process::nonzero_detect ? 0 : number(unit, "um2");
-  }
-  process.filler_share = number(entry, "filler_um2") / pe_um2;
-  return process;
-}
-
 }  // namespace
 
 Device load_device(const std::string& name) {
@@ -49,7 +34,7 @@ Device load_device(const std::string& name) {
   if (const Yaml* fpga = file.find("fpga")) {
     device.fpga = read_fpga(*fpga);
   } else {
-    device.process = read_process(file.at("process"));
+    device.process = file.at("process");
   }
   return device;
 }

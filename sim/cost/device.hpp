@@ -1,10 +1,11 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "support/yaml.hpp"
 
 namespace esesim {
 
@@ -22,33 +23,11 @@ struct Fpga {
   std::uint64_t lut_ram_depth = 0;   ///< RAMs no deeper than this take no block
 };
 
-/// A chip process, known by the area and power of each unit of a sparse PE.
-struct Process {
-  enum Kind : std::uint8_t {
-    act_queue,
-    ptr_read,
-    spmat_read,
-    arithmetic,
-    activations,
-    nonzero_detect
-  };
-  static constexpr std::size_t kinds = 6;
-  static constexpr std::array<const char*, kinds> kind_names = {
-      "act_queue", "ptr_read", "spmat_read", "arithmetic", "activations", "nonzero_detect"};
-
-  struct Rates {
-    double um2_per_size = 0;  ///< a bit, a multiplier or a node
-    double pj_per_event = 0;
-  };
-  std::array<Rates, kinds> rates;
-  double filler_share = 0;  ///< of the units' area
-};
-
 /// A file of configs/devices. The device `none` is neither kind.
 struct Device {
   std::string title;
   std::optional<Fpga> fpga;
-  std::optional<Process> process;
+  std::optional<Yaml> process;  ///< A chip's figures are by unit, so an engine reads them itself.
 };
 
 Device load_device(const std::string& name);

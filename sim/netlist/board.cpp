@@ -6,6 +6,18 @@
 
 namespace esesim {
 
+MemoryStats BoardResult::all_memories() const {
+  MemoryStats all;
+  for (const MemoryStats& memory : memories) {
+    all.bytes += memory.bytes;
+    all.peak_gbs += memory.peak_gbs;
+    all.energy_uj += memory.energy_uj;
+    all.counts.row_hits += memory.counts.row_hits;
+    all.counts.row_misses += memory.counts.row_misses;
+  }
+  return all;
+}
+
 Board::Board(const Design& design, Accelerator& accelerator, std::size_t memories)
     : accelerator_(accelerator), link_("pcie", design.link), watchdog_("watchdog", accelerator) {
   for (std::size_t index = 0; index < memories; ++index) {
@@ -45,6 +57,7 @@ BoardResult Board::run(MemoryImage image, const Observers& observers) {
   BoardResult result;
   result.simulate_s = run_kernel();
   result.cycles = accelerator_.cycles();
+  result.statistics = accelerator_.statistics();
   result.link = host_.times();
   result.outputs = std::move(image.outputs);
   require(result.cycles > 0, "the simulation stopped before the accelerator's interrupt");

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "common/statistics.hpp"
 #include "common/types.hpp"
 #include "compile/memory_image.hpp"
 #include "memory/memory_stats.hpp"
@@ -33,13 +34,17 @@ struct LinkTimes {
   double output_us = 0;
 };
 
-/// What any engine's run gives.
+/// What one simulation of any engine gives.
 struct BoardResult {
   Cycle cycles = 0;
+  Statistics statistics;
   std::vector<Region> outputs;
   std::vector<MemoryStats> memories;  ///< empty with ideal memory
   LinkTimes link;
   double simulate_s = 0;
+
+  /// The sums of the memories' bytes, peaks, energy, and hits and misses of rows.
+  [[nodiscard]] MemoryStats all_memories() const;
 };
 
 }  // namespace esesim

@@ -2,63 +2,169 @@
 
 #include <algorithm>
 
-#include "support/json.hpp"
+#include "config/design_file.hpp"
+#include "support/version.hpp"
 
 namespace esesim {
+namespace {
 
-void add_latency(Json& report, const Design& design, Cycle total, const SteadyState& steady) {
-  const double per_step = steady.cycles;
-  report["cycles"] = {{"total", total}, {"per_step", per_step}};
-  report["latency_us"] = {{"total", static_cast<double>(total) / design.clock_mhz},
-                          {"per_step", per_step / design.clock_mhz}};
-  const Json& workload = report.at("workload");
-  const double side_by_side =
-      workload.at("streams").get<double>() / workload.at("rounds").get<double>();
-  report["rate"] = {{"steps_per_s", side_by_side * design.clock_mhz * 1e6 / per_step},
-                    {"timed_steps", steady.steps}};
-}
-
-double gops(const Design& design, double macs, double cycles) {
-  return 2 * macs * design.clock_mhz / cycles / 1e3;
-}
-
-void add_board(Json& report, const Design& design, const BoardResult& board) {
-  double total_ns = 1e3 * static_cast<double>(board.cycles) / design.clock_mhz;
-  for (const MemoryStats& memory : board.memories) {
-    // Weights that no activation needed can still be on their way when the run ends.
-    total_ns = std::max(total_ns, memory.elapsed_ns);
+/// The design, and all else that is needed to repeat the run.
+Json config_json(const Design& design, const WorkloadFacts& workload) {
+  const auto name = [](const std::optional<Path>& path) {
+    return path ? Json(absolute_path(*path).string()) : Json();
+  };
+  Json config = design_json(design);
+  config.update({{"steps", workload.steps},
+                 {"input", name(workload.input)},
+                 {"calibration", name(workload.calibration)},
+                 {"files", Json::array()}});
+  for (const WorkloadFacts::File& file : workload.files) {
+    config["files"].push_back({{"path", name(file.path)}, {"hash", or_null(file.hash)}});
   }
+  return config;
+}
+
+Json dram_json(const Result& result) {
   const auto summary = [&](const MemoryStats& memory) {
-    return Json{{"bandwidth_gbs", static_cast<double>(memory.bytes) / total_ns},
+    return Json{{"bandwidth_gbs", result.bandwidth_gbs(memory)},
                 {"peak_gbs", memory.peak_gbs},
                 {"row_hit_percent", memory.counts.row_hit_percent()}};
   };
-  Json memories = Json::array();
-  MemoryStats all;
-  for (const MemoryStats& memory : board.memories) {
-    const DramCounters& counts = memory.counts;
-    all.bytes += memory.bytes;
-    all.peak_gbs += memory.peak_gbs;
-    all.counts.row_hits += counts.row_hits;
-    all.counts.row_misses += counts.row_misses;
+  Json dram = summary(result.board.all_memories());
+  Json& memories = dram["memories"] = Json::array();
+  for (const MemoryStats& memory : result.board.memories) {
     memories.push_back(summary(memory));
-    memories.back().update({{"read_bursts", counts.read_bursts},
-                            {"write_bursts", counts.write_bursts},
-                            {"row_hits", counts.row_hits},
-                            {"row_misses", counts.row_misses},
-                            {"activates", counts.activates},
-                            {"refreshes", counts.refreshes}});
+    memories.back().update({{"read_bursts", memory.counts.read_bursts},
+                            {"write_bursts", memory.counts.write_bursts},
+                            {"row_hits", memory.counts.row_hits},
+                            {"row_misses", memory.counts.row_misses},
+                            {"activates", memory.counts.activates},
+                            {"refreshes", memory.counts.refreshes}});
   }
-  report["dram"] = summary(all);
-  report["dram"]["memories"] = memories;
-  report["link"] = {{"model_us", board.link.model_us},
-                    {"input_us", board.link.input_us},
-                    {"output_us", board.link.output_us}};
+  return dram;
 }
 
-std::string dram_name(const Json& report) {
-  const std::string model = report.at("config").at("memory").at("model");
-  return model == "ideal" ? "DRAM" : dram_standard(model).name;
+Json cost_json(const Cost& cost, const std::string& device) {
+  const Fpga fpga = cost.device.fpga.value_or(Fpga());
+  const Cost::Chip chip = cost.chip.value_or(Cost::Chip());
+  const auto on_fpga = [&](const Json& value) { return cost.device.fpga ? value : Json(); };
+  const auto on_chip = [&](const Json& value) { return cost.chip ? value : Json(); };
+  const bool has_energy = cost.chip || cost.dram_energy_uj;
+  Json json = {{"device", device},
+               {"dsps", on_fpga(cost.dsps)},
+               {"device_dsps", on_fpga(fpga.dsps)},
+               {"ram_blocks", on_fpga(cost.ram_blocks)},
+               {"device_ram_blocks", on_fpga(fpga.ram_blocks)},
+               {"lut_ram_bits", on_fpga(cost.lut_ram_bits)},
+               {"fits", or_null(cost.fits)},
+               {"area_mm2", on_chip(chip.area_mm2)},
+               {"energy_uj", on_chip(chip.energy_uj)},
+               {"power_mw", on_chip(chip.power_mw)},
+               {"dram_energy_uj", or_null(cost.dram_energy_uj)},
+               {"total_energy_uj", has_energy ? Json(cost.total_energy_uj()) : Json()},
+               {"rams", Json::array()}};
+  for (const Cost::RamGroup& group : cost.rams) {
+    json["rams"].push_back(
+        {{"name", group.name}, {"bits", group.bits}, {"blocks", on_fpga(group.blocks)}});
+  }
+  for (const Cost::ChipUnit& unit : chip.units) {
+    json["units"].push_back({{"name", unit.name},
+                             {"area_mm2", unit.area_mm2},
+                             {"events", unit.events},
+                             {"energy_uj", unit.energy_uj}});
+    json["calibrated"] = true;
+  }
+  for (const SramFit& sram : cost.srams) {
+    json["srams"][sram.name] = {{"needed_kib", sram.needed_kib()},
+                                {"kib", sram.kib > 0 ? Json(sram.kib) : Json()}};
+  }
+  return json;
+}
+
+/// Without values, every key is null.
+Json check_json(const std::optional<Check>& check) {
+  const Check found = check.value_or(Check());
+  Json json = {{"bit_exact", found.bit_exact},
+               {"error_percent", found.unpruned_error.percent()},
+               {"keeps_answers", !found.warning},
+               {"warning", or_null(found.warning)},
+               {"max_error", found.error.largest},
+               {"mean_error", found.error.mean()},
+               {"max_error_unpruned", found.unpruned_error.largest},
+               {"mean_error_unpruned", found.unpruned_error.mean()},
+               {"saturations", found.saturations},
+               {"output_hash", found.output_hash}};
+  if (!check) {
+    std::fill(json.begin(), json.end(), nullptr);
+  }
+  return json;
+}
+
+/// The keys with which the report of every engine opens.
+Json headline_json(const Result& result) {
+  const WorkloadFacts& workload = result.workload;
+  const double clock_mhz = result.design.clock_mhz;
+  return {{"schema_version", report_schema_version},
+          {"design", result.design.name},
+          {"config", config_json(result.design, workload)},
+          {"workload",
+           {{"name", workload.name},
+            {"streams", workload.streams},
+            {"on_host", workload.on_host},
+            {"rounds", workload.rounds},
+            {"synthetic_weights", workload.synthetic_weights}}},
+          {"cycles", {{"total", result.board.cycles}, {"per_step", result.steady.cycles}}},
+          {"latency_us",
+           {{"total", as_double(result.board.cycles) / clock_mhz},
+            {"per_step", result.steady.cycles / clock_mhz}}},
+          {"rate", {{"steps_per_s", result.steps_per_s()}, {"timed_steps", result.steady.steps}}},
+          {"gops",
+           {{"useful", result.gops.useful},
+            {"issued", result.gops.issued},
+            {"dense_equivalent", result.gops.dense_equivalent},
+            {"peak", result.gops.peak}}}};
+}
+
+}  // namespace
+
+Json to_json(const Result& result) {
+  Json report = headline_json(result);
+  for (const char* key : result.details->report_keys()) {
+    report[key] = nullptr;  // A key keeps its position when it is filled in.
+  }
+  report["stalls"]["fifo_full"] = 0;  // Every engine has this stall, and lists it first.
+  for (const Statistic& statistic : result.board.statistics.all()) {
+    if (statistic.reported()) {
+      const std::size_t dot = statistic.name.find('.');
+      report[statistic.name.substr(0, dot)][statistic.name.substr(dot + 1)] = statistic.total();
+    }
+  }
+  report["utilisation"]["percent"] = result.utilisation_percent;
+  for (const auto& [name, share] : result.time_percent) {
+    report["time_percent"][name] = share;
+  }
+  for (const LayerResult& layer : result.layers) {
+    report["layers"].push_back(
+        {{"name", layer.name}, {"macs", layer.macs}, {"cycles", layer.cycles}});
+  }
+  for (const auto& [name, cycles] : result.states) {
+    report["states"].push_back({{"name", name}, {"cycles", cycles}});
+  }
+  report["dram"] = dram_json(result);
+  const LinkTimes& link = result.board.link;
+  report["link"] = {
+      {"model_us", link.model_us}, {"input_us", link.input_us}, {"output_us", link.output_us}};
+  report["cost"] = cost_json(result.cost, result.design.device);
+  report["bottleneck"] = result.advice.bottleneck;
+  report["advice"] = result.advice.settings;
+  result.details->add_json(result, report);
+  report["check"] = check_json(result.check);
+  report["host"] = {{"version", version()},
+                    {"simulate_s", result.board.simulate_s},
+                    {"total_s", result.host_seconds},
+                    {"fold", result.fold},
+                    {"timing_only", !result.check}};
+  return report;
 }
 
 }  // namespace esesim

@@ -1,31 +1,22 @@
 #pragma once
 
-#include "config/design.hpp"
-#include "netlist/board_result.hpp"
-#include "support/files.hpp"
-#include "support/json_fwd.hpp"
+#include <optional>
 
-/// The parts of the JSON report that every engine shares. docs/report.md defines each key.
+#include "run/result.hpp"
+#include "support/json.hpp"
+
+/// A run's result as users get it. docs/report.md defines each key and each line.
 namespace esesim {
 
 inline constexpr int report_schema_version = 1;
 
-/// `part` of `whole` in percent, or 0 of nothing.
-inline double percent(double part, double whole) { return whole > 0 ? 100 * part / whole : 0; }
+Json to_json(const Result& result);
+/// The result on one screen.
+std::string text_report(const Result& result);
 
-/// How fast steps follow each other once the start of a run is forgotten.
-struct SteadyState {
-  double cycles = 0;        ///< of one step, for the streams that run side by side
-  std::uint64_t steps = 0;  ///< in the run on which that was timed, over all rounds
-};
-
-/// Adds `cycles`, `latency_us` and `rate`. The report must already count its streams and rounds.
-void add_latency(Json& report, const Design& design, Cycle total, const SteadyState& steady);
-/// 2 x `macs` over `cycles`.
-double gops(const Design& design, double macs, double cycles);
-/// Adds `dram` and `link`.
-void add_board(Json& report, const Design& design, const BoardResult& board);
-/// The name of the standard of the memories in a report, for messages.
-std::string dram_name(const Json& report);
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
 
 }  // namespace esesim

@@ -15,6 +15,8 @@ class TextLines {
            std::string_view separator = ", ");
   /// Wraps between words.
   void add_sentence(std::string_view label, const std::string& sentence);
+  /// Adds lines that are already laid out.
+  void add_text(std::string_view lines) { text_ += lines; }
   void add_blank() { text_ += '\n'; }
   [[nodiscard]] const std::string& text() const { return text_; }
 

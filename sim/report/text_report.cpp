@@ -1,142 +1,158 @@
-#include "report/text_report.hpp"
-
 #include <fmt/core.h>
 
-#include "report/cost_text.hpp"
-#include "report/dense_text.hpp"
 #include "report/run_report.hpp"
-#include "report/sparse_text.hpp"
-#include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace esesim {
 namespace {
 
-bool ran_sparse(const Json& report) { return report["config"]["engine"] == "sparse"; }
+/// The name of the memories' standard, or nothing if the run sent them no request.
+std::string standard_in_use(const Result& result) {
+  return result.board.all_memories().bytes > 0 ? result.board.memories.front().standard : "";
+}
 
-bool used_dram(const Json& report) { return report["dram"]["bandwidth_gbs"] > 0; }
-
-void add_setting(TextLines& lines, const Json& report) {
-  const Json& config = report["config"];
-  std::vector<std::string> design =
-      ran_sparse(report) ? sparse_design_items(config) : dense_design_items(config);
-  design.front() = report["design"].get<std::string>() + ": " + design.front();
-  design.push_back(fmt::format("{:g} MHz", config["clock_mhz"].get<double>()));
-  if (config["memory"]["model"] == "ideal") {
-    design.emplace_back("ideal memory");
-  } else if (used_dram(report)) {
-    design.push_back(dram_name(report) + "-" + config["memory"]["grade"].get<std::string>());
+void add_setting(TextLines& lines, const Result& result, const EngineText& engine) {
+  const Design& design = result.design;
+  std::vector<std::string> items = engine.hardware;
+  items.front() = design.name + ": " + items.front();
+  items.push_back(fmt::format("{:g} MHz", design.clock_mhz));
+  if (design.ideal_memory) {
+    items.emplace_back("ideal memory");
+  } else if (const std::string standard = standard_in_use(result); !standard.empty()) {
+    items.push_back(standard + "-" + design.dram.grade);
   }
-  lines.add("Design", design);
+  lines.add("Design", items);
 
-  const Json& workload = report["workload"];
-  const std::string size = ran_sparse(report) ? plural(workload["streams"], "stream") + " x " +
-                                                    plural(config["steps"], "step")
-                                              : plural(config["steps"], "image");
-  lines.add("Workload",
-            {fmt::format("{}: {}", workload["name"].get<std::string>(), size),
-             workload["synthetic_weights"].get<bool>() ? "synthetic weights" : "weights from file",
-             config["input"].is_null() ? "synthetic input" : "input from file"});
-  if (!workload["on_host"].empty()) {
-    lines.add("On the host", workload["on_host"].get<std::vector<std::string>>(), "; ");
+  const WorkloadFacts& workload = result.workload;
+  lines.add("Workload", {workload.name + ": " + engine.load,
+                         workload.synthetic_weights ? "synthetic weights" : "weights from file",
+                         workload.input ? "input from file" : "synthetic input"});
+  if (!workload.on_host.empty()) {
+    lines.add("On the host", workload.on_host, "; ");
   }
 }
 
-void add_speed(TextLines& lines, const Json& report) {
-  const auto time = [&](const char* key) {
-    return fmt::format("{} us ({} cycles)", figure_text(report["latency_us"][key]),
-                       count_text(report["cycles"][key]));
+void add_speed(TextLines& lines, const Result& result, const EngineText& engine) {
+  const auto time = [&](double cycles, std::string_view what) {
+    return fmt::format("{} us ({} cycles) {}", figure_text(cycles / result.design.clock_mhz),
+                       count_text(cycles), what);
   };
-  std::vector<std::string> latency = {time("total") + " in all"};
-  if (report["cycles"]["per_step"] != report["cycles"]["total"]) {
-    latency.insert(latency.begin(),
-                   time("per_step") + (ran_sparse(report) ? " a step" : " an image"));
-  }
-  if (ran_sparse(report)) {
-    latency.push_back(figure_text(report["rate"]["steps_per_s"]) + " steps a second");
+  const double total = as_double(result.board.cycles);
+  std::vector<std::string> latency = engine.rates;
+  latency.insert(latency.begin(), time(total, "in all"));
+  if (result.steady.cycles != total) {
+    latency.insert(latency.begin(), time(result.steady.cycles, engine.step));
   }
   lines.add("Latency", latency);
-  const Json& gops = report["gops"];
-  lines.add("GOPS",
-            {figure_text(gops["useful"]) + " useful", figure_text(gops["issued"]) + " issued",
-             figure_text(gops["dense_equivalent"]) + " dense-equivalent",
-             figure_text(gops["peak"]) + " peak"});
+  const Gops& rates = result.gops;
+  lines.add("GOPS", {figure_text(rates.useful) + " useful", figure_text(rates.issued) + " issued",
+                     figure_text(rates.dense_equivalent) + " dense-equivalent",
+                     figure_text(rates.peak) + " peak"});
 }
 
-void add_states(TextLines& lines, const Json& states) {
-  constexpr std::size_t most_shown = 18;
+void add_memory(TextLines& lines, const Result& result) {
   std::vector<std::string> items;
-  std::string last_prefix;
-  for (const Json& state : states) {
-    if (items.size() == most_shown) {
-      items.push_back(fmt::format("and {} more in the JSON report", states.size() - most_shown));
-      break;
+  items.reserve(result.board.memories.size());
+  for (const MemoryStats& memory : result.board.memories) {
+    items.push_back(fmt::format("{:.2f} of {:.1f} GB/s, {:.1f}% row hits",
+                                result.bandwidth_gbs(memory), memory.peak_gbs,
+                                memory.counts.row_hit_percent()));
+  }
+  if (const std::string standard = standard_in_use(result); !standard.empty()) {
+    lines.add(standard, items, "; ");
+  }
+  const LinkTimes& link = result.board.link;
+  lines.add("PCIe", {fmt::format("apart from the latency: model {} us", figure_text(link.model_us)),
+                     fmt::format("input {} us", figure_text(link.input_us)),
+                     fmt::format("output {} us", figure_text(link.output_us))});
+}
+
+/// The verdict, where there is one, and then the design's size.
+void add_size(TextLines& lines, const Cost& cost) {
+  std::vector<std::string> items;
+  if (cost.fits) {
+    items.emplace_back(*cost.fits ? "fits" : "does NOT fit");
+  }
+  if (cost.chip) {
+    items.push_back(figure_text(cost.chip->area_mm2) + " mm2 (calibrated)");
+  } else if (const std::optional<Fpga>& fpga = cost.device.fpga) {
+    items.push_back(fmt::format("{} of {} DSPs", with_commas(cost.dsps), with_commas(fpga->dsps)));
+    items.push_back(fmt::format("{} of {} RAM blocks", with_commas(cost.ram_blocks),
+                                with_commas(fpga->ram_blocks)));
+    items.emplace_back("logic not modelled");
+  } else {
+    items.emplace_back(cost.device.process ? "not modelled for this engine"
+                                           : "size not modelled: the design names no device");
+  }
+  if (!cost.device.title.empty()) {
+    items.front() = cost.device.title + ": " + items.front();
+  }
+  lines.add("Cost", items);
+}
+
+void add_sram_fit(TextLines& lines, const Cost& cost) {
+  std::vector<std::string> items;
+  for (const SramFit& sram : cost.srams) {
+    if (sram.kib > 0) {
+      items.push_back(fmt::format("{} {} of {} KiB{}", sram.name, figure_text(sram.needed_kib()),
+                                  with_commas(sram.kib),
+                                  sram.needed_bits > sram.built_bits() ? " (does NOT fit)" : ""));
     }
-    // A layer's name is given once for a run of its states.
-    const std::string name = state["name"];
-    const std::string prefix = name.substr(0, name.rfind('.') + 1);
-    const bool repeats = std::exchange(last_prefix, prefix) == prefix;
-    items.push_back(fmt::format("{} {}", name.substr(repeats ? prefix.size() : 0),
-                                count_text(state["cycles"])));
   }
-  lines.add("States", items, "; ");
+  if (!items.empty()) {
+    lines.add("PE's SRAMs", items);
+  }
 }
 
-void add_memory(TextLines& lines, const Json& report) {
+void add_energy(TextLines& lines, const Result& result) {
+  const Cost& cost = result.cost;
   std::vector<std::string> items;
-  for (const Json& memory : report["dram"]["memories"]) {
-    items.push_back(fmt::format(
-        "{:.2f} of {:.1f} GB/s, {:.1f}% row hits", memory["bandwidth_gbs"].get<double>(),
-        memory["peak_gbs"].get<double>(), memory["row_hit_percent"].get<double>()));
+  if (cost.chip && cost.dram_energy_uj) {
+    items.push_back(figure_text(cost.total_energy_uj()) + " uJ in all");
   }
-  if (used_dram(report)) {
-    lines.add(dram_name(report), items, "; ");
+  items.push_back(cost.chip ? fmt::format("on chip {} uJ, {} mW (calibrated)",
+                                          figure_text(cost.chip->energy_uj),
+                                          figure_text(cost.chip->power_mw))
+                            : "on chip not modelled");
+  if (cost.dram_energy_uj) {
+    items.push_back(standard_in_use(result) + " " + figure_text(*cost.dram_energy_uj) + " uJ");
   }
-  const Json& link = report["link"];
-  lines.add("PCIe",
-            {fmt::format("apart from the latency: model {} us", figure_text(link["model_us"])),
-             fmt::format("input {} us", figure_text(link["input_us"])),
-             fmt::format("output {} us", figure_text(link["output_us"]))});
+  lines.add("Energy", items, "; ");
 }
 
-void add_check(TextLines& lines, const Json& check) {
-  if (check["bit_exact"].is_null()) {
-    lines.add("Check", {"none: no values were computed"});
-    return;
+std::vector<std::string> check_items(const std::optional<Check>& check) {
+  if (!check) {
+    return {"none: no values were computed"};
   }
-  lines.add("Check", {check["bit_exact"].get<bool>() ? "bit-exact with the reference"
-                                                     : "NOT bit-exact with the reference",
-                      fmt::format("error against float {}%", figure_text(check["error_percent"])),
-                      plural(check["saturations"], "saturation")});
+  return {check->bit_exact ? "bit-exact with the reference" : "NOT bit-exact with the reference",
+          fmt::format("error against float {}%", figure_text(check->unpruned_error.percent())),
+          plural(check->saturations, "saturation")};
 }
 
 }  // namespace
 
-std::string text_report(const Json& report) {
+std::string text_report(const Result& result) {
+  const EngineText engine = result.details->text(result);
   TextLines lines;
-  if (const Json& warning = report["check"]["warning"]; !warning.is_null()) {
-    lines.add_sentence("Warning", warning);
+  if (result.check && result.check->warning) {
+    lines.add_sentence("Warning", *result.check->warning);
     lines.add_blank();
   }
-  add_setting(lines, report);
+  add_setting(lines, result, engine);
   lines.add_blank();
-  add_speed(lines, report);
-  if (ran_sparse(report)) {
-    add_sparse_text(lines, report);
-    add_states(lines, report["states"]);
-  } else {
-    add_dense_text(lines, report);
-  }
-  add_memory(lines, report);
-  add_cost_text(lines, report);
-  lines.add_sentence("Bottleneck", report["bottleneck"]);
-  const std::string layers = ran_sparse(report) ? "" : "\n" + dense_layer_table(report);
-  TextLines ending;
-  ending.add_blank();
-  add_check(ending, report["check"]);
-  ending.add("Host",
-             {fmt::format("{:.3f} s simulating", report["host"]["simulate_s"].get<double>()),
-              fmt::format("{:.3f} s in all", report["host"]["total_s"].get<double>())});
-  return lines.text() + layers + ending.text();
+  add_speed(lines, result, engine);
+  lines.add_text(engine.lines.text());
+  add_memory(lines, result);
+  add_size(lines, result.cost);
+  add_sram_fit(lines, result.cost);
+  add_energy(lines, result);
+  lines.add_sentence("Bottleneck", result.advice.bottleneck);
+  lines.add_text(engine.table.empty() ? "" : "\n" + engine.table);
+  lines.add_blank();
+  lines.add("Check", check_items(result.check));
+  lines.add("Host", {fmt::format("{:.3f} s simulating", result.board.simulate_s),
+                     fmt::format("{:.3f} s in all", result.host_seconds)});
+  return lines.text();
 }
 
 }  // namespace esesim

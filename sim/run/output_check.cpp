@@ -8,20 +8,9 @@
 #include "graph/kernels.hpp"
 #include "report/text_lines.hpp"
 #include "support/files.hpp"
-#include "support/json.hpp"
 
 namespace esesim {
 namespace {
-
-Json ruin_warning(const Check& check) {
-  if (check.keeps_answers()) {
-    return {};
-  }
-  return fmt::format(
-      "The result is ruined: its error against float is {}%, past the {}% that keeps a model's "
-      "answers. {}",
-      figure_text(check.unpruned_error.percent()), most_error_percent, check.worst_loss);
-}
 
 std::string loss_text(const WorstLoss& loss, const PrecisionKeys& keys) {
   const std::array<std::string, 5> causes = {
@@ -56,7 +45,6 @@ Check check_outputs(CompiledValues& compiled, const Stimulus& stimulus,
   const Graph& graph = compiled.network;
   const Quantised& quantised = compiled.quantised;
   Check check;
-  check.synthetic_weights = graph.has_synthetic_weights();
   check.error = error_against(compiled.float_outputs, outputs, quantised.scales);
   if constexpr (std::is_same_v<Number, float>) {
     check.bit_exact =
@@ -81,8 +69,14 @@ Check check_outputs(CompiledValues& compiled, const Stimulus& stimulus,
       check.output_hash = hash_bytes(std::as_bytes(std::span(chain)));
     }
   }
-  if (!check.keeps_answers()) {
-    check.worst_loss = loss_text(find_worst_loss(compiled, stimulus), keys);
+  // Synthetic weights have no answers to lose.
+  const bool is_close = check.unpruned_error.percent() <= max_error_percent;
+  if (!is_close && !graph.has_synthetic_weights()) {
+    check.warning = fmt::format(
+        "The result is ruined: its error against float is {}%, past the {}% that keeps a model's "
+        "answers. {}",
+        figure_text(check.unpruned_error.percent()), max_error_percent,
+        loss_text(find_worst_loss(compiled, stimulus), keys));
   }
   return check;
 }
@@ -91,23 +85,5 @@ template Check check_outputs(CompiledValues&, const Stimulus&, const SequenceVal
                              const PrecisionKeys&);
 template Check check_outputs(CompiledValues&, const Stimulus&, const SequenceValues<float>&,
                              const PrecisionKeys&);
-
-Json check_json(const std::optional<Check>& check) {
-  const Check found = check.value_or(Check());
-  Json json = {{"bit_exact", found.bit_exact},
-               {"error_percent", found.unpruned_error.percent()},
-               {"keeps_answers", found.keeps_answers()},
-               {"warning", ruin_warning(found)},
-               {"max_error", found.error.largest},
-               {"mean_error", found.error.mean()},
-               {"max_error_unpruned", found.unpruned_error.largest},
-               {"mean_error_unpruned", found.unpruned_error.mean()},
-               {"saturations", found.saturations},
-               {"output_hash", found.output_hash}};
-  if (!check) {
-    std::fill(json.begin(), json.end(), nullptr);
-  }
-  return json;
-}
 
 }  // namespace esesim

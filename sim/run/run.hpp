@@ -1,11 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
-#include "config/design.hpp"
-#include "netlist/board_result.hpp"
-#include "support/json_fwd.hpp"
+#include "engines/engine.hpp"
+#include "run/result.hpp"
 #include "workload/workload.hpp"
 
 namespace esesim {
@@ -26,6 +24,10 @@ struct Job {
   Workload workload;
   Stimulus stimulus;
   std::optional<Stimulus> calibration = {};
+
+  [[nodiscard]] CompileOptions compile_options() const {
+    return {calibration ? &*calibration : nullptr, !request.timing_only};
+  }
 };
 
 /// Reads a request's workload and inputs.
@@ -33,14 +35,8 @@ Job prepare(RunRequest request);
 /// The same for a workload that the caller has made.
 Job prepare(RunRequest request, Workload workload);
 
-/// Compiles, simulates and checks, and returns the JSON report. `outputs`, if given, gets the
-/// results. A process can do this only once; `run_jobs` forks.
-Json run(const Job& job, Arrays* outputs = nullptr);
-
-/// Throws `SimulationFault` if a report says that the outputs were not the reference's.
-void require_bit_exact(const Json& report);
-
-/// Builds a design's netlist, with every channel, and calls `inspect` while it stands.
-void elaborate(const Design& design, const std::function<void()>& inspect);
+/// Compiles, simulates and checks. `outputs`, if given, gets the values. A process can do this only
+/// once; `run_jobs` forks.
+Result run(const Job& job, Arrays* outputs = nullptr);
 
 }  // namespace esesim

@@ -19,8 +19,10 @@ double steps_needed(const StepTiming& timing) {
   return std::max(timing.doubt / max_doubt, timing.varies ? min_varied_cycles : 0) / timing.cycles;
 }
 
-/// A SystemC kernel elaborates only once. The one that has run is left as it is, since objects that
-/// outlive its netlist may still point into it.
+/// A SystemC kernel elaborates only once, and the standard has no way to start another; this is the
+/// reference implementation's. A process with an unused kernel would have to be forked before every
+/// run, since only the run itself shows whether one is needed. The kernel that has run is left as
+/// it is, because objects that outlive its netlist may still point into it.
 void start_new_kernel() {
   sc_core::sc_curr_simcontext = nullptr;
   sc_core::sc_get_curr_simcontext();
@@ -28,7 +30,7 @@ void start_new_kernel() {
 
 }  // namespace
 
-void settle(StepTiming timing, std::size_t stages,
+void settle(StepTiming timing, std::uint64_t length, std::size_t stages,
             const std::function<StepTiming(std::uint64_t steps)>& simulate) {
   for (std::uint64_t tried = 0;;) {
     const double needed = steps_needed(timing);
@@ -36,7 +38,9 @@ void settle(StepTiming timing, std::size_t stages,
         std::max(cycle_budget / static_cast<double>(stages) / timing.cycles, steps_always_allowed);
     // The margin saves a third run when the second finds the steps a little shorter.
     const auto steps = static_cast<std::uint64_t>(std::min(std::ceil(1.5 * needed) + 1, allowed));
-    if (needed <= static_cast<double>(timing.steps) || steps <= tried + tried / 4) {
+    const bool trusted = needed <= static_cast<double>(timing.steps);
+    const bool tells_more = steps > length && steps > tried + tried / 4;
+    if (trusted || !tells_more) {
       return;
     }
     start_new_kernel();

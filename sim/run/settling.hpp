@@ -3,13 +3,16 @@
 #include <cstdint>
 #include <functional>
 
-/// Deciding whether a run was long enough to show its steady state, for any engine.
+/// The time of a step in steady state, for any engine. A long run shows it. On a short one,
+/// prefetch buffers and write queues hide what sets the pace, so the same hardware is simulated
+/// once more, for timing alone, on a longer input of the same kind. docs/report.md gives the
+/// method.
 namespace esesim {
 
 /// What one simulation says about the time of a step.
 struct StepTiming {
-  double cycles = 0;        ///< of a step
-  std::uint64_t steps = 0;  ///< that the simulation had
+  double cycles = 0;        ///< the time of one step
+  std::uint64_t steps = 0;  ///< how many the simulation had, over all rounds
   /// The cycles by which the run's start and end may have moved the sum of its steps.
   double doubt = 0;
   /// Whether refreshes, row misses or the input's values make one step differ from the next.
@@ -18,8 +21,9 @@ struct StepTiming {
 
 /// Starting from a run's own timing, calls `simulate` with more and more steps until the timing
 /// that it returns can be trusted, or a longer run would cost too much. Each call finds a new
-/// SystemC kernel. `stages` is the number of engines that are simulated in each cycle.
-void settle(StepTiming timing, std::size_t stages,
+/// SystemC kernel. `length` is the number of steps that followed each other in the run itself, and
+/// `stages` the number of engines that are simulated in each cycle.
+void settle(StepTiming timing, std::uint64_t length, std::size_t stages,
             const std::function<StepTiming(std::uint64_t steps)>& simulate);
 
 }  // namespace esesim

@@ -1,5 +1,6 @@
 #include "study/run_all.hpp"
 
+#include "report/run_report.hpp"
 #include "support/error.hpp"
 #include "support/progress.hpp"
 
@@ -23,9 +24,9 @@ void run_all(const std::string& activity, std::size_t count, std::size_t paralle
 }
 
 Json checked_report(const Job& job) {
-  Json report = run(job);
-  require_bit_exact(report);
-  return report;
+  const Result result = run(job);
+  require_bit_exact(result);
+  return to_json(result);
 }
 
 void require_rereadable(const Path& file) {

@@ -70,9 +70,10 @@ std::vector<std::vector<std::uint32_t>> entries_by_column(const SparseMatrix& ma
 double bare_step_seconds() {
   const Design design = load_design("ese");
   std::vector<std::vector<std::vector<std::uint32_t>>> products;
-  for (const Matrix& matrix : prune(in_loops(load_workload(design.workload, design.seed).network),
-                                    {std::nullopt, design.sparse.pes, design.seed})
-                                  .matrices) {
+  for (const Matrix& matrix :
+       prune(in_loops(load_workload(design.workload, design.seed).network),
+             {std::nullopt, design.params<sparse::Params>().pes, design.seed})
+           .matrices) {
     products.push_back(entries_by_column(*matrix.weights));
   }
   const AlignedVector<Value> x(std::size_t{1024} * 32, 1);

@@ -5,8 +5,7 @@
 
 #include "checkpoint/models.hpp"
 #include "config/design_file.hpp"
-#include "netlist/sparse_netlist.hpp"
-#include "run/sparse_run.hpp"
+#include "engines/sparse/sparse_engine.hpp"
 #include "support/catch.hpp"
 #include "support/isolated.hpp"
 #include "workload/checkpoint/checkpoint.hpp"
@@ -153,9 +152,9 @@ TEST_CASE("the simulated board turns an export's memories into its expected ones
   CHECK(expected == isolated([&] {
           const Design design = load_design("ese", {"channels=2"});
           Json found = Json::array();
-          for (const Region& region : simulate_sparse(design, sparse_setup(design), image,
-                                                      std::vector<std::string>(100), {})
-                                          .board.outputs) {
+          for (const Region& region : sparse::simulate_image(design, sparse_setup(design), image,
+                                                             std::vector<std::string>(100), {})
+                                          .outputs) {
             found.push_back(region.bytes);
           }
           return found;

@@ -6,6 +6,7 @@
 #include "common/vector_math.hpp"
 #include "config/design_file.hpp"
 #include "dense/random_cnn.hpp"
+#include "report/run_report.hpp"
 #include "run/run.hpp"
 #include "support/catch.hpp"
 #include "support/error.hpp"
@@ -89,7 +90,7 @@ Json run_cnn(const CnnSketch& cnn, const Settings& settings, std::size_t images,
                                .timing_only = mode == Mode::timing_only},
                               cnn.workload());
       Arrays outputs;
-      const Json report = run(job, mode == Mode::against_plain ? &outputs : nullptr);
+      const Json report = to_json(run(job, mode == Mode::against_plain ? &outputs : nullptr));
       return {
           {"check", report["check"]},
           {"timing", {report["cycles"], report["pe_cycles"], report["cost"]}},

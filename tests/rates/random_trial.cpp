@@ -7,6 +7,7 @@
 
 #include "config/design_file.hpp"
 #include "graph/random.hpp"
+#include "report/run_report.hpp"
 #include "run/run.hpp"
 #include "support/error.hpp"
 #include "support/isolated.hpp"
@@ -111,8 +112,9 @@ Json Trial::report(std::optional<std::size_t> steps, const Settings& more) const
   try {
     return isolated([&] {
       const Design resolved = load_design(design, all);
-      const bool needs_values = resolved.engine == EngineKind::sparse && resolved.sparse.skip_zeros;
-      return run(prepare({.design = resolved, .steps = steps, .timing_only = !needs_values}));
+      const bool needs_values = engine_of(resolved).timing_needs_values(resolved);
+      return to_json(
+          run(prepare({.design = resolved, .steps = steps, .timing_only = !needs_values})));
     });
   } catch (const InputError&) {
     return {};

@@ -4,9 +4,9 @@
 
 #include "common/types.hpp"
 #include "rates/random_trial.hpp"
-#include "report/peak_check.hpp"
 #include "report/report_fields.hpp"
 #include "report/text_lines.hpp"
+#include "run/result.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -137,16 +137,32 @@ TEST_CASE("weights that a stage keeps count for the first image only") {
 }
 
 TEST_CASE("a rate above its peak is a fault") {
-  const Sandbox box;
-  box.write("cnn.yaml", "{input: [1, 4, 4], layers: [{type: conv, outputs: 3, kernel: 3}]}");
-  const Json report = box.report("run catapult -w cnn.yaml");
-  CHECK_NOTHROW(require_rates_within_peaks(report));
-  for (const char* rate :
-       {"/gops/useful", "/gops/issued", "/roofline/gops", "/layers/0/roofline/gops",
-        "/dram/memories/0/bandwidth_gbs", "/utilisation/percent", "/time_percent/mac"}) {
-    Json wrong = report;
-    wrong[Json::json_pointer(rate)] = 1e6;
-    CHECK_THROWS_AS(require_rates_within_peaks(wrong), SimulationFault);
+  Result sound;
+  sound.board.cycles = 200;  // a microsecond
+  sound.board.memories.emplace_back().peak_gbs = 10;
+  sound.gops.peak = 10;
+  sound.roofline = Roofline{.peak_gops = 20, .roof_gops = 10};
+  sound.layers = {{.name = "conv", .roofline = sound.roofline}};
+  sound.time_percent = {{"mac", 0}};
+  // Each sets one rate to so many times its peak.
+  const std::vector<std::function<void(Result&, double)>> rates = {
+      [](Result& r, double x) { r.gops.useful = 10 * x; },
+      [](Result& r, double x) { r.gops.issued = 10 * x; },
+      [](Result& r, double x) {
+        r.roofline = Roofline{10 * x, 20, 10};
+      },
+      [](Result& r, double x) {
+        r.layers[0].roofline = Roofline{10 * x, 20, 10};
+      },
+      [](Result& r, double x) { r.board.memories[0].bytes = static_cast<std::uint64_t>(1e4 * x); },
+      [](Result& r, double x) { r.utilisation_percent = 100 * x; },
+      [](Result& r, double x) { r.time_percent[0].second = 100 * x; }};
+  for (const auto& set_rate : rates) {
+    Result result = sound;
+    set_rate(result, 1);
+    CHECK_NOTHROW(require_rates_within_peaks(result));
+    set_rate(result, 1.001);
+    CHECK_THROWS_AS(require_rates_within_peaks(result), SimulationFault);
   }
 }
 

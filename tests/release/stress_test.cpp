@@ -6,6 +6,7 @@
 
 #include "config/design_file.hpp"
 #include "config/keys.hpp"
+#include "report/run_report.hpp"
 #include "run/run.hpp"
 #include "support/catch.hpp"
 #include "support/embedded.hpp"
@@ -105,9 +106,8 @@ Trial random_trial(std::size_t seed) {
           key.name + "=" + (key.name == "channels" ? std::to_string(1 + random.below(5)) : value));
     }
   }
-  const bool cnn = random.below(4) < (design.engine == EngineKind::sparse ? 1U : 3U);
-  trial.workload =
-      cnn ? random_cnn(random) : random_layer_list(random, design.engine == EngineKind::sparse);
+  const bool cnn = random.below(4) < (design.engine == "sparse" ? 1U : 3U);
+  trial.workload = cnn ? random_cnn(random) : random_layer_list(random, design.engine == "sparse");
   trial.steps = 1 + random.below(3);
   return trial;
 }
@@ -127,7 +127,8 @@ TEST_CASE("random designs and workloads end bit-exact or in a clear refusal") {
         box.write(file, trial.workload);
         Design design = load_design(trial.preset, trial.settings);
         design.workload = box.path(file);
-        return run(prepare({.design = design, .steps = trial.steps}))["check"]["bit_exact"].dump();
+        return to_json(run(prepare({.design = design, .steps = trial.steps})))["check"]["bit_exact"]
+            .dump();
       },
       [&](std::size_t seed, const JobResult& result) {
         const Trial trial = random_trial(seed);

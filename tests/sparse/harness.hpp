@@ -5,6 +5,7 @@
 
 #include "config/design_file.hpp"
 #include "graph/loop_builder.hpp"
+#include "report/run_report.hpp"
 #include "run/run.hpp"
 #include "support/catch.hpp"
 #include "support/isolated.hpp"
@@ -38,7 +39,7 @@ inline Json simulate(const std::string& design, const Settings& settings, const 
             {}};
     job.stimulus = job.workload.interface->accept(network, {{"", input}}, std::nullopt);
     Arrays outputs;
-    Json found = run(job, &outputs);
+    Json found = to_json(run(job, &outputs));
     found["outputs"] = outputs.begin()->second.values;
     return found;
   });

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "cost/vector_buffers.hpp"
+#include "engines/sparse/inventory.hpp"
 #include "memory/memory_stats.hpp"
 #include "support/catch.hpp"
 #include "support/embedded.hpp"
@@ -126,7 +126,7 @@ TEST_CASE("only vectors that outlive their pass down the chain need a buffer") {
   b.activate(Function::relu(), passing, state);
   b.store(b.sequence({"out", Sequence::Role::output, 20}), b.product({"B", 20, 30}, state));
   // x and the result are never live together, so they share the second buffer.
-  CHECK(vector_buffers(b.finish()) == std::vector<std::uint64_t>{30, 20});
+  CHECK(sparse::vector_buffers(b.finish()) == std::vector<std::uint64_t>{30, 20});
 }
 
 TEST_CASE("ESE has 1,536 multipliers and fits the XCKU060") {

@@ -5,20 +5,20 @@
 namespace esesim {
 
 void CountHistory::note(Cycle cycle, const Counts& counts) {
-  constexpr std::size_t most_recent_counts = std::size_t{1} << 17U;
-  constexpr std::size_t most_whole_samples = 8192;
-  if (recent_.size() * counts.size() >= most_recent_counts) {
+  constexpr std::size_t max_recent_counts = std::size_t{1} << 17U;
+  constexpr std::size_t max_whole_samples = 8192;
+  if (recent_.size() * counts.size() >= max_recent_counts) {
     recent_.pop_front();
   }
   recent_.push_back({cycle, counts});
   if (!whole_.empty() && cycle < whole_.back().cycle + whole_interval_) {
     return;
   }
-  if (whole_.size() == most_whole_samples) {
-    for (std::size_t kept = 1; kept < most_whole_samples / 2; ++kept) {
+  if (whole_.size() == max_whole_samples) {
+    for (std::size_t kept = 1; kept < max_whole_samples / 2; ++kept) {
       whole_[kept] = std::move(whole_[2 * kept]);
     }
-    whole_.resize(most_whole_samples / 2);
+    whole_.resize(max_whole_samples / 2);
     whole_interval_ *= 2;
   }
   whole_.push_back(recent_.back());

@@ -16,7 +16,8 @@ std::string_view web_file(const std::string& name) {
 
 }  // namespace
 
-std::string html_page(const Json& data, const std::vector<std::string>& scripts) {
+std::string html_page(const Json& data, const std::vector<std::string>& scripts,
+                      std::string_view engine_script) {
   // Within a script element, only a `<` can start markup.
   const std::string json =
       join(split(data.dump(-1, ' ', false, Json::error_handler_t::replace), '<'), "\\u003c");
@@ -25,6 +26,7 @@ std::string html_page(const Json& data, const std::vector<std::string>& scripts)
   for (const std::string& script : scripts) {
     code += fmt::format("\n{}", web_file(script));
   }
+  code += embedded_text(engine_script).value_or("");
   return fmt::format(fmt::runtime(web_file("page.html")), fmt::arg("version", version()),
                      fmt::arg("style", web_file("page.css")), fmt::arg("data", json),
                      fmt::arg("library", embedded_text("chart.js").value_or("")),

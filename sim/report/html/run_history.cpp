@@ -1,4 +1,4 @@
-#include "report/html/run_history.hpp"
+#include "report/html/run_html.hpp"
 
 #include <algorithm>
 
@@ -34,14 +34,14 @@ class HistoryRecorder : public sc_core::sc_module, public Observer {
   }
 
  private:
-  static constexpr std::size_t most_layer_starts = 500;
+  static constexpr std::size_t max_layer_starts = 500;
 
   void find_probes() {
     for (const Probed* unit : find_objects<Probed>()) {
       for (const Probe& probe : unit->probes()) {
-        if (probe.name == "layer" && !probe.labels.empty()) {
+        if (probe.role == Probe::Role::layer) {
           layer_ = probe;
-        } else if (probe.name == "busy_cycles") {
+        } else if (probe.role == Probe::Role::busy_cycles) {
           engines_.push_back(probe);
         }
       }
@@ -51,7 +51,8 @@ class HistoryRecorder : public sc_core::sc_module, public Observer {
   SC_HAS_PROCESS(HistoryRecorder);
   void wake() {
     const Clock& clock = accelerator_.clock();
-    if (!std::exchange(between_edges_, true)) {
+    if (!between_edges_) {
+      between_edges_ = true;
       next_trigger(clock.period() * (CountHistory::interval - 0.5));
     } else if (clock.running()) {
       look();
@@ -73,9 +74,10 @@ class HistoryRecorder : public sc_core::sc_module, public Observer {
     }
     history_.counts.note(cycles_done_, counts_);
 
-    if (layer_ && std::exchange(last_layer_, layer_->read()) != layer_->read()) {
+    if (layer_ && layer_->read() != last_layer_) {
+      last_layer_ = layer_->read();
       history_.layers.push_back({since, layer_->labels.at(static_cast<std::size_t>(last_layer_))});
-      if (history_.layers.size() > most_layer_starts) {
+      if (history_.layers.size() > max_layer_starts) {
         history_.layers.pop_front();
       }
     }

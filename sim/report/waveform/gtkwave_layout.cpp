@@ -6,7 +6,6 @@
 #include <cmath>
 #include <set>
 
-#include "report/waveform/scope_walk.hpp"
 #include "report/waveform/vcd_writer.hpp"
 #include "support/text.hpp"
 
@@ -34,9 +33,10 @@ enum RowFlag : std::uint32_t {
 /// GTKWave finds files by where they lay relative to the layout, so any common folder will do.
 std::string beside_layout(const Path& file) { return "/" + printable(file.filename().string()); }
 
-std::string signal_row(const Probe& signal, const GtkwaveFiles& files) {
+std::string signal_row(const Probe& signal, const WaveformContents& contents,
+                       const GtkwaveFiles& files) {
   std::string alias = short_signal_name(signal.name);
-  alias = alias.substr(alias.starts_with("channel0.") ? alias.find('.') + 1 : 0);
+  alias = alias.substr(alias.starts_with(contents.first_copy) ? alias.find('.') + 1 : 0);
   std::ranges::replace(alias, '.', ' ');  // GTKWave shows only what follows the last dot
   const std::string row = fmt::format("+{{{}}} {}\n", alias, vcd_reference(signal));
   if (!signal.labels.empty()) {
@@ -48,21 +48,13 @@ std::string signal_row(const Probe& signal, const GtkwaveFiles& files) {
                      row);
 }
 
-/// States and strobes, and all of the first FIFO and PE. Of an array, the first few states.
+/// Of an array of units, only the first four have their main signals on the first screen.
 bool is_main_signal(const Probe& signal) {
-  const auto any_of = [&](std::initializer_list<const char*> patterns) {
-    return std::ranges::any_of(
-        patterns, [&](const char* pattern) { return signal_matches(pattern, signal.name); });
-  };
-  if (any_of({"channel[1-9]*", "*[4-9].*", "*[0-9][0-9].*"})) {
-    return false;
-  }
-  return !signal.labels.empty() ||
-         any_of({"clock", "cycle", "*busy", "*.stall", "*.valid", "*.read_word", "*.fifo0", "*.pe0",
-                 "stage?.*ing", "stage?.*.full_halves", "stage?.*.macs"});
+  return signal.role == Probe::Role::main && !signal_matches("*[4-9].*", signal.name) &&
+         !signal_matches("*[0-9][0-9].*", signal.name);
 }
 
-std::string grouped_rows(const Probes& signals, const GtkwaveFiles& files) {
+std::string grouped_rows(const WaveformContents& contents, const GtkwaveFiles& files) {
   std::string text;
   std::vector<std::string> open;
   const auto heading = [&](std::uint32_t flags) {
@@ -73,12 +65,12 @@ std::string grouped_rows(const Probes& signals, const GtkwaveFiles& files) {
   const auto enter = [&](const std::vector<std::string>& scopes) {
     walk_scopes(open, scopes, heading(row_group_end | row_collapsed), heading(row_group_begin));
   };
-  for (const Probe& signal : signals) {
+  for (const Probe& signal : contents.signals) {
     std::vector<std::string> scopes = split(short_signal_name(signal.name), '.');
     scopes.pop_back();
     if (!scopes.empty()) {
       enter(scopes);
-      text += signal_row(signal, files);
+      text += signal_row(signal, contents, files);
     }
   }
   enter({});
@@ -121,11 +113,11 @@ std::string gtkwave_layout(const WaveformContents& contents, const GtkwaveFiles&
   std::size_t rows = 0;
   for (const Probe& signal : contents.signals) {
     if (rows < rows_on_screen && (all_fit || is_main_signal(signal))) {
-      text += signal_row(signal, files);
+      text += signal_row(signal, contents, files);
       ++rows;
     }
   }
-  return all_fit ? text : text + grouped_rows(contents.signals, files);
+  return all_fit ? text : text + grouped_rows(contents, files);
 }
 
 std::string gtkwave_filter(const Probes& signals) {

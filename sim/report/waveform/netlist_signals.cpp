@@ -35,7 +35,8 @@ NetlistSignals::NetlistSignals(SignalSelection selection) {
          unsigned_probe(top + ".cycle", 64, [&accelerator] {
            return static_cast<std::int64_t>(accelerator.clock().cycle());
          })};
-  for (const Probe& probe : all) {
+  for (Probe& probe : all) {
+    probe.role = Probe::Role::main;
     selection.takes(probe.name);
   }
   clocked = {clock, cycle};
@@ -47,6 +48,10 @@ NetlistSignals::NetlistSignals(SignalSelection selection) {
       probe.name = plain_signal_name(owner.name() + ("." + probe.name));
       if (!probe.labels.empty()) {
         give_own_width(probe, labels_by_width);
+        probe.role = Probe::Role::main;
+      }
+      if (selection.is_later_copy(probe.name)) {
+        probe.role = Probe::Role::detail;
       }
       if (selection.takes(probe.name)) {
         indices.push_back(all.size());

@@ -12,10 +12,6 @@ namespace {
 
 constexpr std::string_view top_scope = "accelerator.";
 
-bool is_later_channel(std::string_view short_name) {
-  return short_name.starts_with("channel") && !short_name.starts_with("channel0");
-}
-
 }  // namespace
 
 std::string short_signal_name(const std::string& path) {
@@ -31,7 +27,8 @@ bool signal_matches(const std::string& pattern, const std::string& path) {
   return matches(path) || matches(short_signal_name(path));
 }
 
-SignalSelection::SignalSelection(const std::vector<std::string>& patterns) {
+SignalSelection::SignalSelection(const std::vector<std::string>& patterns, std::string folded_scope)
+    : folded_scope_(std::move(folded_scope)) {
   for (const std::string& list : patterns) {
     for (const std::string& pattern : split(list, ',')) {
       patterns_.push_back({std::string(trimmed(pattern))});
@@ -39,18 +36,24 @@ SignalSelection::SignalSelection(const std::vector<std::string>& patterns) {
   }
 }
 
-bool SignalSelection::needs_every_channel() const {
-  return std::ranges::any_of(patterns_, [](const Pattern& pattern) {
+bool SignalSelection::is_later_copy(const std::string& path) const {
+  const std::string name = short_signal_name(path);
+  return !folded_scope_.empty() && name.starts_with(folded_scope_) &&
+         !name.starts_with(folded_scope_ + "0");
+}
+
+bool SignalSelection::needs_every_copy() const {
+  return std::ranges::any_of(patterns_, [&](const Pattern& pattern) {
     const std::string name = short_signal_name(lower_case(pattern.text));
     const std::string literal = name.substr(0, name.find_first_of("*?[\\"));
-    return top_scope.starts_with(literal) || std::string_view("channel").starts_with(literal) ||
-           is_later_channel(literal);
+    return top_scope.starts_with(literal) || folded_scope_.starts_with(literal) ||
+           is_later_copy(literal);
   });
 }
 
 bool SignalSelection::takes(const std::string& path) {
   if (patterns_.empty()) {
-    return !is_later_channel(short_signal_name(path));
+    return !is_later_copy(path);
   }
   bool taken = false;
   for (Pattern& pattern : patterns_) {

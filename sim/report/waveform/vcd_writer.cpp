@@ -8,7 +8,6 @@
 #include <cstring>
 #include <set>
 
-#include "report/waveform/scope_walk.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 
@@ -16,13 +15,13 @@ namespace esesim {
 namespace {
 
 constexpr std::size_t vcd_buffer_bytes = std::size_t{1} << 18U;
-constexpr std::size_t longest_vcd_line = 96;
+constexpr std::size_t max_vcd_line = 96;
 
 constexpr auto digits_of_bytes = [] {
   std::array<std::array<char, 8>, 256> table{};
   for (unsigned byte = 0; byte < table.size(); ++byte) {
-    for (unsigned place = 0; place < 8; ++place) {
-      table[byte][place] = ((byte << place) & 0x80U) != 0 ? '1' : '0';
+    for (unsigned bit = 0; bit < 8; ++bit) {
+      table[byte][bit] = ((byte << bit) & 0x80U) != 0 ? '1' : '0';
     }
   }
   return table;
@@ -57,7 +56,7 @@ std::string states_comment(const Probe& signal) {
 std::string vcd_reference(const Probe& signal) { return signal.name + vcd_range(signal); }
 
 VcdWriter::VcdWriter(OutputFile& file, const Probes& signals)
-    : file_(file), buffer_(vcd_buffer_bytes + longest_vcd_line) {
+    : file_(file), buffer_(vcd_buffer_bytes + max_vcd_line) {
   file_.write(fmt::format("$version esesim {} $end\n$timescale 1ps $end\n", version()));
   std::set<std::vector<std::string>> explained = {{}};
   for (const Probe& signal : signals) {

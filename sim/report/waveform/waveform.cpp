@@ -24,6 +24,7 @@ class WaveformTracer : public sc_core::sc_module, public Observer {
     for (NetlistSignals::Memory& memory : signals_.memories) {
       lead_ = std::max(lead_, 1 + static_cast<Cycle>(memory.pins.settling_time() / clock.period()));
     }
+    contents.first_copy = selection.folded_scope() + "0.";
     SC_METHOD(wake);
     sensitive << clock.edge();
     dont_initialize();
@@ -43,7 +44,7 @@ class WaveformTracer : public sc_core::sc_module, public Observer {
  private:
   enum class Awaits : std::uint8_t { edge, update, nap };
   static constexpr std::uint64_t never = DramProbes::never;
-  static constexpr Cycle longest_nap = 1'000'000;  ///< so that its time cannot overflow
+  static constexpr Cycle max_nap = 1'000'000;  ///< so that its time cannot overflow
 
   SC_HAS_PROCESS(WaveformTracer);
   void wake() {
@@ -59,7 +60,7 @@ class WaveformTracer : public sc_core::sc_module, public Observer {
     const Cycle cycle = clock_.cycle();
     origin_ = std::min(origin_, clock_.stamp());
     if (cycle + lead_ < window_.first) {
-      const auto cycles = static_cast<double>(std::min(window_.first - lead_ - cycle, longest_nap));
+      const auto cycles = static_cast<double>(std::min(window_.first - lead_ - cycle, max_nap));
       awaits_ = Awaits::nap;
       next_trigger(clock_.period() * (cycles - 0.5));
     } else if (cycle < window_.end) {
@@ -74,7 +75,8 @@ class WaveformTracer : public sc_core::sc_module, public Observer {
   }
 
   void write_cycle() {
-    if (!std::exchange(watching_, true)) {
+    if (!watching_) {
+      watching_ = true;
       for (NetlistSignals::Memory& memory : signals_.memories) {
         memory.pins.start();
       }

@@ -15,7 +15,8 @@ struct CycleWindow {
 
 /// What a finished dump holds.
 struct WaveformContents {
-  Probes signals;  ///< which can no longer be read
+  Probes signals;          ///< These can no longer be read.
+  std::string first_copy;  ///< the scope of the first folded module, with its dot
   CycleWindow cycles;
   std::uint64_t start_ps = 0;
   std::uint64_t end_ps = 0;

@@ -1,5 +1,5 @@
-/* exported DATA, element, figure, count, valueAt, showHeader, showTiles, showNotes, section, card,
-   chooser, table */
+/* exported DATA, element, figure, count, plural, valueAt, showHeader, showTiles, showNotes, section,
+   card, chooser, table */
 
 /** What the program put into the page. Its strings are users' text: never set them as markup. */
 const DATA = JSON.parse(document.getElementById('data').textContent);
@@ -31,6 +31,15 @@ const SIGNIFICANT = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3
  */
 function count(number) {
   return WHOLE.format(number);
+}
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ * @returns {string} such as '1 step' or '4 steps'
+ */
+function plural(number, noun) {
+  return `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
 }
 
 /**
@@ -153,12 +162,12 @@ function compareCells(a, b) {
  * @param {Array} rows
  */
 function table(parent, columns, rows) {
-  const mostRows = 1000;
+  const maxRows = 1000;
   const grid = element(element(parent, 'div.scroll'), 'table.sortable');
   const titles = element(element(grid, 'thead'), 'tr');
   const body = element(grid, 'tbody');
   let ordered = rows;
-  const fill = (length = mostRows) => {
+  const fill = (length = maxRows) => {
     body.textContent = '';
     for (const row of ordered.slice(0, length)) {
       const line = element(body, 'tr');
@@ -182,13 +191,13 @@ function table(parent, columns, rows) {
     });
   }
   fill();
-  if (rows.length > mostRows) {
+  if (rows.length > maxRows) {
     window.addEventListener('beforeprint', () => fill(rows.length));
     window.addEventListener('afterprint', () => fill());
     element(
       parent,
       'p.soft.on-screen',
-      `The first ${count(mostRows)} of ${count(rows.length)} rows in this order.`,
+      `The first ${count(maxRows)} of ${count(rows.length)} rows in this order.`,
     );
   }
 }

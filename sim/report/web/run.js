@@ -1,32 +1,35 @@
-/* global DATA, element, figure, count, valueAt, showHeader, showTiles, runTiles, showNotes, section, card,
-   table, plot, scale, causeStyle, showTimeline, showRoofline, showLayerCycles, BLUE, RED */
+/* global element, figure, valueAt, showHeader, showTiles, runTiles, showNotes, section, card, table,
+   plot, scale, causeStyle, showTimeline */
+/* exported showRun, showRows */
+
+/**
+ * @typedef {Object} EnginePage what an engine's own script adds to the page of a run
+ * @property {string} hardware the design's size, in a few words
+ * @property {string} load how much was run, in a few words
+ * @property {{latency: string, rate: string, rateRemark: string, utilisationRemark: string}} tiles
+ * @property {string[]} warnings
+ * @property {string} timelineTitle the words before the timeline's range of cycles
+ * @property {function(Span[], Lane[]): Lane[]} lanes the timeline's, given those of the ports
+ * @property {function(Element): void} showCharts
+ * @property {function(Element): void} showTables
+ */
 
 /**
  * @param {Object} report
+ * @param {EnginePage} engine
  * @returns {string} the design and its load, in a line
  */
-function runSummary({ config, workload, dram }) {
-  const part = `${config.memory.model.toUpperCase()}-${config.memory.grade}`;
-  const memory = dram.bandwidth_gbs > 0 ? part : 'all on chip';
-  const size =
-    config.composition === 'pipeline' ? ' for each layer' : `, ${config.tm} × ${config.tn}`;
-  const [engine, load] =
-    config.engine === 'sparse'
-      ? [
-          `${config.channels} channels × ${config.pes} PEs, FIFO depth ${config.fifo_depth}`,
-          `${count(workload.streams)} streams × ${count(config.steps)} steps`,
-        ]
-      : [`${config.engine} engine${size}`, `${count(config.steps)} images`];
+function runSummary({ config, workload, dram }, engine) {
+  const { model, grade } = config.memory;
+  const memory = dram.bandwidth_gbs > 0 ? `${model.toUpperCase()}-${grade}` : 'all on chip';
   return [
-    engine,
+    engine.hardware,
     `${config.clock_mhz} MHz`,
-    config.memory.model === 'ideal' ? 'ideal memory' : memory,
-    load,
+    model === 'ideal' ? 'ideal memory' : memory,
+    engine.load,
     workload.synthetic_weights ? 'synthetic weights' : 'weights from file',
     config.input === null ? 'synthetic input' : 'input from file',
-  ]
-    .join(', ')
-    .replace(/\b(1 (channel|PE|stream|step|image))s/g, '$1');
+  ].join(', ');
 }
 
 /**
@@ -65,57 +68,6 @@ function showTimeShares(parent, shares) {
     y: '% of the time',
     horizontal: true,
   });
-}
-
-/**
- * @param {Element} parent
- * @param {number[]} entries by PE
- */
-function showPeLoad(parent, entries) {
-  const most = entries.reduce((a, b) => Math.max(a, b));
-  const mean = entries.reduce((a, b) => a + b) / entries.length;
-  const excess = mean > 0 ? 100 * (most / mean - 1) : 0;
-  plotBars(
-    card(
-      parent,
-      'Load of each PE',
-      `In channel 0. The busiest has ${excess.toFixed(1)}% more than the mean.`,
-    ),
-    {
-      labels: entries.map((_, pe) => pe),
-      values: entries,
-      colour: BLUE,
-      x: 'PE',
-      y: 'entries issued',
-    },
-  );
-}
-
-/**
- * @param {Element} parent
- * @param {Object} fifo
- * @param {number} depth
- */
-function showFifoLevels(parent, fifo, depth) {
-  const cycles = fifo.cycles_by_fullest_level;
-  const total = Math.max(
-    1,
-    cycles.reduce((a, b) => a + b),
-  );
-  plotBars(
-    card(
-      parent,
-      'FIFO occupancy',
-      `The mean level is ${figure(fifo.mean_level)}. A full FIFO (${depth}, red) stops the broadcast.`,
-    ),
-    {
-      labels: cycles.map((_, level) => level),
-      values: cycles.map((part) => (100 * part) / total),
-      colour: cycles.map((_, level) => (level === depth ? RED : BLUE)),
-      x: 'level of the fullest FIFO',
-      y: '% of the cycles of products',
-    },
-  );
 }
 
 /**
@@ -159,43 +111,32 @@ function flatKeys(object, prefix) {
   );
 }
 
-/** @param {{report: Object, history: RunHistory}} run */
-function showRun({ report, history }) {
-  showHeader(`${report.workload.name} on ${report.design}`, runSummary(report));
+/**
+ * An engine's script ends by calling this.
+ * @param {{report: Object, history: RunHistory}} run
+ * @param {EnginePage} engine
+ */
+function showRun({ report, history }, engine) {
+  showHeader(`${report.workload.name} on ${report.design}`, runSummary(report, engine));
   if (report.check.warning) showNotes([`Warning: ${report.check.warning}`], '.failed');
-  showTiles(runTiles(report));
+  showTiles(runTiles(report, engine));
   showNotes([
     `Bottleneck: ${report.bottleneck}.`,
     ...report.workload.on_host.map((note) => `On the host: ${note}.`),
   ]);
-
-  const warning = valueAt(report, 'storage.warning');
-  if (warning) showNotes([`Warning: ${warning}.`], '.failed');
+  showNotes(engine.warnings, '.failed');
 
   const charts = section('div.cards');
-  showTimeline(charts, report, history);
+  showTimeline(charts, history, engine);
   showTimeShares(charts, report.time_percent);
-  if (report.pe_entries) showPeLoad(charts, report.pe_entries);
-  if (report.fifo) showFifoLevels(charts, report.fifo, report.config.fifo_depth);
-  if (report.layers.every((layer) => layer.roofline)) {
-    showRoofline(charts, report);
-    showLayerCycles(charts, report);
-  }
-
-  const tables = section('div.cards');
-  if (report.ops.length > 0)
-    showRows(tables, 'Matrix products', 'Of the last step, in channel 0.', report.ops);
-  if (report.layers.length > 1 || !report.phases)
-    showRows(tables, 'Layers', 'Over the whole run.', report.layers);
-  if (report.phases) showRows(tables, 'States', 'Over the whole run.', report.states);
+  engine.showCharts(charts);
+  engine.showTables(section('div.cards'));
 
   const design = section('details.card');
   element(design, 'summary', 'The design, key by key');
   table(
     design,
-    ['key', 'value'].map((title, place) => ({ title, value: (row) => row[place] })),
+    ['key', 'value'].map((title, column) => ({ title, value: (row) => row[column] })),
     flatKeys(report.config, ''),
   );
 }
-
-showRun(DATA);

@@ -28,46 +28,40 @@ function fitTile(cost) {
 
 /**
  * @param {Object} cost a report's
- * @param {string} dram the name of its memories' standard
+ * @param {string} standard of its memories
  * @returns {string} what its total energy is made of
  */
-function energyParts({ energy_uj: chip, dram_energy_uj: memory }, dram) {
+function energyParts({ energy_uj: chip, dram_energy_uj: memory }, standard) {
   if (chip === null) return 'on chip not modelled';
-  return memory === null ? 'all on chip' : `${figure(chip)} on chip; ${figure(memory)} in ${dram}`;
+  if (memory === null) return 'all on chip';
+  return `${figure(chip)} on chip; ${figure(memory)} in ${standard}`;
 }
 
 /**
  * @param {Object} report
+ * @param {EnginePage} engine
  * @returns {string[][]} a tile for each headline figure that the report has
  */
-function runTiles(report) {
+function runTiles(report, { tiles: words }) {
   const at = (path) => valueAt(report, path);
   const shown = (path) => figure(at(path));
   const tile = (path, label, unit, remark, classes = '') =>
     at(path) === null ? null : [label, shown(path) + unit, remark, classes];
-  const dram = at('config.memory.model')?.toUpperCase();
-  const inProducts = at('utilisation.in_products_percent');
+  const standard = report.config.memory.model.toUpperCase();
   return [
     tile(
       'latency_us.per_step',
-      report.phases ? 'Latency a step' : 'Time an image',
+      words.latency,
       ' µs',
       `${shown('cycles.per_step')} cycles; ${shown('latency_us.total')} µs in all`,
     ),
-    report.phases
-      ? tile('rate.steps_per_s', 'Steps a second', '', 'over all streams')
-      : tile('rate.steps_per_s', 'Images a second', '', 'in steady state'),
+    tile('rate.steps_per_s', words.rate, '', words.rateRemark),
     tile('gops.useful', 'Useful GOPS', '', `of ${shown('gops.peak')} at peak`),
-    tile(
-      'utilisation.percent',
-      'Utilisation',
-      '%',
-      inProducts === null ? 'of the multipliers' : `${figure(inProducts)}% within products`,
-    ),
+    tile('utilisation.percent', 'Utilisation', '%', words.utilisationRemark),
     at('dram.bandwidth_gbs') > 0 &&
       tile(
         'dram.bandwidth_gbs',
-        `${dram} traffic`,
+        `${standard} traffic`,
         ' GB/s',
         `of ${shown('dram.peak_gbs')}; ${shown('dram.row_hit_percent')}% row hits`,
       ),
@@ -75,9 +69,9 @@ function runTiles(report) {
     tile('cost.area_mm2', 'Area', ' mm²', `${shown('cost.power_mw')} mW; both calibrated`),
     tile(
       'cost.total_energy_uj',
-      at('cost.energy_uj') === null ? `${dram} energy` : 'Energy',
+      at('cost.energy_uj') === null ? `${standard} energy` : 'Energy',
       ' µJ',
-      energyParts(report.cost, dram),
+      energyParts(report.cost, standard),
     ),
     tile(
       'check.error_percent',

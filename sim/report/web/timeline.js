@@ -1,4 +1,4 @@
-/* global element, card, count, figure, plot, scale, timelineSpans, timelineLanes, shortLabels */
+/* global element, card, count, figure, plot, scale, timelineSpans, portLanes, shortLabels */
 /* exported showTimeline */
 
 /**
@@ -59,12 +59,12 @@ const BAR_TEXTS = {
     ctx.save();
     Object.assign(ctx, { fillStyle: '#fff', textAlign: 'center', textBaseline: 'middle' });
     ctx.font = `12px ${getComputedStyle(document.body).fontFamily}`;
-    meta.data.forEach((shape, place) => {
+    meta.data.forEach((shape, barIndex) => {
       const left = Math.max(shape.base, chartArea.left);
       const right = Math.min(shape.x, chartArea.right);
       const dataset = data.datasets[index];
       const text = dataset.shortLabels
-        .get(dataset.data[place].bar.text)
+        .get(dataset.data[barIndex].bar.text)
         .find((choice) => ctx.measureText(choice).width < right - left - 6);
       if (text) ctx.fillText(text, (left + right) / 2, shape.y);
     });
@@ -114,18 +114,19 @@ function zoomByDragging(chart) {
 
 /**
  * @param {Element} parent
- * @param {Object} report
  * @param {RunHistory} history
+ * @param {EnginePage} engine
  */
-function showTimeline(parent, report, history) {
-  const spans = timelineSpans(report, history);
+function showTimeline(parent, history, engine) {
+  const spans = timelineSpans(history);
   const [first, last] = [spans[0], spans[spans.length - 1]];
-  const { lanes, fullFetch } = timelineLanes(report, history, spans);
+  const { ports, fullFetch } = portLanes(history);
+  const lanes = engine.lanes(spans, ports);
   const key =
     'Reads are purple and writes orange; a fetch lane is full at ' +
     `${figure(fullFetch)} port word${fullFetch === 1 ? '' : 's'} a cycle. `;
   const caption =
-    `${report.phases ? 'The last step: cycles' : 'Cycles'} ${count(first.start)} to ${count(last.end)}. ` +
+    `${engine.timelineTitle} ${count(first.start)} to ${count(last.end)}. ` +
     (fullFetch > 0 ? key : 'The memory ports are unused. ') +
     'Drag to zoom; double-click to reset.';
   const box = card(parent, 'Schedule', caption, '.wide');

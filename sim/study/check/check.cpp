@@ -60,8 +60,10 @@ RunRequest current_request(BaselineCheck& check, const std::vector<std::string>&
   RunRequest request = check.baseline.request;
   request.design = current_design(check);
   apply_settings(request.design, settings);
-  if (request.design.dense.images != stored.dense.images) {
-    request.steps.reset();  // the baseline's steps would override the new count
+  for (const Key& key : all_keys()) {
+    if (key.sets_steps && key.get(request.design) != key.get(stored)) {
+      request.steps.reset();  // the baseline's steps would override the new count
+    }
   }
   check_design(request.design);
   return request;

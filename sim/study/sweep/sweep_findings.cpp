@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "config/keys.hpp"
 #include "report/text_lines.hpp"
 #include "study/sweep/sweep_result.hpp"
 #include "support/text.hpp"
@@ -172,8 +173,10 @@ void judge_workload(SweepResult& sweep, const Ranking& ranking) {
   if (best.summary.fits == false) {
     add_note(sweep, "Fit", best_that_fits(sweep, sound, lost > 0));
   }
-  if (sweep.grid.axis_of("fifo_depth")) {
-    add_note(sweep, "FIFO depth", smallest_that_suffices(sweep, sound, "fifo_depth"));
+  for (const Axis& axis : sweep.grid.axes()) {
+    if (const std::string& label = find_key(axis.key).smallest_label; !label.empty()) {
+      add_note(sweep, label, smallest_that_suffices(sweep, sound, axis.key));
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "config/keys.hpp"
 #include "report/table.hpp"
 #include "report/text_lines.hpp"
 #include "study/sweep/sweep_result.hpp"
@@ -40,10 +41,7 @@ std::vector<SweepColumn> sweep_columns(const SweepResult& sweep) {
   if (sweep.grid.axis_of("seed")) {
     columns.insert(columns.begin() + 1, {"+/-", sweep.time_figure(), true});
   }
-  const auto shapes_values = [](const Axis& axis) {
-    return axis.key.starts_with("bits.") || axis.key.starts_with("prune.") ||
-           axis.key.starts_with("numbers.") || axis.key.ends_with(".table");
-  };
+  const auto shapes_values = [](const Axis& axis) { return find_key(axis.key).shapes_values; };
   if (std::ranges::any_of(sweep.candidates, &RunSummary::trained, &Candidate::summary) ||
       std::ranges::any_of(sweep.grid.axes(), shapes_values)) {
     columns.push_back({"error, %", figures::error});

@@ -22,7 +22,7 @@ Json perform_experiment(const Experiment& experiment) {
     return {{"bandwidth_gbs", result.bandwidth_gbs},
             {"read_latency_ns", result.read_latency_ns ? Json(*result.read_latency_ns) : Json()}};
   }
-  const bool timing_only = !design.sparse.skip_zeros;
+  const bool timing_only = !engine_of(design).timing_needs_values(design);
   return checked_report(
       prepare({.design = design, .steps = experiment.steps, .timing_only = timing_only}));
 }

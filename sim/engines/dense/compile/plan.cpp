@@ -8,7 +8,7 @@ namespace esesim::dense {
 namespace {
 
 unsigned kernel_size(const Design& design) {
-  return design.engine == EngineKind::convolver ? design.dense.kernel : 0;
+  return design.engine == "convolver" ? design.params<Params>().kernel : 0;
 }
 
 /// The engine that a pipeline gives `layer`, which is the `position`th with weights.
@@ -85,15 +85,16 @@ void check_layer_size(const Node& layer) {
 }  // namespace
 
 Setup setup_of(const Design& design) {
-  Setup setup{design.dense, design.clock_mhz, design.port, design.ideal_memory};
-  if (!design.dense.pipelined()) {
-    setup.stages.push_back({{design.dense.unroll, kernel_size(design), kernel_size(design)}});
+  Setup setup{design.params<Params>(), design.clock_mhz, design.port, design.ideal_memory};
+  if (!design.params<Params>().pipelined()) {
+    setup.stages.push_back(
+        {{design.params<Params>().unroll, kernel_size(design), kernel_size(design)}});
   }
   return setup;
 }
 
 Plan plan_passes(const Graph& cnn, const Design& design) {
-  const Params& params = design.dense;
+  const Params& params = design.params<Params>();
   Plan plan{setup_of(design), {}, {}};
   std::vector<StageShape>& stages = plan.setup.stages;
   const auto at_layer = [&](std::size_t layer, const auto& action) {

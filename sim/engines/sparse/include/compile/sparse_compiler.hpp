@@ -6,6 +6,11 @@
 
 namespace esesim {
 
+/// The hardware of a design, as `SparseAccelerator` takes it.
+inline sparse::Setup sparse_setup(const Design& design) {
+  return {design.params<sparse::Params>(), design.clock_mhz, design.port, design.ideal_memory};
+}
+
 /// A graph compiled for one design of the sparse engine, and one input.
 struct Compiled : CompiledValues {
   Executable executable = {};

@@ -1,0 +1,121 @@
+
+#include "dense/dense_accelerator.hpp"
+#include "engines/dense/dense_engine.hpp"
+#include "graph/passes.hpp"
+#include "netlist/board.hpp"
+
+namespace esesim::dense {
+namespace {
+
+/// The engines take a graph of maps, one image after another.
+SyntheticSize adapt_workload(const Design& design, Workload& workload) {
+  if (!workload.network.of_maps) {
+    workload.network = as_maps(workload.network);
+  }
+  workload.interface = std::make_shared<Interface>(workload.interface->for_images(step_role));
+  return {.steps = design.params<Params>().images};
+}
+
+template <class Number>
+void add_check(Result& result, CompiledCnn& compiled, const Job& job, Arrays* outputs) {
+  const SequenceValues<Number> maps = compiled.read_outputs<Number>(result.board.outputs);
+  Check check = check_outputs(compiled, job.stimulus, maps,
+                              {"numbers.weight_bits", "numbers.map_bits", "post.table"});
+  // The hardware leaves out rows that no later layer reads, and so may saturate less often.
+  check.saturations = result.board.statistics["saturations"] + compiled.inputs.saturations;
+  result.check = std::move(check);
+  if (outputs != nullptr) {
+    *outputs = job.workload.interface->present(job.workload.network, job.stimulus,
+                                               compiled.to_float(maps));
+  }
+}
+
+void simulate_job(const Job& job, Result& result, Arrays* outputs) {
+  const Graph& cnn = job.workload.network;
+  CompiledCnn compiled = compile_dense(cnn, job.stimulus, result.design, job.compile_options());
+  const Plan& plan = compiled.plan;
+  std::vector<std::string> names;
+  names.reserve(plan.layers.size());
+  for (const PassLayers& fused : plan.layers) {
+    names.push_back(cnn.tensors[fused.first].name);
+  }
+  result.board = simulate_image(result.design, plan.setup, std::move(compiled.image), names,
+                                job.request.observers);
+  result.time_percent = group_shares(result.board.statistics, "pe_cycles");
+  result.utilisation_percent =
+      percent(as_double(result.board.statistics["pe_cycles.mac"]),
+              as_double(all_multipliers(plan.setup) * result.board.cycles));
+  add_steady_state(result, plan, job);
+  add_rooflines(result, compiled);
+  add_advice(result, compiled);
+  add_cost(result, compiled);
+  if (!job.request.timing_only) {
+    const auto check = plan.setup.params.floating() ? add_check<float> : add_check<Value>;
+    check(result, compiled, job, outputs);
+  }
+  result.details = std::make_shared<Details>(std::move(compiled));
+}
+
+/// A pipeline has the stages of the design's workload.
+void elaborate_design(const Design& design, const std::function<void()>& inspect) {
+  Setup setup = setup_of(design);
+  if (setup.params.pipelined()) {
+    Workload workload = load_workload(design.workload, design.seed);
+    adapt_workload(design, workload);
+    Plan plan = plan_passes(workload.network, design);
+    MemoryImage image;
+    place_maps(workload.network, 1, plan, image);
+    setup = plan.setup;
+  }
+  DenseAccelerator accelerator("accelerator", setup);
+  const Board board(design, accelerator, 1);
+  sc_core::sc_get_curr_simcontext()->elaborate();
+  inspect();
+}
+
+}  // namespace
+
+const esesim::Engine engine_definition = {
+    .keys = design_keys,
+    .check = check_params,
+    .timing_needs_values = [](const Design& /*design*/) { return false; },
+    .adapt = adapt_workload,
+    .simulate = simulate_job,
+    .elaborate = elaborate_design,
+    .page_script = "sim/engines/dense/page.js"};
+
+BoardResult simulate_image(const Design& design, const Setup& setup, MemoryImage image,
+                           std::vector<std::string> pass_names, const Observers& observers) {
+  DenseAccelerator accelerator("accelerator", setup);
+  accelerator.name_passes(std::move(pass_names));
+  BoardResult board = Board(design, accelerator, 1).run(std::move(image), observers);
+  const Statistics& counts = board.statistics;
+  require(group_total(counts, "pe_cycles") == all_multipliers(setup) * board.cycles,
+          "the multipliers' cycles do not add up to multipliers x cycles");
+  require(
+      setup.params.pipelined() || counts["initial_cycles"] + counts["pass_cycles"] == board.cycles,
+      "the layers' cycles do not add up to the run's");
+  return board;
+}
+
+PassCounts::PassCounts(const Statistics& statistics, std::size_t pass)
+    : macs(statistics.at("pe_cycles.mac", pass)),
+      sweeps(statistics.at("sweeps", pass)),
+      read_bytes(statistics.at("read_bytes", pass)),
+      written_bytes(statistics.at("written_bytes", pass)),
+      busy(statistics.at("busy_cycles", pass)),
+      start(statistics.at("start_cycles", pass)),
+      wait_input(statistics.at("stalls.wait_input", pass)),
+      wait_output(statistics.at("stalls.wait_output", pass)),
+      load_cycles(statistics.at("load_cycles", pass)),
+      post_cycles(statistics.at("post_cycles", pass)) {}
+
+std::vector<PassCounts> pass_counts(const BoardResult& board) {
+  std::vector<PassCounts> passes;
+  while (passes.size() < board.statistics.list("pe_cycles.mac").size()) {
+    passes.emplace_back(board.statistics, passes.size());
+  }
+  return passes;
+}
+
+}  // namespace esesim::dense

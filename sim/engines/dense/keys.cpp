@@ -1,0 +1,152 @@
+#include <algorithm>
+
+#include "engines/dense/dense_engine.hpp"
+#include "support/error.hpp"
+
+namespace esesim::dense {
+namespace {
+
+constexpr unsigned max_lanes = 4096;
+
+/// Reads a word such as "8x4x2x2". Factors that are left out at the end are 1.
+Unroll parse_unroll(const std::string& word) {
+  const std::vector<std::string> factors = split(word, 'x');
+  Unroll unroll;
+  const std::array fields = {&unroll.maps, &unroll.inputs, &unroll.rows, &unroll.columns};
+  if (factors.size() > fields.size()) {
+    refuse("pipeline.stages takes at most four factors for a stage, not '{}'", word);
+  }
+  for (std::size_t index = 0; index < factors.size(); ++index) {
+    *fields.at(index) = static_cast<unsigned>(parse_integer(
+        fmt::format("each factor of '{}' in pipeline.stages", word), factors[index], 1, max_lanes));
+  }
+  return unroll;
+}
+
+Key stages_key() {
+  const auto set = [](Design& design, std::string_view text) {
+    design.params<Params>().stages.clear();
+    std::string words = lower_case(text);
+    std::ranges::replace_if(
+        words, [](char c) { return c == ',' || c == '/' || c == '\t'; }, ' ');
+    for (const std::string& word : split(words, ' ')) {
+      if (!word.empty() && word != "null" && word != "none") {
+        design.params<Params>().stages.push_back(parse_unroll(word));
+      }
+    }
+  };
+  const auto get = [](const Design& design) {
+    std::vector<std::string> words;
+    for (const Unroll& stage : design.params<Params>().stages) {
+      words.push_back(unroll_text(stage));
+    }
+    return words.empty() ? KeyValue() : KeyValue(join(words, " "));
+  };
+  return {"pipeline.stages", "the engines of the first layers with weights; the rest get tm x tn",
+          "TMxTN or TMxTNxROWSxCOLUMNS for each, with spaces between; null", set, get};
+}
+
+Key only_for(const std::string& engine, Key key) {
+  key.engines = {engine};
+  return key;
+}
+
+}  // namespace
+
+std::string unroll_text(const Unroll& unroll) {
+  const std::string maps = fmt::format("{}x{}", unroll.maps, unroll.inputs);
+  return unroll.rows * unroll.columns > 1
+             ? fmt::format("{}x{}x{}", maps, unroll.rows, unroll.columns)
+             : maps;
+}
+
+std::vector<Key> design_keys() {
+  // clang-format off
+  std::vector<Key> keys = {
+      choice_key("composition", member(&Params::composition), {"sequential", "pipeline"},
+                 "one engine reused layer by layer, or one for each layer"),
+      integer_key("images", member(&Params::images), 1, 1'000'000,
+                  "synthetic images in a run without --input or --steps"),
+      integer_key("tm", member(&Params::unroll, &Unroll::maps), 1, max_lanes,
+                  "output maps computed at once"),
+      integer_key("tn", member(&Params::unroll, &Unroll::inputs), 1, max_lanes,
+                  "input maps taken at once"),
+      only_for("tiled", integer_key("pixels.rows", member(&Params::unroll, &Unroll::rows),
+               1, max_lanes, "rows of output pixels computed at once")),
+      only_for("tiled", integer_key("pixels.columns", member(&Params::unroll, &Unroll::columns),
+               1, max_lanes, "columns of output pixels computed at once")),
+      only_for("convolver", integer_key("convolver.kernel", member(&Params::kernel), 1, 64,
+               "K, of each of the tm x tn convolvers of K x K")),
+      only_for("convolver", integer_key("convolver.line_words", member(&Params::line_words),
+               1, 1U << 24U, "pixels in a line FIFO")),
+      only_for("tiled", choice_key("numbers.format", member(&Params::format), {"fixed", "float32"},
+               "of weights, maps and sums")),
+      integer_key("numbers.weight_bits", member(&Params::weight_bits), 2, 16,
+                  "of a fixed-point weight"),
+      integer_key("numbers.map_bits", member(&Params::map_bits), 2, 16,
+                  "of a fixed-point value of a map"),
+      integer_key("tile.input_words", member(&Params::input_words), 1, 1U << 24U,
+                  "in each half of each of the tn input banks"),
+      only_for("tiled", integer_key("tile.weight_words", member(&Params::weight_words),
+               1, 1U << 24U, "in each half of each of the tm x tn weight banks")),
+      integer_key("tile.output_words", member(&Params::output_words), 1, 1U << 24U,
+                  "sums in each half of each of the tm output banks"),
+      integer_key("tile.start_cycles", member(&Params::start_cycles), 0, 100'000,
+                  "to start on a tile with a new block of weights"),
+      integer_key("post.lanes", member(&Params::post_lanes), 1, 65'536,
+                  "values a cycle through bias, activation, addition and pooling"),
+      power_of_two_key("post.table", member(&Params::table_segments), 256, 65'536,
+                       "segments in each activation table"),
+      integer_key("ports.count", member(&Params::ports), 2, 1024,
+                  "memory ports of an engine, each one way"),
+      integer_key("ports.write", member(&Params::write_ports), 1, 1023,
+                  "how many of them write; the others read"),
+      real_key("ports.mbs", member(&Params::port_mbs), 1, 1e6, "MB/s through each port"),
+      flag_key("on_chip.weights", member(&Params::weights_on_chip),
+               "all weights stay in block RAM"),
+      integer_key("on_chip.map_kib", member(&Params::map_kib), 0, 1U << 22U,
+                  "room for maps between layers; those that do not fit go to DRAM"),
+      real_key("host.command_us", member(&Params::command_us), 0, 10'000,
+               "the host's time to start each layer, or a whole pipeline"),
+      choice_key("pipeline.allocation", member(&Params::allocation),
+                 {"listed", "parallel", "one_map", "one_multiplier"},
+                 "the multipliers of each convolution"),
+      stages_key(),
+      integer_key("pipeline.spare_rows", member(&Params::spare_rows), 0, 65'536,
+                  "in a row buffer, beyond the fewest that work"),
+  };
+  // clang-format on
+  for (Key& key : keys) {
+    key.shapes_values = key.name.starts_with("numbers.") || key.name == "post.table";
+    key.sets_steps = key.name == "images";
+  }
+  return keys;
+}
+
+void check_params(const Design& design) {
+  constexpr std::uint64_t max_multipliers = 1U << 24U;
+  const auto& p = design.params<Params>();
+  if (p.write_ports >= p.ports) {
+    refuse("ports.write is {}, which leaves none of ports.count {} to read", p.write_ports,
+           p.ports);
+  }
+  if (p.floating() && design.engine == "convolver") {
+    refuse("convolvers are fixed point; set numbers.format=fixed before engine=convolver");
+  }
+  if (p.floating() && p.pipelined() &&
+      (p.allocation == Allocation::parallel || p.allocation == Allocation::one_map)) {
+    refuse("this pipeline.allocation builds convolvers, which need numbers.format=fixed");
+  }
+  std::vector<Unroll> engines = p.stages;
+  engines.push_back(p.unroll);
+  for (const Unroll& engine : engines) {
+    const std::uint64_t lanes =
+        std::uint64_t{engine.maps} * engine.inputs * engine.rows * engine.columns;
+    if (lanes > max_multipliers) {
+      refuse("tm x tn x pixels is {}, past the limit of {}", with_commas(lanes),
+             with_commas(max_multipliers));
+    }
+  }
+}
+
+}  // namespace esesim::dense

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/key.hpp"
+#include "support/array.hpp"
+#include "support/files.hpp"
+
+namespace esesim {
+
+struct Job;
+struct Result;
+struct Workload;
+
+/// The size of a synthetic input, for a run that is given no file.
+struct SyntheticSize {
+  std::size_t streams = 1;
+  std::optional<std::size_t> steps = {};  ///< empty leaves it to the workload
+};
+
+/// A kind of accelerator, as the rest of the program sees it. Each folder here defines one, and the
+/// table in engines.cpp lists them. No other code knows which engines there are.
+struct Engine {
+  /// The keys that set its parameters, which live in `Design::params`.
+  std::vector<Key> (*keys)();
+  /// Refuses settings that are each in range but do not go together.
+  void (*check)(const Design& design);
+  /// Whether the values in a run decide its cycles, so that they cannot be left out.
+  bool (*timing_needs_values)(const Design& design);
+  /// Turns a workload into the form that this engine takes.
+  SyntheticSize (*adapt)(const Design& design, Workload& workload);
+  /// Compiles, simulates and checks a job. `result` already says what runs, and this fills in the
+  /// rest but for the host's time. `outputs`, unless it is null, gets the values.
+  void (*simulate)(const Job& job, Result& result, Arrays* outputs);
+  /// Builds the whole netlist without running it, and calls `inspect` while it stands.
+  void (*elaborate)(const Design& design, const std::function<void()>& inspect);
+  /// Compiles a job, writes it to a folder for a test bench, and returns a summary for the user.
+  /// It is null for an engine that cannot.
+  std::string (*export_job)(const Job& job, const Path& folder) = nullptr;
+
+  /// The built-in script that draws its part of a run's page.
+  const char* page_script = "";
+  /// If it simulates identical modules only once, their name without its number.
+  const char* folded_scope = "";
+};
+
+const Engine& engine_of(const Design& design);
+
+/// The values of the key `engine`.
+std::vector<std::string> engine_names();
+/// The keys of all engines, each marked with the engines that have it.
+std::vector<Key> engine_keys();
+
+}  // namespace esesim

@@ -1,0 +1,58 @@
+#include <array>
+
+#include "engines/dense/dense_engine.hpp"
+#include "engines/engine.hpp"
+#include "engines/sparse/sparse_engine.hpp"
+
+namespace esesim {
+namespace {
+
+struct EngineRow {
+  std::string_view name;
+  const Engine* engine;
+};
+
+/// A row for each value of the key `engine`.
+constexpr std::array engine_table = {
+    EngineRow{"sparse", &sparse::engine_definition},
+    EngineRow{"tiled", &dense::engine_definition},
+    EngineRow{"convolver", &dense::engine_definition},
+};
+
+/// The names of the rows that have `engine`, or of all rows if that is null.
+std::vector<std::string> names_of(const Engine* engine) {
+  std::vector<std::string> names;
+  for (const EngineRow& row : engine_table) {
+    if (engine == nullptr || row.engine == engine) {
+      names.emplace_back(row.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string default_engine() { return std::string(engine_table.front().name); }
+
+const Engine& engine_of(const Design& design) {
+  return *engine_table.at(parse_choice("engine", design.engine, engine_names())).engine;
+}
+
+std::vector<std::string> engine_names() { return names_of(nullptr); }
+
+std::vector<Key> engine_keys() {
+  std::vector<Key> keys;
+  for (const EngineRow& row : engine_table) {
+    const std::vector<std::string> names = names_of(row.engine);
+    if (row.name != names.front()) {
+      continue;  // an earlier row has listed this engine's keys
+    }
+    for (Key& key : row.engine->keys()) {
+      key.engines = key.engines.empty() ? names : key.engines;
+      keys.push_back(std::move(key));
+    }
+  }
+  return keys;
+}
+
+}  // namespace esesim

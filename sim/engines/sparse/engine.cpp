@@ -1,0 +1,123 @@
+#include "engines/sparse/export/export.hpp"
+#include "engines/sparse/sparse_engine.hpp"
+#include "netlist/board.hpp"
+#include "sparse/sparse_accelerator.hpp"
+#include "support/error.hpp"
+#include "support/json.hpp"
+
+namespace esesim::sparse {
+namespace {
+
+bool skips_zeros(const Design& design) { return design.params<Params>().skip_zeros; }
+
+/// The compiler takes any graph as it is, and each channel gets a stream.
+SyntheticSize adapt_workload(const Design& design, Workload& /*workload*/) {
+  return {.streams = design.params<Params>().channels};
+}
+
+Compiled compile_job(const Job& job) {
+  return compile_sparse(job.workload.network, job.stimulus, job.request.design,
+                        job.compile_options());
+}
+
+void add_check(Result& result, Compiled& compiled, const Job& job, Arrays* outputs) {
+  const SequenceValues<Value> fixed = compiled.read_outputs(std::move(result.board.outputs));
+  const bool has_codebook = result.design.params<Params>().format.codebook_bits > 0;
+  Check check = check_outputs(
+      compiled, job.stimulus, fixed,
+      {has_codebook ? "bits.codebook" : "bits.weight", "bits.activation", "vector.table"});
+  check.bit_exact &=
+      check.saturations == result.board.statistics["saturations"] + compiled.inputs.saturations;
+  result.check = std::move(check);
+  if (outputs != nullptr) {
+    *outputs = job.workload.interface->present(job.workload.network, job.stimulus,
+                                               compiled.to_float(fixed));
+  }
+}
+
+void simulate_job(const Job& job, Result& result, Arrays* outputs) {
+  const RunRequest& request = job.request;
+  if (request.timing_only && skips_zeros(request.design)) {
+    refuse("--timing-only cannot be used with skip_zeros, where the values decide the timing");
+  }
+  Compiled compiled = compile_job(job);
+  Setup setup = sparse_setup(request.design);
+  setup.fold = request.fold;
+  setup.values = !request.timing_only;
+  result.board = simulate_image(request.design, setup, std::move(compiled.executable.image),
+                                compiled.executable.states, request.observers);
+  result.workload.rounds = compiled.executable.layout.rounds();
+  result.utilisation_percent =
+      issuing_percent(result, as_double(setup.params.channels * result.board.cycles));
+  add_steady_state(result, compiled, job);
+  add_schedule(result, compiled);
+  add_advice(result, compiled);
+  add_cost(result, compiled);
+  if (setup.values) {
+    add_check(result, compiled, job, outputs);
+  }
+  result.details = std::make_shared<Details>(std::move(compiled));
+}
+
+void elaborate_design(const Design& design, const std::function<void()>& inspect) {
+  Setup setup = sparse_setup(design);
+  setup.fold = false;
+  SparseAccelerator accelerator("accelerator", setup);
+  const Board board(design, accelerator, memory_ports);
+  sc_core::sc_get_curr_simcontext()->elaborate();
+  inspect();
+}
+
+std::string export_summary(const Json& manifest, std::size_t files, const std::string& folder) {
+  const std::size_t matrices = manifest["matrices"].size();
+  std::string text = fmt::format(
+      "Wrote {} to {}: {} {} on {}, {} of {}\n", plural(files, "file"), printable(folder), matrices,
+      matrices == 1 ? "matrix" : "matrices", plural(manifest["config"]["pes"], "PE"),
+      plural(manifest["streams"], "stream"), plural(manifest["steps"], "step"));
+  for (const Json& mask : manifest["masks"]) {
+    if (mask["written"] == false) {
+      text += fmt::format("masks.npz leaves out {}, which is past its limit of {} elements\n",
+                          printable(mask["name"].get<std::string>()), with_commas(most_elements));
+    }
+  }
+  return text;
+}
+
+std::string export_to(const Job& job, const Path& path) {
+  const Compiled compiled = compile_job(job);
+  ExportFolder folder(path);
+  const Json manifest = export_job(folder, job, compiled);
+  return export_summary(manifest, folder.commit(manifest), path.string());
+}
+
+}  // namespace
+
+const Engine engine_definition = {.keys = design_keys,
+                                  .check = check_params,
+                                  .timing_needs_values = skips_zeros,
+                                  .adapt = adapt_workload,
+                                  .simulate = simulate_job,
+                                  .elaborate = elaborate_design,
+                                  .export_job = export_to,
+                                  .page_script = "sim/engines/sparse/page.js",
+                                  .folded_scope = "channel"};
+
+BoardResult simulate_image(const Design& design, const Setup& setup, MemoryImage image,
+                           const std::vector<std::string>& state_names,
+                           const Observers& observers) {
+  SparseAccelerator accelerator("accelerator", setup);
+  accelerator.name_states(state_names);
+  BoardResult board = Board(design, accelerator, memory_ports).run(std::move(image), observers);
+  const Statistics& counts = board.statistics;
+  require(
+      group_total(counts, "pe_cycles") == board.cycles * setup.params.channels * setup.params.pes,
+      "the PE-cycles do not add up to channels x PEs x cycles");
+  require(counts["scheduler.initial"] + counts["phase_cycles"] + counts["scheduler.final"] ==
+              board.cycles,
+          "the scheduler's states do not add up to the run's cycles");
+  require(group_total(counts, "scheduler") == board.cycles,
+          "the scheduler's waits do not add up to the run's cycles");
+  return board;
+}
+
+}  // namespace esesim::sparse

@@ -1,0 +1,100 @@
+#include <algorithm>
+
+#include "engines/sparse/sparse_engine.hpp"
+#include "support/error.hpp"
+
+namespace esesim::sparse {
+namespace {
+
+std::vector<Key> prune_keys() {
+  const auto set_density = [](Design& design, std::string_view text) {
+    const std::string word = lower_case(trimmed(text));
+    design.prune.density = word == "null" || word == "none"
+                               ? std::nullopt
+                               : std::optional(parse_real("prune.density", text, 0, 1));
+  };
+  const auto get_density = [](const Design& design) {
+    return design.prune.density ? KeyValue(*design.prune.density) : KeyValue();
+  };
+  return {choice_key<PruneMethod>(
+              "prune.method", [](Design& d) -> auto& { return d.prune.method; },
+              {"balanced", "magnitude"}, "balanced gives every PE's rows the same density"),
+          {"prune.density", "share of weights kept in every matrix; null leaves it to the workload",
+           "0 to 1, null", set_density, get_density}};
+}
+
+}  // namespace
+
+std::vector<Key> design_keys() {
+  const std::vector<std::string> placements = {"dram", "on_chip"};
+  // clang-format off
+  std::vector<Key> keys = {
+      integer_key("channels", member(&Params::channels), 1, 1024, "streams computed side by side"),
+      integer_key("pes", member(&Params::pes), 1, 4096, "processing elements in each channel"),
+      integer_key("fifo_depth", member(&Params::fifo_depth), 1, 4096,
+                  "places in each PE's activation FIFO"),
+      flag_key("skip_zeros", member(&Params::skip_zeros), "broadcast only non-zero activations"),
+      flag_key("bias_column", member(&Params::bias_column),
+               "a bias is one more column of its matrix, fed with 1"),
+      integer_key("bits.weight", member(&Params::format, &EntryFormat::weight_bits), 2, 16,
+                  "of a weight, or of a codebook's values"),
+      integer_key("bits.codebook", member(&Params::format, &EntryFormat::codebook_bits), 0, 8,
+                  "of an index into each matrix's codebook; 0 for no codebook"),
+      integer_key("bits.index", member(&Params::format, &EntryFormat::index_bits), 1, 8,
+                  "of an entry's count of skipped rows"),
+      integer_key("bits.pointer", member(&Params::format, &EntryFormat::pointer_bits), 4, 24,
+                  "of a column pointer"),
+      integer_key("bits.activation", member(&Params::activation_bits), 2, 16,
+                  "of a vector element"),
+      choice_key("buffers.weights", member(&Params::weights), placements,
+                 "where weights, pointers and biases wait"),
+      choice_key("buffers.vectors", member(&Params::vectors), placements,
+                 "where inputs start and results end"),
+      integer_key("buffers.entries", member(&Params::buffer_entries), 1, 65'536,
+                  "for each PE, in each half of SpmatRead's buffer"),
+      integer_key("buffers.pointers", member(&Params::buffer_pointers), 1, 65'536,
+                  "for each PE, in each half of PtrRead's buffer"),
+      power_of_two_key("buffers.sram_bits", member(&Params::sram_bits), 32, 1024,
+                       "width of a PE's entry memory, with weights on chip"),
+      integer_key("sram.entry_kib", member(&Params::sram, &SramSizes::entry_kib), 0, 1U << 20U,
+                  "for each PE, with weights on chip; 0 for what is needed"),
+      integer_key("sram.pointer_kib", member(&Params::sram, &SramSizes::pointer_kib), 0, 1U << 20U,
+                  "for each PE, with weights on chip; 0 for what is needed"),
+      integer_key("sram.vector_kib", member(&Params::sram, &SramSizes::vector_kib), 0, 1U << 20U,
+                  "for each PE, with per_pe vectors; 0 for what is needed"),
+      choice_key("vector.layout", member(&Params::chain), {"shared", "per_pe"},
+                 "one chain a channel, or a lane in every PE"),
+      integer_key("vector.lanes", member(&Params::chain_lanes), 1, 4096,
+                  "elements a cycle through a shared chain"),
+      integer_key("vector.multipliers", member(&Params::multipliers), 2, 8192,
+                  "in a shared chain, half in each ElemMul"),
+      power_of_two_key("vector.table", member(&Params::table_segments), 256, 65'536,
+                       "segments in each activation table"),
+  };
+  // clang-format on
+  std::ranges::copy(prune_keys(), std::back_inserter(keys));
+  for (Key& key : keys) {
+    key.shapes_values = key.name.starts_with("bits.") || key.name.starts_with("prune.") ||
+                        key.name == "vector.table";
+    key.smallest_label = key.name == "fifo_depth" ? "FIFO depth" : "";
+  }
+  return keys;
+}
+
+void check_params(const Design& design) {
+  constexpr std::uint64_t max_slots = 1U << 25U;
+  const auto& p = design.params<Params>();
+  const auto check = [](std::string_view what, std::uint64_t slots) {
+    if (slots > max_slots) {
+      refuse("{} is {}, past the limit of {}", what, with_commas(slots), with_commas(max_slots));
+    }
+  };
+  check("channels x pes x fifo_depth", std::uint64_t{p.channels} * p.pes * p.fifo_depth);
+  check("pes x buffers.entries", std::uint64_t{p.pes} * p.buffer_entries);
+  check("pes x buffers.pointers", std::uint64_t{p.pes} * p.buffer_pointers);
+  if (p.format.codebook_bits == 1) {
+    refuse("bits.codebook must be 0, or 2 or more: code 0 stands for zero");
+  }
+}
+
+}  // namespace esesim::sparse

@@ -1,0 +1,263 @@
+
+#include "engines/sparse/remedies.hpp"
+
+#include <algorithm>
+
+namespace esesim::sparse {
+
+Remedies::Remedies(const Result& result, const Compiled& compiled, const TimeShares& time)
+    : design_(result.design),
+      params_(design_.params<Params>()),
+      compiled_(compiled),
+      board_(result.board),
+      setup_(sparse_setup(design_)),
+      time_(time),
+      limits_(design_, board_),
+      runs_(phase_runs(compiled.executable.program)) {
+  // These buffers matter only if the PEs waited for weights, and not just the scheduler for inputs.
+  const Statistics& counts = result.board.statistics;
+  if (!setup_.weights_resident() &&
+      time.memory > 1.5 * as_double(counts["scheduler.fetch"] + counts["scheduler.store"] -
+                                    counts["handshakes"])) {
+    limits_.add_buffer(as_double(params_.buffer_entries * params_.entry_row_bits()) / 8,
+                       "buffers.entries", params_.buffer_entries);
+    // The pointers are only a part of the traffic, so their buffer caps the whole so much later.
+    const Header& header = compiled.executable.program.header;
+    const double stretch =
+        std::max(1.0, as_double(header.weights.bytes) / as_double(header.pointers.bytes + 1));
+    limits_.add_buffer(
+        stretch * as_double(params_.buffer_pointers * params_.pointer_row_bits()) / 8,
+        "buffers.pointers", params_.buffer_pointers);
+  }
+}
+
+/// From the lengths of the rows alone: a PE spends a cycle on each of its non-zeros, and on each
+/// column in which none of its rows has one.
+double Remedies::busiest_pe_cycles(unsigned pes, bool evenly_pruned) const {
+  std::vector<double> matrix_runs(compiled_.network.matrices.size());
+  for (std::size_t phase = 0; phase < runs_.size(); ++phase) {
+    if (const auto index = compiled_.executable.phases[phase].matrix) {
+      matrix_runs[*index] += runs_[phase];
+    }
+  }
+  double cycles = 0;
+  for (std::size_t index = 0; index < matrix_runs.size(); ++index) {
+    const Matrix& source = compiled_.network.matrices[index];
+    const SparseMatrix& matrix = *source.weights;
+    const auto columns = as_double(matrix.columns());
+    const bool even = evenly_pruned && source.density.value_or(1) < 1;
+    const double mean_length = as_double(matrix.nonzeros()) / as_double(matrix.rows());
+    double busiest = 0;
+    for (std::size_t pe = 0; pe < std::min<std::size_t>(pes, matrix.rows()); ++pe) {
+      double nonzeros = 0;
+      double empty_columns = columns;
+      for (std::size_t row = pe; row < matrix.rows(); row += pes) {
+        const double length = even ? mean_length : as_double(matrix.row_values(row).size());
+        nonzeros += length;
+        empty_columns *= 1 - length / columns;
+      }
+      busiest = std::max(busiest, nonzeros + empty_columns);
+    }
+    cycles += matrix_runs[index] * busiest;
+  }
+  return cycles;
+}
+
+/// What a chain of so many lanes would save where it outlasts the product beside it.
+double Remedies::chain_saving(unsigned lanes, unsigned multiplier_lanes) const {
+  const auto cycles = [](const Phase& phase, unsigned width, unsigned multiplier_width) {
+    std::uint64_t longest = 0;
+    for (std::size_t stage = 0; stage < stages; ++stage) {
+      const bool multiplies = stage == elem_mul0 || stage == elem_mul1;
+      longest = std::max<std::uint64_t>(
+          longest, ceil_div(phase.vector.at(stage).length, multiplies ? multiplier_width : width));
+    }
+    return as_double(longest);
+  };
+  double saved = 0;
+  for (std::size_t index = 0; index < runs_.size(); ++index) {
+    const Phase& phase = compiled_.executable.program.phases[index];
+    const Cycle vector_end = board_.statistics.at("last_vector_end", index);
+    const Cycle matrix_end = board_.statistics.at("last_matrix_end", index);
+    const auto alone = as_double(vector_end - std::min(vector_end, matrix_end));
+    saved += runs_[index] *
+             std::min(alone, cycles(phase, params_.vector_lanes(), params_.elem_mul_lanes()) -
+                                 cycles(phase, lanes, multiplier_lanes));
+  }
+  return saved;
+}
+
+/// What is left of a saving in the products, where the chain runs beside them.
+double Remedies::product_saving(double cycles) const {
+  const Statistics& counts = board_.statistics;
+  const auto alone = as_double(counts["scheduler.matrix_only"]);
+  return cycles * alone / std::max(1.0, alone + as_double(counts["scheduler.matrix_and_vector"]));
+}
+
+/// Quicker units save only until the run does nothing but move its bytes, of which `remedy` may add
+/// more. If that would undo most of the saving, the remedy widens the memory too.
+Remedy Remedies::within_memory(Remedy remedy, double more_bytes) const {
+  if (limits_.bytes() == 0) {
+    return remedy;
+  }
+  const auto total = as_double(board_.cycles);
+  const double moving = (limits_.bytes() + more_bytes) / limits_.bytes_per_cycle();
+  double spare = total - moving - time_.memory;
+  if (Remedy wider = limits_.remedy(total);
+      spare < remedy.saved_cycles / 2 && wider.saved_cycles > 0) {
+    wider.settings.insert(wider.settings.end(), remedy.settings.begin(), remedy.settings.end());
+    remedy.settings = std::move(wider.settings);
+    spare += wider.saved_cycles;
+  }
+  remedy.saved_cycles = std::min(remedy.saved_cycles, spare);
+  return remedy;
+}
+
+Remedy Remedies::with_pes(unsigned pes) const {
+  if (pes > max_setting("pes")) {
+    return {};
+  }
+  const bool even = design_.prune.method == PruneMethod::balanced;
+  const double busiest = as_double(board_.statistics["busiest_pe"]) / params_.channels;
+  const double ratio =
+      busiest_pe_cycles(pes, even) / std::max(1.0, busiest_pe_cycles(params_.pes, even));
+  // A slot of a FIFO takes three cycles to go round, however short its column is.
+  const double turnover = 3 * as_double(board_.statistics["activity.broadcasts"]) /
+                          params_.channels / params_.fifo_depth;
+  double saved = product_saving(std::min(busiest * (1 - ratio), busiest + time_.queue - turnover));
+  if (params_.chain == ChainLayout::per_pe) {
+    saved += chain_saving(pes, pes);
+  }
+  saved -= product_runs(compiled_.executable.program) *
+           (product_fill_cycles(params_, pes) - product_fill_cycles(params_, params_.pes));
+  // Every PE has a pointer to each column, and every row of a stream is as wide as the PEs.
+  double more_bytes = 0;
+  for (std::size_t phase = 0; phase < runs_.size() && !setup_.weights_resident(); ++phase) {
+    const Phase& part = compiled_.executable.program.phases[phase];
+    const double growth = as_double(pes) / params_.pes;
+    more_bytes += runs_[phase] * std::max(as_double(part.pointers.bytes) * (growth - 1),
+                                          as_double(part.weights.bytes) * (growth * ratio - 1));
+  }
+  return within_memory(Remedy::of("pes", pes, saved), more_bytes);
+}
+
+Remedy Remedies::more_pes() const {
+  // Long rows that recur at a regular distance all fall to one PE, unless the count of PEs is odd.
+  Remedy best = with_pes(2 * params_.pes);
+  for (const unsigned pes : {params_.pes + 1, 2 * params_.pes + 1}) {
+    if (Remedy odd = with_pes(pes); odd.saved_cycles > 1.5 * std::max(0.0, best.saved_cycles) &&
+                                    odd.saved_cycles > time_.imbalance / 4) {
+      best = std::move(odd);
+    }
+  }
+  return best;
+}
+
+Remedy Remedies::even_load() const {
+  Remedy best = more_pes();
+  if (design_.prune.method != PruneMethod::balanced) {
+    const double busiest = as_double(board_.statistics["busiest_pe"]) / params_.channels;
+    const double ratio =
+        busiest_pe_cycles(params_.pes, true) / std::max(1.0, busiest_pe_cycles(params_.pes, false));
+    // Balanced rows still differ from column to column, so a part of the imbalance stays.
+    best.keep_better(
+        within_memory({{"prune.method=balanced"}, product_saving(busiest * (1 - ratio)) / 2}));
+  }
+  return best;
+}
+
+Remedy Remedies::fewer_fillers() const {
+  const unsigned bits = std::min(params_.format.index_bits + 2, max_setting("bits.index"));
+  if (bits == params_.format.index_bits) {
+    return {};
+  }
+  const double widening = as_double(bits - params_.format.index_bits) / params_.format.entry_bits();
+  const double removed = time_.filler * 3 / 4;
+  const double more_bytes =
+      setup_.weights_resident()
+          ? 0
+          : limits_.bytes() * (widening - removed / std::max(1.0, time_.mac + time_.filler));
+  return within_memory(Remedy::of("bits.index", bits, product_saving(removed)), more_bytes);
+}
+
+Remedy Remedies::fewer_columns() const {
+  if (params_.skip_zeros || time_.empty_column == 0) {
+    return {};
+  }
+  // Each zero of the input is a column that costs a cycle or more. The detector costs a few.
+  constexpr double detector_cycles = 3;
+  double saved = 0;
+  for (const std::vector<Value>& values : compiled_.inputs.values) {
+    saved += as_double(std::ranges::count(values, 0));
+  }
+  const Program& program = compiled_.executable.program;
+  saved *= as_double(program.header.rounds) / as_double(compiled_.streams);
+  saved -= detector_cycles * product_runs(program);
+  return within_memory({{"skip_zeros=true"}, product_saving(saved)});
+}
+
+Remedy Remedies::deeper_fifos() const {
+  const unsigned max_fifo_depth = max_setting("fifo_depth");
+  if (params_.fifo_depth == max_fifo_depth) {
+    return {};
+  }
+  const unsigned depth = std::clamp(2 * params_.fifo_depth, 4U, max_fifo_depth);
+  return within_memory(Remedy::of("fifo_depth", depth, product_saving(time_.queue) / 2));
+}
+
+Remedy Remedies::wider_chain() const {
+  const bool shared = params_.chain == ChainLayout::shared;
+  const unsigned lanes = std::min(2 * params_.vector_lanes(), max_setting("vector.lanes"));
+  Remedy remedy{.saved_cycles = chain_saving(lanes, lanes)};
+  if (!shared) {
+    Remedy pes = with_pes(lanes);
+    if (pes.saved_cycles >= remedy.saved_cycles / 2) {
+      return pes;
+    }
+    remedy.add("vector.layout", "shared");
+  }
+  remedy.add("vector.lanes", lanes);
+  if (params_.multipliers < 2 * lanes) {
+    remedy.add("vector.multipliers", 2 * std::uint64_t{lanes});
+  }
+  return within_memory(remedy);
+}
+
+Remedy Remedies::faster_memory() const {
+  if (limits_.bytes() == 0) {
+    return {};
+  }
+  Remedy wider = limits_.remedy(time_.memory + time_.start_and_end);
+  if (wider.saved_cycles >= time_.memory / 4) {
+    return wider;
+  }
+  // The waits are for single accesses, which no width shortens.
+  Remedy near{.saved_cycles = time_.memory};
+  if (!setup_.weights_resident()) {
+    near.add("buffers.weights", "on_chip");
+  }
+  if (!setup_.vectors_resident()) {
+    near.add("buffers.vectors", "on_chip");
+  }
+  return near;
+}
+
+Remedy Remedies::quicker_start() const {
+  if (limits_.bytes() == 0) {
+    return {};
+  }
+  // The program and the results pass through neither of the buffers that `limits_` counts.
+  Remedy wider = MemoryLimits(design_, board_).remedy(time_.start_and_end);
+  if (wider.saved_cycles >= time_.start_and_end / 4) {
+    return wider;
+  }
+  const Cycle start = board_.statistics["scheduler.initial"];
+  const Cycle end = board_.statistics["scheduler.final"];
+  if (start > end ? setup_.weights_resident() : setup_.vectors_resident()) {
+    return {};
+  }
+  return {{start > end ? "buffers.weights=on_chip" : "buffers.vectors=on_chip"},
+          as_double(std::max(start, end)) / 2};
+}
+
+}  // namespace esesim::sparse

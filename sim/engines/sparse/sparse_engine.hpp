@@ -1,0 +1,43 @@
+#pragma once
+
+#include "compile/sparse_compiler.hpp"
+#include "run/run.hpp"
+
+/// The tool's side of the sparse accelerator, ESE or EIE. Its hardware is in models/sparse.
+namespace esesim::sparse {
+
+extern const Engine engine_definition;
+
+std::vector<Key> design_keys();
+void check_params(const Design& design);
+
+/// Builds the accelerator on its board, runs it, and checks that its counters add up.
+BoardResult simulate_image(const Design& design, const Setup& setup, MemoryImage image,
+                           const std::vector<std::string>& state_names, const Observers& observers);
+
+// Each of these fills in a part of a result whose simulation is over.
+void add_steady_state(Result& result, const Compiled& compiled, const Job& job);
+void add_schedule(Result& result, const Compiled& compiled);
+void add_advice(Result& result, const Compiled& compiled);
+void add_cost(Result& result, const Compiled& compiled);
+
+/// Names each overhead of the weight format that takes more bits than the non-zeros do.
+std::optional<std::string> storage_warning(const Params& params, const MatrixStorage& storage);
+
+/// The share of PE-cycles in which an entry was issued, out of so many cycles of all channels.
+double issuing_percent(const Result& result, double channel_cycles);
+/// The mean number of activations in a FIFO, and the largest, while products run.
+std::pair<double, std::size_t> fifo_levels(const Result& result);
+
+class Details final : public EngineDetails {
+ public:
+  explicit Details(Compiled compiled) : compiled_(std::move(compiled)) {}
+  [[nodiscard]] std::vector<const char*> report_keys() const override;
+  void add_json(const Result& result, Json& report) const override;
+  [[nodiscard]] EngineText text(const Result& result) const override;
+
+ private:
+  Compiled compiled_;
+};
+
+}  // namespace esesim::sparse

@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include "engines/sparse/sparse_engine.hpp"
+#include "support/json.hpp"
+
+namespace esesim::sparse {
+namespace {
+
+void add_pe_lines(TextLines& lines, const Result& result, const Params& params) {
+  std::vector<std::string> shares;
+  for (const auto& [state, share] : group_shares(result.board.statistics, "pe_cycles")) {
+    shares.push_back(fmt::format("{} {:.1f}%", state, share));
+  }
+  lines.add("PE-cycles", shares);
+
+  const Cycle stalls = result.board.statistics["stalls.fifo_full"];
+  const double stalled =
+      percent(as_double(stalls), as_double(params.channels * result.board.cycles));
+  const auto [mean_level, peak_level] = fifo_levels(result);
+  lines.add(
+      "FIFOs",
+      {fmt::format("{} ({:.1f}% of channel-cycles)", plural(stalls, "full stall"), stalled),
+       fmt::format("mean level {:.1f}", mean_level),
+       fmt::format("peak {} of {}", with_commas(peak_level), with_commas(params.fifo_depth))});
+}
+
+void add_storage_lines(TextLines& lines, const Params& params, const MatrixStorage& storage) {
+  const double fillers =
+      percent(as_double(storage.entries - storage.nonzeros), as_double(storage.entries));
+  std::vector<std::string> items = {plural(storage.nonzeros, "non-zero"),
+                                    fmt::format("{:.1f}% of entries are fillers", fillers)};
+  for (const MatrixStream stream : matrix_streams) {
+    items.push_back(figure_text(as_double(storage.bytes[stream]) / 1024) + " KiB of " +
+                    weight_format(params).streams(params)[stream].name);
+  }
+  lines.add("Weights", items);
+  if (const auto warning = storage_warning(params, storage)) {
+    lines.add_sentence("Warning", *warning);
+  }
+}
+
+void add_state_lines(TextLines& lines, const Result& result) {
+  constexpr std::size_t max_shown = 18;
+  std::vector<std::string> items;
+  std::string last_prefix;
+  for (const auto& [name, cycles] : result.states) {
+    if (items.size() == max_shown) {
+      items.push_back(
+          fmt::format("and {} more in the JSON report", result.states.size() - max_shown));
+      break;
+    }
+    // A layer's name is given once for a run of its states.
+    const std::string prefix = name.substr(0, name.rfind('.') + 1);
+    items.push_back(name.substr(prefix == last_prefix ? prefix.size() : 0) + " " +
+                    with_commas(cycles));
+    last_prefix = prefix;
+  }
+  lines.add("States", items, "; ");
+}
+
+}  // namespace
+
+EngineText Details::text(const Result& result) const {
+  const auto& params = result.design.params<Params>();
+  EngineText text;
+  text.hardware = {plural(params.channels, "channel") + " x " + plural(params.pes, "PE"),
+                   "FIFO depth " + with_commas(params.fifo_depth)};
+  if (params.skip_zeros) {
+    text.hardware.emplace_back("zeros skipped");
+  }
+  if (params.weights == Placement::on_chip) {
+    text.hardware.emplace_back("weights on chip");
+  }
+  text.load =
+      plural(result.workload.streams, "stream") + " x " + plural(result.workload.steps, "step");
+  text.step = "a step";
+  text.rates = {figure_text(result.steps_per_s()) + " steps a second"};
+  add_pe_lines(text.lines, result, params);
+  add_storage_lines(text.lines, params, compiled_.executable.storage());
+  add_state_lines(text.lines, result);
+  return text;
+}
+
+}  // namespace esesim::sparse
