@@ -2,7 +2,7 @@
 #include "cli/design_options.hpp"
 #include "cli/outputs.hpp"
 #include "cli/trace_options.hpp"
-#include "report/html/run_html.hpp"
+#include "report/html/pages.hpp"
 #include "report/run_report.hpp"
 #include "support/json.hpp"
 #include "support/npz.hpp"

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "cli/outputs.hpp"
-#include "report/waveform/gtkwave_layout.hpp"
+#include "report/waveform/waveform.hpp"
 #include "run/run.hpp"
 
 namespace esesim {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "config/key.hpp"
+#include "config/keys.hpp"
 #include "support/array.hpp"
 #include "support/files.hpp"
 
@@ -49,8 +49,8 @@ struct Engine {
 
 const Engine& engine_of(const Design& design);
 
-/// The values of the key `engine`.
-std::vector<std::string> engine_names();
+/// The values of the key `engine`: all of them, or those that choose one `Engine`.
+std::vector<std::string> engine_names(const Engine* engine = nullptr);
 /// The keys of all engines, each marked with the engines that have it.
 std::vector<Key> engine_keys();
 

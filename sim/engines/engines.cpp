@@ -19,8 +19,15 @@ constexpr std::array engine_table = {
     EngineRow{"convolver", &dense::engine_definition},
 };
 
-/// The names of the rows that have `engine`, or of all rows if that is null.
-std::vector<std::string> names_of(const Engine* engine) {
+}  // namespace
+
+std::string default_engine() { return std::string(engine_table.front().name); }
+
+const Engine& engine_of(const Design& design) {
+  return *engine_table.at(parse_choice("engine", design.engine, engine_names())).engine;
+}
+
+std::vector<std::string> engine_names(const Engine* engine) {
   std::vector<std::string> names;
   for (const EngineRow& row : engine_table) {
     if (engine == nullptr || row.engine == engine) {
@@ -30,20 +37,10 @@ std::vector<std::string> names_of(const Engine* engine) {
   return names;
 }
 
-}  // namespace
-
-std::string default_engine() { return std::string(engine_table.front().name); }
-
-const Engine& engine_of(const Design& design) {
-  return *engine_table.at(parse_choice("engine", design.engine, engine_names())).engine;
-}
-
-std::vector<std::string> engine_names() { return names_of(nullptr); }
-
 std::vector<Key> engine_keys() {
   std::vector<Key> keys;
   for (const EngineRow& row : engine_table) {
-    const std::vector<std::string> names = names_of(row.engine);
+    const std::vector<std::string> names = engine_names(row.engine);
     if (row.name != names.front()) {
       continue;  // an earlier row has listed this engine's keys
     }

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "report/table.hpp"
 #include "report/text_lines.hpp"
 #include "support/array.hpp"
 #include "support/json.hpp"
@@ -96,14 +95,14 @@ std::string workload_text(const Json& summary) {
                          summary.at("synthetic_weights") == true ? "synthetic weights"
                                                                  : "weights from its files"});
   for (const auto& [label, key] : {std::pair("Inputs", "inputs"), {"Outputs", "outputs"}}) {
-    constexpr std::size_t most_listed = 4;
+    constexpr std::size_t max_listed = 4;
     std::vector<std::string> ports;
     for (const Json& port : summary.at(key)) {
       ports.push_back(port.at("name").get<std::string>() + " " + shape_text(port.at("shape")));
     }
-    if (ports.size() > most_listed) {
-      ports[most_listed - 1] = fmt::format("and {} more", ports.size() - most_listed + 1);
-      ports.resize(most_listed);
+    if (ports.size() > max_listed) {
+      ports[max_listed - 1] = fmt::format("and {} more", ports.size() - max_listed + 1);
+      ports.resize(max_listed);
     }
     lines.add(label, ports);
   }

@@ -1,10 +1,10 @@
 #include "run/advice.hpp"
 
 #include <fmt/core.h>
-
 #include <algorithm>
-
+#include <cmath>
 #include "config/keys.hpp"
+#include "memory/aligned_block.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
@@ -53,10 +53,93 @@ Advice advise(std::vector<Cause> causes, double run_cycles) {
   const Cause& second =
       first_helps ? causes.at(1)
                   : *std::ranges::max_element(causes.begin() + 1, causes.end(), {}, saving);
-  const bool repeats = first_helps && advice(second) == advice(first);
+  const auto already_named = [&](const std::string& setting) {
+    return std::ranges::count(first.remedy.settings, setting) > 0;
+  };
+  const bool repeats =
+      first_helps && !advice(second).empty() && std::ranges::all_of(advice(second), already_named);
   return {fmt::format("{} ({}; {}), then {} ({}{})", first.words, first.size, what_helps(first),
                       second.words, second.size, repeats ? "" : "; " + what_helps(second)),
           advice(first_helps ? first : second)};
+}
+
+MemoryLimits::MemoryLimits(const Design& design, const BoardResult& board) {
+  const DramSpec dram = dram_spec(design.dram);
+  const DmaParams& port = design.port;
+  const double cycles_per_ns = design.clock_mhz / 1e3;
+  const double word = port.word_bytes();
+  const double bus = dram.peak_gbs() / cycles_per_ns;
+  const auto burst_words = static_cast<unsigned>(longest_block(port) / port.word_bytes());
+  const double transaction = burst_words * word;
+  const double burst_use = std::min(1.0, transaction / dram.burst_bytes);
+  const double access_cycles = dram.access_ns() * cycles_per_ns;
+  constexpr double handshake_cycles = 3;
+  latency_cycles_ = access_cycles + design.dram.jitter_ns * cycles_per_ns + handshake_cycles;
+
+  for (const MemoryStats& memory : board.memories) {
+    bytes_ = std::max(bytes_, static_cast<double>(memory.bytes) * burst_use);
+  }
+  busy_share_ = bytes_ / std::min(word, bus * burst_use) / static_cast<double>(board.cycles);
+
+  add(word, "memory.port_bits", 2.0 * port.port_bits, 2);
+  if (burst_use < 1) {
+    const auto filling = static_cast<unsigned>(dram.burst_bytes / word);
+    add(bus * burst_use, "memory.burst_words", filling, 1 / burst_use);
+    // A FIFO that holds a whole burst is no cap, but the bus still is.
+    if (port.fifo_words < filling) {
+      add(bus * burst_use, "memory.fifo_words", 4.0 * filling, 1 / burst_use);
+    } else {
+      limits_.push_back({bus, "memory.bus_bits", std::nullopt, 1});
+    }
+  } else {
+    add(bus, "memory.bus_bits", 2.0 * design.dram.bus_bits, 2);
+    if (transaction < 2 * dram.burst_bytes) {
+      add(bus, "memory.burst_words", 2.0 * burst_words, 2);  // to fill a wider bus
+    }
+  }
+
+  // A transaction holds its slots until the bus has moved all of it and the port has passed it on.
+  const double moving = transaction / bus + burst_words;
+  const double in_flight = std::floor(static_cast<double>(port.fifo_words) / burst_words) *
+                           transaction / (latency_cycles_ + moving);
+  constexpr unsigned usual_burst_words = DmaParams().burst_words;
+  if (burst_words > usual_burst_words && moving > latency_cycles_) {
+    add(in_flight, "memory.burst_words", usual_burst_words, 2);
+  } else {
+    add(in_flight, "memory.fifo_words", 4.0 * port.fifo_words, 4);
+  }
+  add(design.dram.queue_depth * transaction / access_cycles * 2, "memory.queue_depth",
+      4.0 * design.dram.queue_depth, 4);
+}
+
+void MemoryLimits::add(double bytes_per_cycle, std::string key, double value, double factor) {
+  const bool in_range = value <= find_key(key).max;
+  limits_.push_back(
+      {bytes_per_cycle, std::move(key), in_range ? std::optional(value) : std::nullopt, factor});
+}
+
+void MemoryLimits::add_buffer(double half_bytes, std::string key, unsigned size) {
+  add(half_bytes / latency_cycles_, std::move(key), 4.0 * size, 4);
+}
+
+double MemoryLimits::bytes_per_cycle() const {
+  return std::ranges::min(limits_, {}, &Limit::bytes_per_cycle).bytes_per_cycle;
+}
+
+Remedy MemoryLimits::remedy(double waited_cycles) const {
+  constexpr double close = 1.5;  // a cap this near the lowest would be the next
+  const double lowest = bytes_per_cycle();
+  double raised = HUGE_VAL;
+  Remedy remedy;
+  for (const Limit& limit : limits_) {
+    const bool raises = limit.bytes_per_cycle < close * lowest && limit.value.has_value();
+    if (raises) {
+      remedy.add(limit.key, fmt::format("{:g}", *limit.value));
+    }
+    raised = std::min(raised, limit.bytes_per_cycle * (raises ? limit.factor : 1));
+  }
+  remedy.saved_cycles = std::min(waited_cycles, bytes_ / lowest) * (1 - lowest / raised);
+  return remedy;
 }
 
 }  // namespace esesim

@@ -5,7 +5,6 @@
 #include "config/design_file.hpp"
 #include "config/keys.hpp"
 #include "report/run_report.hpp"
-#include "report/table.hpp"
 #include "report/text_lines.hpp"
 #include "support/error.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "config/key.hpp"
+#include "config/keys.hpp"
 #include "run/run.hpp"
 
 /// Runs that are written down, to be made again later or elsewhere.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "rates/random_trial.hpp"
+#include "run/advice.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
@@ -64,6 +65,18 @@ TEST_CASE("following the first advice shortens the runs of random dense designs"
   check_advice(random_dense_trial, 150);
 }
 
+TEST_CASE("the bottleneck names a setting only once") {
+  const auto line = [](const Settings& second) {
+    return advise({{"b", "3%", {second, 50}, "less would", 1},
+                   {"a", "97%", {{"x=1", "y=2"}, 50}, "more would", 2}},
+                  100)
+        .bottleneck;
+  };
+  CHECK(line({"y=2"}) == "a (97%; try x=1 y=2), then b (3%)");
+  CHECK(line({"z=3"}) == "a (97%; try x=1 y=2), then b (3%; try z=3)");
+  CHECK(line({}) == "a (97%; try x=1 y=2), then b (3%; no key would help much, but less would)");
+}
+
 TEST_CASE("channels without a stream are the bottleneck, and do no useful work") {
   const Sandbox box;
   box.write("fc.yaml", "layers: [{type: fc, inputs: 48, outputs: 128}]");
@@ -77,6 +90,8 @@ TEST_CASE("channels without a stream are the bottleneck, and do no useful work")
   CHECK(line.starts_with("31 of 32 channels have no stream"));
   CHECK(contains(line, "read as one stream of 20 steps; a batch is [20, 1, features]"));
   CHECK(one["advice"][0] == "channels=1");
+  CHECK(contains(box.esesim("run -w fc.yaml --input rows.npy").out,
+                 "96.9% of all are in channels with no stream"));
   const std::string followed = join(one["advice"].get<Settings>(), " --set ");
   CHECK(box.report("run -w fc.yaml --input rows.npy --set " + followed)["cycles"]["total"] <
         one["cycles"]["total"]);

@@ -7,6 +7,7 @@
 #include "report/report_fields.hpp"
 #include "report/text_lines.hpp"
 #include "run/result.hpp"
+#include "run/settling.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -134,6 +135,22 @@ TEST_CASE("weights that a stage keeps count for the first image only") {
       "run pipeline-zc706 -w fc.yaml --set pipeline.stages=64x64 --set on_chip.weights=false");
   CHECK(report["roofline"]["ops_per_byte"] == 2.0 * 64 * 64 / (2 * 64 * 2));
   CHECK(per_step(report) < 64.0 * 64 * 2 / 8 / 10);  // a tenth of the time that the weights take
+}
+
+TEST_CASE("a run is never timed again on fewer steps than it had") {
+  // So much doubt asks for 2,500 steps, but the budget allows only 26 of this length.
+  const auto reruns = [](std::uint64_t length) {
+    std::vector<std::uint64_t> asked;
+    const StepTiming timing{.cycles = 10'000, .steps = length, .doubt = 1e6};
+    settle(timing, length, 1, [&](std::uint64_t steps) {
+      asked.push_back(steps);
+      return timing;
+    });
+    return asked;
+  };
+  CHECK(reruns(25) == std::vector<std::uint64_t>{26});
+  CHECK(reruns(26).empty());
+  CHECK(reruns(100).empty());
 }
 
 TEST_CASE("a rate above its peak is a fault") {

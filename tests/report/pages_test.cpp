@@ -1,4 +1,4 @@
-#include "report/html/count_history.hpp"
+#include "report/html/pages.hpp"
 #include "report/small_runs.hpp"
 #include "support/catch.hpp"
 

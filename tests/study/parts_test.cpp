@@ -2,7 +2,7 @@
 #include <random>
 
 #include "report/report_fields.hpp"
-#include "report/table.hpp"
+#include "report/text_lines.hpp"
 #include "study/escapes.hpp"
 #include "study/study_support.hpp"
 #include "study/sweep/candidate.hpp"

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "engines/sparse/inventory.hpp"
+#include "engines/sparse/sparse_engine.hpp"
 #include "memory/memory_stats.hpp"
 #include "support/catch.hpp"
 #include "support/embedded.hpp"

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "engines/dense/dense_engine.hpp"
-#include "run/memory_limits.hpp"
+#include "run/advice.hpp"
 
 namespace esesim::dense {
 

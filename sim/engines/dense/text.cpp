@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "engines/dense/dense_engine.hpp"
-#include "report/table.hpp"
+#include "report/text_lines.hpp"
 #include "support/json.hpp"
 
 namespace esesim::dense {

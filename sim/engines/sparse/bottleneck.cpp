@@ -57,7 +57,10 @@ std::vector<Cause> losses(const Params& params, const TimeShares& time, const Re
   if (const double busy = remedies.limits().busy_share(); busy > 0.85) {
     Cause& memory = causes.front();
     memory.rank = full_memory_rank;
-    memory.size += fmt::format(", at {} of its bandwidth", share_text(std::min(busy, 1.0)));
+    const std::string load = fmt::format("at {} of its bandwidth", share_text(std::min(busy, 1.0)));
+    const bool is_waited_for = memory.size != share_text(0);
+    memory.words = is_waited_for ? memory.words : "the memory";
+    memory.size = is_waited_for ? memory.size + ", " + load : load;
     // A memory that just keeps up delays nothing yet, and a wider one pays only with quicker units.
     if (!worth_trying(memory.remedy, total)) {
       memory.remedy = best_remedy(causes);

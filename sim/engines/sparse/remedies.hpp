@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engines/sparse/sparse_engine.hpp"
-#include "run/memory_limits.hpp"
+#include "run/advice.hpp"
 
 namespace esesim::sparse {
 

@@ -30,25 +30,25 @@ double dense_macs_of_step(const Graph& network, std::size_t steps, bool step_loo
 }
 
 /// One simulation: the user's, or a longer one.
-class TimedRun {
- public:
-  TimedRun(const Params& params, const Program& program, std::size_t steps,
-           const BoardResult& board)
-      : params_(params), program_(program), steps_(steps), board_(board) {}
+struct TimedRun {
+  const Params& params;
+  const Program& program;
+  std::size_t steps;  ///< in each round
+  const BoardResult& board;
 
   [[nodiscard]] bool has_intervals() const {
-    return std::ranges::any_of(program_.loops, [](const auto& loop) { return loop.timed != 0; });
+    return std::ranges::any_of(program.loops, [](const auto& loop) { return loop.timed != 0; });
   }
 
   /// A loop's step takes the longer of two intervals: between the scheduler's ends of steps, and
   /// between their last writes. The first misses a queue of writes that is still growing, and the
   /// second misses writes that bunch up behind a late one.
   [[nodiscard]] StepTiming by_intervals() const {
-    const Statistics& counts = board_.statistics;
-    StepTiming timing{.steps = steps_ * program_.header.rounds};
+    const Statistics& counts = board.statistics;
+    StepTiming timing{.steps = steps * program.header.rounds};
     Cycle in_loops = 0;
-    for (std::size_t index = 0; index < program_.loops.size(); ++index) {
-      if (const Loop& loop = program_.loops[index]; loop.timed != 0) {
+    for (std::size_t index = 0; index < program.loops.size(); ++index) {
+      if (const Loop& loop = program.loops[index]; loop.timed != 0) {
         timing.cycles += std::max(counts.mean_interval("step_ends", index),
                                   counts.mean_interval("step_writes", index));
         const auto phases =
@@ -70,58 +70,53 @@ class TimedRun {
 
   /// Without intervals, the steps share the whole run.
   [[nodiscard]] StepTiming by_total() const {
-    const Statistics& counts = board_.statistics;
-    const std::uint64_t steps = steps_ * program_.header.rounds;
+    const Statistics& counts = board.statistics;
+    const std::uint64_t all_steps = steps * program.header.rounds;
     // A next step would fetch its first weights while this one's vector work ends.
     Cycle last_product = 0;
-    for (std::size_t phase = 0; phase < program_.phases.size(); ++phase) {
-      if (program_.phases[phase].product.rows > 0) {
+    for (std::size_t phase = 0; phase < program.phases.size(); ++phase) {
+      if (program.phases[phase].product.rows > 0) {
         last_product = counts.at("last_matrix_end", phase);
       }
     }
-    const double overlap = std::min(weight_waits(), as_double(board_.cycles - last_product));
-    return {as_double(board_.cycles) / as_double(steps), steps,
+    const double overlap = std::min(weight_waits(), as_double(board.cycles - last_product));
+    return {as_double(board.cycles) / as_double(all_steps), all_steps,
             as_double(counts["first_launch"] + counts["scheduler.final"]) + overlap};
   }
 
   /// Sets the time of a step in `result`, and the rates of arithmetic that follow from it.
   void report(Result& result, const Graph& network, const StepTiming& timing) const {
     const bool intervals = has_intervals();
-    const Statistics& counts = board_.statistics;
-    const double steps = as_double(program_.header.streams * (intervals ? steps_ - 1 : steps_));
-    const double macs = as_double(counts[intervals ? "steady_macs" : "phase_macs"]) / steps;
-    const double fillers = as_double(counts[intervals ? "steady_fillers" : "fillers"]) / steps;
+    const Statistics& counts = board.statistics;
+    const double stream_steps = as_double(program.header.streams * (intervals ? steps - 1 : steps));
+    const double macs = as_double(counts[intervals ? "steady_macs" : "phase_macs"]) / stream_steps;
+    const double fillers =
+        as_double(counts[intervals ? "steady_fillers" : "fillers"]) / stream_steps;
     result.steady = {timing.cycles, timing.steps};
     const auto rate = [&](double macs_of_step) {
       return 2 * macs_of_step * result.steps_per_s() / 1e9;
     };
     result.gops = {rate(macs), rate(macs + fillers),
-                   rate(dense_macs_of_step(network, steps_, intervals)),
-                   gops(result.design, as_double(params_.pes) * params_.channels, 1)};
+                   rate(dense_macs_of_step(network, steps, intervals)),
+                   gops(result.design, as_double(params.pes) * params.channels, 1)};
   }
 
- private:
   /// The cycles for which the average PE waited for weights.
   [[nodiscard]] double weight_waits() const {
-    const Statistics& counts = board_.statistics;
-    return as_double(counts["pe_cycles.wait_weights"] + counts["starved_by_memory"]) / params_.pes /
-           params_.channels;
+    const Statistics& counts = board.statistics;
+    return as_double(counts["pe_cycles.wait_weights"] + counts["starved_by_memory"]) / params.pes /
+           params.channels;
   }
 
   /// The steps for which the weight buffer or the pointer buffer can fetch ahead.
   [[nodiscard]] double buffered_steps() const {
-    const auto steps = [](std::uint64_t half_bits, const Extent& stream) {
+    const auto steps_in = [](std::uint64_t half_bits, const Extent& stream) {
       return stream.bytes > 0 ? as_double(2 * half_bits / 8) / as_double(stream.bytes) : 0;
     };
     return std::max(
-        steps(params_.buffer_entries * params_.entry_row_bits(), program_.header.weights),
-        steps(params_.buffer_pointers * params_.pointer_row_bits(), program_.header.pointers));
+        steps_in(params.buffer_entries * params.entry_row_bits(), program.header.weights),
+        steps_in(params.buffer_pointers * params.pointer_row_bits(), program.header.pointers));
   }
-
-  const Params& params_;
-  const Program& program_;
-  std::size_t steps_;
-  const BoardResult& board_;
 };
 
 /// An input of `streams` x `steps`, made by joining the streams of `source` end to end.
@@ -181,21 +176,21 @@ void add_steady_state(Result& result, const Compiled& compiled, const Job& job) 
     run.report(result, network, timing);
     return timing;
   };
-  const TimedRun own(setup.params, compiled.executable.program, compiled.steps, result.board);
+  const TimedRun own{setup.params, compiled.executable.program, compiled.steps, result.board};
   const StepTiming timing = time(own);
   if (!synthetic && !own.has_intervals()) {
     return;  // a file of one step is a batch, and nothing follows it
   }
-  settle(timing, has_step_loop(network) ? compiled.steps : timing.steps, 1,
-         [&](std::uint64_t count) {
-           const Stimulus input = lengthened(job, network, count);
-           Executable longer = link_network(network, compiled.quantised,
-                                            quantise_inputs(input, compiled.quantised).values,
-                                            input.streams, input.steps, setup);
-           const BoardResult again =
-               simulate_image(design, setup, std::move(longer.image), longer.states, {});
-           return time(TimedRun(setup.params, longer.program, input.steps, again));
-         });
+  const std::uint64_t length = has_step_loop(network) ? compiled.steps : timing.steps;
+  settle(timing, length, 1, [&](std::uint64_t count) {
+    const Stimulus input = lengthened(job, network, count);
+    Executable longer =
+        link_network(network, compiled.quantised, quantise_inputs(input, compiled.quantised).values,
+                     input.streams, input.steps, setup);
+    const BoardResult again =
+        simulate_image(design, setup, std::move(longer.image), longer.states, {});
+    return time({setup.params, longer.program, input.steps, again});
+  });
 }
 
 }  // namespace esesim::sparse

@@ -11,6 +11,12 @@ void add_pe_lines(TextLines& lines, const Result& result, const Params& params) 
   for (const auto& [state, share] : group_shares(result.board.statistics, "pe_cycles")) {
     shares.push_back(fmt::format("{} {:.1f}%", state, share));
   }
+  // A channel without a stream steps through the weights too, and so counts among these.
+  const std::size_t slots = result.workload.rounds * params.channels;
+  if (const std::size_t empty = slots - result.workload.streams; empty > 0) {
+    shares.back() += fmt::format("; {:.1f}% of all are in channels with no stream",
+                                 percent(as_double(empty), as_double(slots)));
+  }
   lines.add("PE-cycles", shares);
 
   const Cycle stalls = result.board.statistics["stalls.fifo_full"];

@@ -2,7 +2,7 @@
 #include <functional>
 
 #include "engines/sparse/compile/schedule.hpp"
-#include "engines/sparse/inventory.hpp"
+#include "engines/sparse/sparse_engine.hpp"
 
 namespace esesim::sparse {
 namespace {

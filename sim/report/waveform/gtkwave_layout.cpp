@@ -1,4 +1,4 @@
-#include "report/waveform/gtkwave_layout.hpp"
+#include "report/waveform/waveform.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <set>
 
-#include "report/table.hpp"
+#include "report/text_lines.hpp"
 #include "study/check/check.hpp"
 #include "support/error.hpp"
 

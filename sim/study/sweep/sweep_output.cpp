@@ -4,7 +4,7 @@
 #include <array>
 #include <set>
 
-#include "report/html/html_page.hpp"
+#include "report/html/pages.hpp"
 #include "study/escapes.hpp"
 #include "study/sweep/sweep_result.hpp"
 #include "support/text.hpp"

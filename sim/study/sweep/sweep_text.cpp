@@ -4,7 +4,6 @@
 #include <map>
 
 #include "config/keys.hpp"
-#include "report/table.hpp"
 #include "report/text_lines.hpp"
 #include "study/sweep/sweep_result.hpp"
 #include "support/text.hpp"

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "report/table.hpp"
 #include "report/text_lines.hpp"
 #include "study/validate/validate.hpp"
 #include "support/text.hpp"
