@@ -32,11 +32,19 @@ DramController::DramController(const DramSpec& spec, std::size_t queue_depth)
 
 void DramController::enqueue(std::uint32_t tag, bool write, Bank bank, Row row, unsigned bursts) {
   Queue& target = queue(write);
-  target.banks[bank].push_back({arrivals_++, present_, row, bursts, tag});
+  std::vector<Request>& requests = target.banks[bank];
+  // A request behind others changes its bank's next command only if it is the first row hit there.
+  const bool may_lead_bank =
+      requests.empty() || (row == device_.open_row(bank) && row != requests.front().row);
+  requests.push_back({arrivals_++, present_, row, bursts, tag});
   target.busy_banks |= bit_of(bank);
   target.requests += 1;
   target.bursts += bursts;
-  plan();
+
+  const bool plan_holds = !may_lead_bank && should_write() == writing_;
+  if (!plan_holds) {
+    plan();
+  }
 }
 
 void DramController::run_until(DramClock clock) {
@@ -85,16 +93,16 @@ bool DramController::write_overdue() const {
 
 /// Turning the bus around is slow, so writes wait until three quarters of a queue's worth have
 /// gathered and are then drained to one quarter.
-void DramController::choose_direction() {
+bool DramController::should_write() const {
   const std::size_t writes = queue(true).bursts;
   const std::size_t threshold = queue_depth_ * (writing_ ? 1 : 3) / 4;
-  writing_ = writes > 0 && (queue(false).requests == 0 || writes > threshold || write_overdue());
+  return writes > 0 && (queue(false).requests == 0 || writes > threshold || write_overdue());
 }
 
 /// Sets `next_` to the command that can issue first. Among equals a burst wins, and then the
 /// oldest request. A refresh that is due by then goes ahead of them all.
 void DramController::plan() {
-  choose_direction();
+  writing_ = should_write();
   const Queue& pending = queue(writing_);
   const DramOp burst_op = writing_ ? DramOp::write : DramOp::read;
   auto best = std::tuple(never, true, std::uint64_t{0});

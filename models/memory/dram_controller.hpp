@@ -63,7 +63,7 @@ class DramController {
   [[nodiscard]] const Queue& queue(bool write) const { return queues_[write ? 1 : 0]; }
   [[nodiscard]] Queue& queue(bool write) { return queues_[write ? 1 : 0]; }
   [[nodiscard]] bool write_overdue() const;
-  void choose_direction();
+  [[nodiscard]] bool should_write() const;
   void plan();
   void issue();
   void serve_burst();

@@ -28,43 +28,32 @@ DramDevice::Gaps DramDevice::gaps_within(const DramSpec& spec, DramSpec::Scope s
   return gaps;
 }
 
-bool DramDevice::allows(const DramCommand& command) const {
-  if (command.clock < earliest(command.op, command.bank)) {
-    return false;
-  }
-  switch (command.op) {
-    case DramOp::read:
-    case DramOp::write:
-      return open_rows_[command.bank] == command.row;
-    case DramOp::activate:
-      return open_rows_[command.bank] == no_row;
-    case DramOp::precharge:
-      return open_rows_[command.bank] != no_row;
-    case DramOp::refresh:
-      return open_banks_ == 0;
-    default:
-      return true;
+/// Puts off each of the first `count` kinds of command until its gap after `clock` has passed.
+inline void DramDevice::hold_back(ClockByOp& ready, const ClockByOp& gaps, DramClock clock,
+                                  std::size_t count) {
+  for (std::size_t later = 0; later < count; ++later) {
+    ready.at(later) = std::max(ready.at(later), clock + gaps.at(later));
   }
 }
 
-/// Puts off each kind of command until its gap after `command` has passed.
-inline void DramDevice::hold_back(ClockByOp& ready, const Gaps& gaps, DramCommand command) {
-  for (std::size_t later = 0; later < ops; ++later) {
-    ready.at(later) = std::max(ready.at(later), command.clock + gaps[command.op].at(later));
+void DramDevice::hold_back_group(const DramCommand& command) {
+  const unsigned first = static_cast<unsigned>(command.bank) & ~(group_banks_ - 1);
+  for (unsigned bank = first; bank < first + group_banks_; ++bank) {
+    hold_back(bank_ready_[Bank{bank}], group_gaps_[command.op], command.clock, bank_ops);
   }
 }
 
 void DramDevice::issue(const DramCommand& command) {
   require(allows(command), "the DRAM controller broke a timing rule");
-  hold_back(bank_ready_[command.bank], bank_gaps_, command);
-  hold_back(rank_ready_, rank_gaps_, command);
-  const unsigned first_of_group = static_cast<unsigned>(command.bank) & ~(group_banks_ - 1);
-  for (unsigned offset = 0; offset < group_banks_; ++offset) {
-    hold_back(bank_ready_[Bank{first_of_group + offset}], group_gaps_, command);
+  const DramClock clock = command.clock;
+  hold_back(bank_ready_[command.bank], bank_gaps_[command.op], clock, bank_ops);
+  hold_back(rank_ready_, rank_gaps_[command.op], clock, ops);
+  if (group_banks_ > 0) {
+    hold_back_group(command);
   }
 
   if (command.op == DramOp::activate) {
-    window_ends_[activates_++ % window_ends_.size()] = command.clock + tfaw_;
+    window_ends_[activates_++ % window_ends_.size()] = clock + tfaw_;
     const DramClock oldest_window_end = window_ends_[activates_ % window_ends_.size()];
     rank_ready_[DramOp::activate] = std::max(rank_ready_[DramOp::activate], oldest_window_end);
     open_rows_[command.bank] = command.row;

@@ -36,11 +36,14 @@ class DramDevice {
 
  private:
   static constexpr std::size_t ops = 6;
+  static constexpr std::size_t bank_ops = 4;  ///< The first four go to one bank, the rest to all.
   using ClockByOp = EnumArray<DramOp, DramClock, ops>;
   using Gaps = EnumArray<DramOp, ClockByOp, ops>;  ///< by the earlier command, then the later
 
   static Gaps gaps_within(const DramSpec& spec, DramSpec::Scope scope);
-  static void hold_back(ClockByOp& ready, const Gaps& gaps, DramCommand command);
+  static void hold_back(ClockByOp& ready, const ClockByOp& gaps, DramClock clock,
+                        std::size_t count);
+  void hold_back_group(const DramCommand& command);
 
   Gaps bank_gaps_;
   Gaps group_gaps_;
@@ -56,5 +59,24 @@ class DramDevice {
   ByBank<Row> open_rows_{};
   unsigned open_banks_ = 0;
 };
+
+inline bool DramDevice::allows(const DramCommand& command) const {
+  if (command.clock < earliest(command.op, command.bank)) {
+    return false;
+  }
+  switch (command.op) {
+    case DramOp::read:
+    case DramOp::write:
+      return open_rows_[command.bank] == command.row;
+    case DramOp::activate:
+      return open_rows_[command.bank] == no_row;
+    case DramOp::precharge:
+      return open_rows_[command.bank] != no_row;
+    case DramOp::refresh:
+      return open_banks_ == 0;
+    default:
+      return true;
+  }
+}
 
 }  // namespace esesim

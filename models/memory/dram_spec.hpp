@@ -38,7 +38,8 @@ struct DramSpec {
     unsigned width;
   };
 
-  /// Whether a rule holds within one bank, within one bank group, or between any banks.
+  /// Whether a rule holds within one bank, within one bank group, or between any banks. A rule for
+  /// `precharge_all` or `refresh`, which go to every bank, must be one for the rank.
   enum class Scope : std::uint8_t { bank, group, rank };
   /// The `later` command must come at least `gap` clocks after the `earlier` one.
   struct Rule {
