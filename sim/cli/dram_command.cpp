@@ -4,7 +4,7 @@
 #include "cli/design_options.hpp"
 #include "cli/outputs.hpp"
 #include "config/design_file.hpp"
-#include "study/dram/dram_report.hpp"
+#include "study/dram/dram_replay.hpp"
 #include "study/dram/dram_trace.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"

@@ -1,8 +1,18 @@
 #include "study/dram/dram_replay.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/design_file.hpp"
 #include "graph/random.hpp"
 #include "memory/dram_memory.hpp"
 #include "netlist/kernel.hpp"
+#include "report/run_report.hpp"
+#include "report/text_lines.hpp"
+#include "support/json.hpp"
+#include "support/stopwatch.hpp"
+#include "support/version.hpp"
 
 namespace esesim {
 
@@ -48,6 +58,86 @@ DramReplay replay_dram(const DramParams& memory, RequestSource source, std::size
   }
   result.memory = target.stats();
   return result;
+}
+
+bool shapes_replay(std::string_view key) {
+  constexpr std::array<std::string_view, 8> keys = {"seed",
+                                                    "memory.model",
+                                                    "memory.grade",
+                                                    "memory.bus_bits",
+                                                    "memory.chip_gbit",
+                                                    "memory.chip_bits",
+                                                    "memory.queue_depth",
+                                                    "memory.jitter_ns"};
+  return std::ranges::find(keys, key) != keys.end();
+}
+
+Json dram_report(const Design& design, const std::string& trace, const TraceOptions& options,
+                 std::size_t outstanding, const DramReplay& replay) {
+  Json config = {{"trace", trace},
+                 {"trace_clock_mhz", options.clock_mhz ? Json(*options.clock_mhz) : Json()},
+                 {"wrap", options.wrap},
+                 {"outstanding", outstanding == saturated ? Json() : Json(outstanding)},
+                 {"seed", design.seed}};
+  const Json memory = design_json(design).at("memory");
+  for (const auto& [key, value] : memory.items()) {
+    if (shapes_replay("memory." + key)) {
+      config["memory"][key] = value;
+    }
+  }
+  const DramCounters& counts = replay.memory.counts;
+  const std::uint64_t requests = replay.reads + replay.writes;
+  return {{"schema_version", report_schema_version},
+          {"config", config},
+          {"requests", requests},
+          {"reads", replay.reads},
+          {"writes", replay.writes},
+          {"timed", replay.timed},
+          {"elapsed_ns", replay.elapsed_ns},
+          {"bandwidth_gbs", replay.bandwidth_gbs},
+          {"peak_gbs", replay.memory.peak_gbs},
+          {"read_latency_ns", replay.read_latency_ns ? Json(*replay.read_latency_ns) : Json()},
+          {"row_hits", counts.row_hits},
+          {"row_misses", counts.row_misses},
+          {"row_hit_percent", counts.row_hit_percent()},
+          {"activates", counts.activates},
+          {"refreshes", counts.refreshes},
+          {"host",
+           {{"version", version()},
+            {"simulate_s", replay.simulate_s},
+            {"total_s", process_seconds()}}}};
+}
+
+std::string dram_text(const Json& report) {
+  const Json& config = report.at("config");
+  const Json& memory = config.at("memory");
+  const Json& latency = report.at("read_latency_ns");
+  const Json& outstanding = config.at("outstanding");
+  const double bandwidth = report.at("bandwidth_gbs");
+  const double peak = report.at("peak_gbs");
+  const std::string unlimited = report.at("timed") ? "at its own times" : "saturated";
+  TextLines lines;
+  lines.add("Memory", {dram_standard(memory.at("model").get<std::string>()).name + "-" +
+                           memory.at("grade").get<std::string>(),
+                       fmt::format("{} bits", memory.at("bus_bits").dump()),
+                       fmt::format("{} Gb x{} chips", memory.at("chip_gbit").dump(),
+                                   memory.at("chip_bits").dump()),
+                       "queues of " + count_text(memory.at("queue_depth"))});
+  lines.add("Trace",
+            {config.at("trace").get<std::string>(), plural(report.at("reads"), "read"),
+             plural(report.at("writes"), "write"),
+             outstanding.is_null() ? unlimited : count_text(outstanding) + " outstanding"});
+  lines.add("Bandwidth",
+            {fmt::format("{:.2f} GB/s", bandwidth),
+             fmt::format("{:.1f}% of the peak {:.1f}", percent(bandwidth, peak), peak),
+             fmt::format("over {} us", figure_text(report.at("elapsed_ns").get<double>() / 1e3))});
+  lines.add("Latency", {latency.is_null() ? "no reads"
+                                          : fmt::format("{:.1f} ns a read, from acceptance to data",
+                                                        latency.get<double>())});
+  lines.add("Rows", {fmt::format("{:.1f}% hits", report.at("row_hit_percent").get<double>()),
+                     plural(report.at("activates"), "activate"),
+                     plural(report.at("refreshes"), "refresh command")});
+  return lines.text();
 }
 
 }  // namespace esesim

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
+#include "config/design.hpp"
 #include "memory/memory_stats.hpp"
 #include "memory/trace_player.hpp"
+#include "study/dram/dram_trace.hpp"
+#include "support/json_fwd.hpp"
 
-/// The DRAM model on its own, driven by a trace.
+/// The DRAM model on its own, driven by a trace, and the report of such a replay.
 namespace esesim {
 
 enum class SyntheticTrace : std::uint8_t {
@@ -35,5 +39,13 @@ inline constexpr std::size_t saturated = SIZE_MAX;
 /// Plays a trace on one memory, with at most one new request in a memory clock and at most
 /// `outstanding` unanswered. This elaborates SystemC, so a process can call it only once.
 DramReplay replay_dram(const DramParams& memory, RequestSource source, std::size_t outstanding);
+
+/// Whether a key of the design has any effect on a replay.
+bool shapes_replay(std::string_view key);
+
+/// The report of `esesim dram`. docs/reference/ddr3.md defines each key.
+Json dram_report(const Design& design, const std::string& trace, const TraceOptions& options,
+                 std::size_t outstanding, const DramReplay& replay);
+std::string dram_text(const Json& report);
 
 }  // namespace esesim
