@@ -25,8 +25,8 @@ inline constexpr std::array<std::string_view, 5> engine_state_names = {
 /// unit. A pass without weights goes by in one cycle a step.
 class Engine : public Unit {
  public:
-  Port<Register<Command>> command{"order"};
-  Port<Register<std::uint64_t>> finished_commands{"finished_orders"};
+  Port<Register<Command>> command{"command"};
+  Port<Register<std::uint64_t>> finished_commands{"finished_commands"};
   Port<Fifo<Operands>> operands{"operands"};
   Port<Fifo<Results>> results{"results"};
 

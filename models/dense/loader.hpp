@@ -16,7 +16,7 @@ class Loader : public Unit {
   Loader(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
          const StageShape& shape, Initiator& memory);
 
-  Port<Register<Command>> command{"order"};
+  Port<Register<Command>> command{"command"};
   Port<StreamBuffer> stream{"stream"};
   Port<Fifo<Operands>> operands{"operands"};
   RowPort input_rows{"input_rows"};

@@ -40,8 +40,8 @@ class PostUnit : public Unit {
   PostUnit(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
            Initiator& memory);
 
-  Port<Register<Command>> command{"order"};
-  Port<Register<std::uint64_t>> finished_commands{"finished_orders"};
+  Port<Register<Command>> command{"command"};
+  Port<Register<std::uint64_t>> finished_commands{"finished_commands"};
   Port<Barrier> finished{"finished"};
   Port<Fifo<Results>> results{"results"};
   Port<Fifo<Write>> writes{"writes"};

@@ -18,7 +18,7 @@ class Sequencer : public Unit {
 
   Port<StreamBuffer> code{"code"};
   Port<Barrier> finished{"finished"};
-  sc_core::sc_port<Register<Command>, 0> commands{"orders"};
+  sc_core::sc_port<Register<Command>, 0> commands{"commands"};
   sc_core::sc_port<RowBuffer, 0, sc_core::SC_ZERO_OR_MORE_BOUND> row_buffers{"row_buffers"};
 
   /// The cycles of all runs so far.

@@ -15,7 +15,7 @@ class Stage : public sc_core::sc_module {
   Stage(const sc_core::sc_module_name& name, const Clock& clock, const Setup& setup,
         std::size_t index, Dma& dma);
 
-  Register<Command> command{"order"};
+  Register<Command> command{"command"};
 
   /// Binds the ports that leave the stage.
   void connect(Barrier& finished, const std::vector<std::unique_ptr<RowBuffer>>& row_buffers);
@@ -26,7 +26,7 @@ class Stage : public sc_core::sc_module {
   StreamBuffer stream_;
   Fifo<Operands> operands_{"input_halves", 2};
   Fifo<Results> results_{"output_halves", 2};
-  Register<std::uint64_t> finished_commands_{"finished_orders"};
+  Register<std::uint64_t> finished_commands_{"finished_commands"};
   Loader loader_;
   std::unique_ptr<Engine> engine_;
   PostUnit post_;

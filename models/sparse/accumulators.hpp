@@ -4,11 +4,10 @@
 #include <cstdlib>
 #include <utility>
 
+#include "common/fixed_point.hpp"
 #include "sparse/issue.hpp"
 
 namespace esesim::sparse {
-
-inline constexpr unsigned accumulator_bits = 48;
 
 /// One result buffer's accumulators, [row][stream], as the kernels see them.
 ///

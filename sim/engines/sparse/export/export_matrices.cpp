@@ -61,7 +61,7 @@ Json export_matrices(ExportFolder& folder, const Compiled& compiled, const spars
     fixed_product(*matrix.weights, weights.values.data(), 0, matrix.rows, product.input.data(), 1,
                   sums.data());
     write_hex(folder.add(prefix + "/input.hex"), exported_value_bits, product.input);
-    write_hex(folder.add(prefix + "/sums.hex"), sparse::accumulator_bits, sums);
+    write_hex(folder.add(prefix + "/sums.hex"), accumulator_bits, sums);
     write_hex(folder.add(prefix + "/result.hex"), exported_value_bits, product.result);
     if (!weights.codebook.empty()) {
       write_hex(folder.add(prefix + "/codebook.hex"), exported_value_bits, weights.codebook);
