@@ -35,7 +35,10 @@ Activity PostUnit::tick() {
     store();
     worked = true;
   }
-  worked |= retire();
+  if (!sent_.empty() && completed_writes->read() >= sent_.front().writes) {
+    retire();
+    worked = true;
+  }
   return worked ? Activity::worked : Activity::idle;
 }
 
@@ -120,11 +123,8 @@ void PostUnit::store() {
   }
 }
 
-/// Once the oldest tile is in memory, tells the row buffer and the sequencer. Says whether it was.
-bool PostUnit::retire() {
-  if (sent_.empty() || completed_writes->read() < sent_.front().writes) {
-    return false;
-  }
+/// Tells the row buffer and the sequencer that the oldest tile is in memory.
+void PostUnit::retire() {
   const Step& step = sent_.front().step;
   const Pass& pass = command->read().pass();
   if (output_rows.size() > 0) {
@@ -140,7 +140,6 @@ bool PostUnit::retire() {
     finished->arrive();
   }
   sent_.pop_front();
-  return true;
 }
 
 std::string PostUnit::waiting_for() const {

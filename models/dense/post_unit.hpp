@@ -63,7 +63,7 @@ class PostUnit : public Unit {
   Activity tick() override;
   bool take_tile();
   void store();
-  bool retire();
+  void retire();
   [[nodiscard]] std::uint64_t row_count(const Step& step, std::uint64_t row) const;
 
   const Setup& setup_;

@@ -77,7 +77,7 @@ void SpmatRead::sample_inputs(const Command& command) {
   pes_.fifos.oldest = now.released;
   pes_.fifos.looked_up = now.looked_up;
   pes_.fifos.total = now.closed ? now.written : INT32_MAX;
-  pes_.fifos.starved = now.pointers_late ? wait_weights : wait_activation;
+  pes_.fifos.starved = csc::tally_of(now.pointers_late ? wait_weights : wait_activation);
   const bool more_arrived = weights->arrived() != arrived_bytes_;
   arrived_bytes_ = weights->arrived();
   if (more_arrived && arrived_bytes_ > command.weights_at) {
@@ -165,9 +165,7 @@ Probes SpmatRead::probes() const {
   Probes probes;
   for (std::size_t pe = 0; pe < params_.pes; ++pe) {
     const auto state = [this, pe] {
-      return stepped_.high(clock())
-                 ? std::countr_zero(static_cast<unsigned>(pes_.state[pe])) / csc::tally_bits
-                 : idle;
+      return stepped_.high(clock()) ? csc::state_of(pes_.state[pe]) : idle;
     };
     const auto issued = [this]() -> const Issue& {
       return pipeline->issued_in(busy() ? cycle_ - 1 : cycle_);

@@ -106,7 +106,7 @@ class RandomProduct {
       }
     }
     fifos_.total = fifos_.looked_up == columns ? columns : INT32_MAX;
-    fifos_.starved = below(4) == 0 ? wait_weights : wait_activation;
+    fifos_.starved = tally_of(below(4) == 0 ? wait_weights : wait_activation);
     weights_.arrived_rows += below(8) == 0 ? 7 : 0;
   }
 

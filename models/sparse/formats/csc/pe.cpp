@@ -36,7 +36,7 @@ PeState step_pe(PeArray& array, std::int32_t pe, Issue& issue, PeCounts& counts)
   issue.row[pe] = pe;
 
   if (released >= fifos.looked_up) {
-    return released < fifos.total ? fifos.starved : idle;
+    return released < fifos.total ? state_of(fifos.starved) : idle;
   }
   if (address == end) {  // The last column is finished, so the PE takes the next.
     const std::int32_t pointer = released % fifos.pointer_slots * array.lanes + pe;

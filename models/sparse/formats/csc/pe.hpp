@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "sparse/issue.hpp"
 #include "sparse/params.hpp"
 
@@ -12,6 +14,9 @@ namespace esesim::sparse::csc {
 inline constexpr std::int32_t tally_bits = 5;
 inline constexpr std::int32_t tally_cycles = (1 << tally_bits) - 1;
 constexpr std::int32_t tally_of(PeState state) { return 1 << (tally_bits * state); }
+constexpr PeState state_of(std::int32_t tally) {
+  return static_cast<PeState>(std::countr_zero(static_cast<unsigned>(tally)) / tally_bits);
+}
 
 /// The activation FIFOs as the PEs see them in one cycle. A product's broadcasts are numbered from
 /// 0, and a broadcast's slot is the low bits of its number.
@@ -26,7 +31,8 @@ struct FifoView {
   std::int32_t oldest = 0;     ///< The broadcast that the slowest PE is on.
   std::int32_t looked_up = 0;  ///< The broadcasts whose pointers PtrRead has read.
   std::int32_t total = 0;      ///< The product's broadcasts, or INT32_MAX until that is known.
-  PeState starved = wait_activation;  ///< The state of a PE that has no column to work on.
+  /// The state of a PE that has no column to work on, as its `tally_of`.
+  std::int32_t starved = tally_of(wait_activation);
 };
 
 /// The weight buffer as the PEs see it in one cycle. It is a ring that holds a part of the weight
@@ -50,6 +56,11 @@ struct PeArray {
   std::int32_t max_skip;
   std::int32_t sram_shift;  ///< log2 of the width of a PE's entry memory
   bool has_sram;            ///< The weights are on chip.
+  // The vector kernel loads these faster than it would work them out.
+  std::int32_t row_bits = pes * entry_bits;
+  std::int32_t bits_above_entry = 32 - entry_bits;
+  std::int32_t bits_beside_code = 32 - code_bits;
+  std::int32_t codes = 1 << code_bits;
 
   FifoView fifos;
   WeightView weights;

@@ -59,8 +59,9 @@ HWY_INLINE Ints pointers_of(const PeArray& in, const std::int32_t* rows, std::pt
 HWY_INLINE Ints read_entries(const PeArray& in, Mask issues, Ints address, Ints pe) {
   const Signed d;
   const Unsigned u;
-  const auto entry = hn::BitCast(u, address) * hn::Set(u, in.pes) + hn::BitCast(u, pe);
-  const auto bit = entry * hn::Set(u, in.entry_bits) + hn::Set(u, in.weights.first_bit);
+  const auto bit =
+      hn::BitCast(u, address) * hn::Set(u, in.row_bits) +
+      (hn::BitCast(u, pe) * hn::Set(u, in.entry_bits) + hn::Set(u, in.weights.first_bit));
   const Ints byte = hn::BitCast(d, hn::ShiftRight<3>(bit) & hn::Set(u, in.weights.byte_mask));
   const auto words = hn::GatherOffset(u, reinterpret_cast<const std::uint32_t*>(in.weights.bytes),
                                       hn::IfThenElseZero(issues, byte));
@@ -69,11 +70,10 @@ HWY_INLINE Ints read_entries(const PeArray& in, Mask issues, Ints address, Ints 
 
 HWY_INLINE Ints decode_weights(const PeArray& in, Ints entries) {
   const Signed d;
-  const std::int32_t codes = 1 << in.code_bits;
-  const Ints code = (entries << hn::Set(d, 32 - in.entry_bits)) >> hn::Set(d, 32 - in.code_bits);
+  const Ints code = (entries << hn::Set(d, in.bits_above_entry)) >> hn::Set(d, in.bits_beside_code);
   return in.weights.codebook == nullptr
              ? code
-             : look_up_lanes(in.weights.codebook, codes, code & hn::Set(d, codes - 1));
+             : look_up_lanes(in.weights.codebook, in.codes, code & hn::Set(d, in.codes - 1));
 }
 
 /// Returns the number of PEs that read a new row of their entry memory.
@@ -145,8 +145,8 @@ void step_lanes(PeArray& HWY_RESTRICT in, Issue& issue, PeCounts& HWY_RESTRICT c
     hn::Store(hn::IfThenElse(issues, row, pe), d, rows + lane);
 
     // Each line overrides the state in some of the lanes that the line before chose.
-    Ints state = hn::IfThenElse(unfinished, hn::Set(d, tally_of(in.fifos.starved)),
-                                hn::Set(d, tally_of(idle)));
+    Ints state =
+        hn::IfThenElse(unfinished, hn::Set(d, in.fifos.starved), hn::Set(d, tally_of(idle)));
     state = hn::IfThenElse(has_column, hn::Set(d, tally_of(empty_column)), state);
     state = hn::IfThenElse(has_entry, hn::Set(d, tally_of(wait_weights)), state);
     state = hn::IfThenElse(issues, hn::Set(d, tally_of(filler)), state);
@@ -154,7 +154,7 @@ void step_lanes(PeArray& HWY_RESTRICT in, Issue& issue, PeCounts& HWY_RESTRICT c
     hn::Store(state, d, &in.state[lane]);
     hn::Store(hn::Load(d, &in.tally[lane]) + state, d, &in.tally[lane]);
   }
-  if (!hn::AllFalse(d, late) && in.fifos.starved == wait_activation) {
+  if (!hn::AllFalse(d, late) && in.fifos.starved == tally_of(wait_activation)) {
     counts.starved_by_memory += static_cast<std::uint64_t>(hn::GetLane(hn::SumOfLanes(d, starved)));
   }
   counts.releases += releases;
