@@ -1,7 +1,7 @@
 // Our TLM-2.0 targets, as somebody else's platform sees them.
 #include <tlm_utils/simple_initiator_socket.h>
 
-#include "memory/dram_memory.hpp"
+#include "memory/ddr3_memory.hpp"
 #include "netlist/kernel.hpp"
 #include "support/catch.hpp"
 #include "support/isolated.hpp"
@@ -80,7 +80,7 @@ Json visit_registers(const std::function<Json(Visitor&)>& script) {
 
 TEST_CASE("DDR3 takes blocking calls, with its own timing, and ignores an ignorable phase") {
   const Json seen = isolated([] {
-    DramMemory memory("ddr3", {});
+    Ddr3Memory memory("ddr3", {});
     Json found;
     Visitor visitor("visitor", [&](Visitor& self) {
       self.value = 0x1234;
@@ -178,7 +178,7 @@ TEST_CASE("a time resolution that would bend a clock is an error") {
            })
         .text;
   };
-  const auto ddr3 = [] { const DramMemory memory("ddr3", {}); };
+  const auto ddr3 = [] { const Ddr3Memory memory("ddr3", {}); };
   CHECK(at_resolution(sc_core::SC_NS, ddr3) ==
         "DDR3's clock period is 1.25 ns, which a time resolution of 1 ns makes 1 ns; call "
         "sc_set_time_resolution(1, SC_PS)");
