@@ -33,6 +33,8 @@ struct Arrangement {
   bool operator==(const Arrangement&) const = default;
 };
 
+/// Writes the CNN, a node at a time. It relies on the readers to give an element-wise node its
+/// first operand in the order of that operand's tensor.
 class MapWriter {
  public:
   explicit MapWriter(const Graph& source) : source_(source), uses_(source.uses()) {
@@ -41,15 +43,11 @@ class MapWriter {
   }
 
   Graph write() {
-    for (std::size_t index = uses_.size(); index-- > 0;) {
-      if (uses_[index] > 0) {
-        pass_wish_back(index);
-      }
-    }
-    for (std::size_t index = 0; index < uses_.size(); ++index) {
-      if (uses_[index] > 0) {
-        at_place(source_.nodes[index].origin, [&] { add_node(index); });
-      }
+    const std::vector<std::size_t> live = source_.live_nodes();
+    std::for_each(live.rbegin(), live.rend(),
+                  [&](std::size_t index) { note_wanted_arrangement(index); });
+    for (const std::size_t index : live) {
+      at_place(source_.nodes[index].origin, [&] { add_node(index); });
     }
     return std::move(maps_);
   }
@@ -61,16 +59,17 @@ class MapWriter {
     Arrangement arrangement;
   };
 
-  /// The host lays an input out as the first window that sees it wants it.
-  void pass_wish_back(std::size_t index) {
+  /// The host lays an input out as the first window that reads it expects. Called from the last
+  /// node to the first, this carries that arrangement back through element-wise nodes.
+  void note_wanted_arrangement(std::size_t index) {
     const Node& node = source_.nodes[index];
     if (node.has_window()) {
       WholeOperand input = whole_operand(source_, node.inputs[0]).value();
-      wishes_[input.tensor] = {node.window.input, std::move(input.order)};
-    } else if (wishes_.contains(index) && !node.has_weights()) {
+      wanted_[input.tensor] = {node.window.input, std::move(input.order)};
+    } else if (wanted_.contains(index) && !node.has_weights()) {
       for (const Views& views : node.inputs) {
         if (const auto tensor = source_.whole(views)) {
-          wishes_[*tensor] = wishes_[index];
+          wanted_[*tensor] = wanted_[index];
         }
       }
     }
@@ -79,9 +78,9 @@ class MapWriter {
   void add_node(std::size_t index) {
     const Node& node = source_.nodes[index];
     if (node.op == Op::load) {
-      const Arrangement wish =
-          wishes_.contains(index) ? wishes_[index] : Arrangement{source_.tensors[index].shape};
-      written_[index] = {add_transfer(node, {}, wish.shape, wish.order), wish};
+      const Arrangement wanted =
+          wanted_.contains(index) ? wanted_[index] : Arrangement{source_.tensors[index].shape};
+      written_[index] = {add_transfer(node, {}, wanted.shape, wanted.order), wanted};
       return;
     }
     const WholeOperand input = whole_operand(source_, node.inputs[0]).value();
@@ -143,9 +142,8 @@ class MapWriter {
       matrix.name = name;
       node.matrix = maps_.add_matrix(std::move(matrix));
     }
-    const bool connected = node.has_weights() && node.window.is_over_all();
-    node.layer = maps_.add_layer(
-        {name, std::string(operator_definition(connected ? Op::product : node.op).name)});
+    const Op shown_as = node.fully_connected() ? Op::product : node.op;
+    node.layer = maps_.add_layer({name, std::string(operator_definition(shown_as).name)});
     const View view = maps_.add(std::move(node), {name});
     written_[index] = {view, {maps_.tensor_of(view).shape, result_order}};
   }
@@ -161,9 +159,7 @@ class MapWriter {
       return;
     }
     const auto reorder = [&](std::size_t /*row*/, std::vector<float>& values) {
-      const std::vector<float> before = values;
-      std::ranges::transform(order, values.begin(),
-                             [&](std::uint32_t from) { return before[from]; });
+      values = reordered(values, order);
     };
     matrix.weights = std::make_shared<SparseMatrix>(matrix.weights->with_rows_changed(reorder));
   }
@@ -173,10 +169,7 @@ class MapWriter {
   static Matrix as_depthwise(Node& node, const Arrangement& map) {
     for (std::vector<float>* list : {&node.affine.scale, &node.affine.shift}) {
       if (list->size() > 1 && !map.order.empty()) {
-        const std::vector<float> all = stretched(*list, map.order.size());
-        list->resize(all.size());
-        std::ranges::transform(map.order, list->begin(),
-                               [&](std::uint32_t from) { return all[from]; });
+        *list = reordered(stretched(*list, map.order.size()), map.order);
       }
     }
     const MapShape& shape = map.shape;
@@ -194,7 +187,7 @@ class MapWriter {
   const Graph& source_;
   std::vector<std::size_t> uses_;
   Graph maps_;
-  std::map<std::size_t, Arrangement> wishes_;  ///< by tensor of the source
+  std::map<std::size_t, Arrangement> wanted_;  ///< by tensor of the source
   std::map<std::size_t, Map> written_;         ///< by tensor of the source
   std::set<std::string> names_;
 };
@@ -202,17 +195,13 @@ class MapWriter {
 }  // namespace
 
 std::optional<std::string> obstacle_to_maps(const Graph& graph) {
-  const std::vector<std::size_t> uses = graph.uses();
   for (const Layer& layer : graph.layers) {
     if (layer.recurrent) {
       return fmt::format("the {} layer {}", layer.type, layer.name);
     }
   }
-  for (std::size_t index = 0; index < uses.size(); ++index) {
+  for (const std::size_t index : graph.live_nodes()) {
     const Node& node = graph.nodes[index];
-    if (uses[index] == 0) {
-      continue;
-    }
     if (!works_on_maps(node)) {
       return node.origin;
     }

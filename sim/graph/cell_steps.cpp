@@ -6,7 +6,8 @@
 namespace esesim {
 namespace {
 
-/// The terms of a gate's sum, gathered as the schedule computes them.
+/// The terms of a gate's sum. Each call adds the node that computes one, so the caller decides
+/// their order.
 class GateTerms {
  public:
   GateTerms(LoopBuilder& builder, const Cell::Gate& gate, std::string letter)
@@ -44,7 +45,8 @@ class GateTerms {
   std::vector<View> terms_;
 };
 
-/// The ESE paper's state flow. A blank line starts a phase.
+/// The steps are in the order of the ESE paper's state flow, in which element-wise work overlaps
+/// the next product. Each paragraph below is work that can run at the same time.
 void add_lstm_step(LoopBuilder& b, const Cell& cell, const View& x, const View& y, const View& c) {
   GateTerms i_terms(b, cell.gates.at(0), "i");
   GateTerms f_terms(b, cell.gates.at(1), "f");

@@ -43,6 +43,7 @@ double hard_sigmoid_corner(float slope, float offset) {
 }  // namespace
 
 const std::vector<FunctionDefinition>& function_definitions() {
+  // The first three rows are in the order of `Function::Row`.
   // clang-format off
   static const std::vector<FunctionDefinition> table = {
       {"none", ""},

@@ -1,5 +1,7 @@
 #include "graph/graph.hpp"
 
+#include <numeric>
+
 #include "graph/operators.hpp"
 #include "support/array.hpp"
 #include "support/error.hpp"
@@ -12,15 +14,7 @@ namespace {
 void check_map_count(const Graph& graph) {
   constexpr std::size_t max_maps = 4096;
   constexpr std::size_t max_channels = std::size_t{1} << 26U;
-  std::size_t maps = 0;
-  std::size_t channels = 0;
-  for (const Node& node : graph.nodes) {
-    if (node.op != Op::store && node.op != Op::affine) {
-      ++maps;
-      channels += graph.tensor_of(node.result).shape.channels;
-    }
-  }
-  if (maps > max_maps || channels > max_channels) {
+  if (graph.map_count > max_maps || graph.channel_count > max_channels) {
     refuse("the network is past the limit of {} layers and inputs, or of {} channels in all",
            with_commas(max_maps), with_commas(max_channels));
   }
@@ -45,6 +39,7 @@ View Graph::add(Node node, Tensor tensor) {
   if (const auto shape = operator_definition(node.op).shape) {
     tensor.shape = shape(*this, node);
   }
+  // This refuses a tensor that is too large.
   element_count({tensor.shape.channels, tensor.shape.height, tensor.shape.width});
   if (node.has_window()) {
     check_window_size(node, tensor);
@@ -58,12 +53,15 @@ View Graph::add(Node node, Tensor tensor) {
   }
   node.layer = node.layer ? node.layer : latest_layer;
   node.result = {tensors.size(), 0, tensor.size()};
-  tensors.push_back(std::move(tensor));
-  nodes.push_back(std::move(node));
+  if (node.op != Op::store && node.op != Op::affine) {
+    ++map_count;
+    channel_count += tensor.shape.channels;
+  }
   if (of_maps) {
     check_map_count(*this);
   }
-  return nodes.back().result;
+  tensors.push_back(std::move(tensor));
+  return nodes.emplace_back(std::move(node)).result;
 }
 
 std::size_t Graph::add_matrix(Matrix matrix) {
@@ -91,7 +89,7 @@ std::vector<std::size_t> Graph::tensors_of_sequences() const {
   std::vector<std::size_t> maps(sequences.size());
   for (const Node& node : nodes) {
     if (node.transfers()) {
-      maps[node.access.sequence] = (node.op == Op::load ? node.result : node.input(0)).tensor;
+      maps[node.access.sequence] = node.transferred().tensor;
     }
   }
   return maps;
@@ -120,6 +118,14 @@ std::vector<std::size_t> Graph::uses() const {
   return counts;
 }
 
+std::vector<std::size_t> Graph::live_nodes() const {
+  const std::vector<std::size_t> counts = uses();
+  std::vector<std::size_t> live(nodes.size());
+  std::iota(live.begin(), live.end(), 0);
+  std::erase_if(live, [&](std::size_t index) { return counts[index] == 0; });
+  return live;
+}
+
 bool Graph::has_time_axis() const { return std::ranges::any_of(tensors, &Tensor::timed); }
 
 bool Graph::recurrent() const {
@@ -135,7 +141,8 @@ bool Graph::has_synthetic_weights() const {
 }
 
 void check_run_size(const Graph& graph, std::size_t streams, std::size_t steps) {
-  // Dataflow is checked before inputs are made, and there a load or store is no copy.
+  // In dataflow, a loaded tensor and an output sequence are other names for values that are
+  // counted already. In loops they are copies.
   const bool dataflow = graph.loops.empty();
   std::size_t elements = 0;
   for (const Sequence& sequence : graph.sequences) {

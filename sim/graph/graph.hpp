@@ -15,7 +15,7 @@
 /// zero, keeps its value from step to step and from loop to loop, and may be written again.
 namespace esesim {
 
-/// What a node does. `operator_definition` gives each one's shape and meaning.
+/// What a node does. A comment says what its result is; `operator_definition` gives its shape.
 enum class Op : std::uint8_t {
   load,     ///< elements of a sequence
   store,    ///< its input, into a sequence
@@ -28,11 +28,11 @@ enum class Op : std::uint8_t {
   multiply,  ///< its first two inputs, plus the third if there is one
   activate,  ///< its input, so that only the node's function acts
 
-  // `in_loops` replaces the rest.
+  // The rest stand only in dataflow. `in_loops` writes them in terms of those above.
   constant,     ///< its tensor's `values`
   affine,       ///< its input, scaled and shifted
   state,        ///< its input as it was a step before, and zero at first
-  cell,         ///< a step of a recurrent cell, given x and copies that become its first h and c
+  cell,         ///< the h of a recurrent cell; its inputs are x, and its first h and c if given
   cell_memory,  ///< the c of the LSTM cell that is its input
   one_step,     ///< its input at step `step`, which counts from the end if `backward`
   reverse,      ///< its input, with the steps in the opposite order
@@ -56,7 +56,7 @@ struct Sequence {
   std::string name;
   Role role = Role::internal;
   std::size_t features = 0;                         ///< the elements of one step
-  std::optional<std::size_t> steps = std::nullopt;  ///< the run's, unless it is fixed
+  std::optional<std::size_t> steps = std::nullopt;  ///< if unset, as many as the run has
   /// Which element of the user's array each feature is.
   Order order = {};
   /// If set, the features are a map with this layout. The host converts inputs and outputs.
@@ -100,7 +100,7 @@ struct Node {
 
   // Each of these belongs to some operators only.
   unsigned negated = 0;    ///< a bit for each input of a sum that is subtracted
-  std::size_t matrix = 0;  ///< among the graph's
+  std::size_t matrix = 0;  ///< an index into the graph's `matrices`
   Affine affine = {};      ///< in a node with weights, the shift is the bias
   SlidingWindow window = {};
   std::shared_ptr<const Cell> cell = nullptr;
@@ -115,11 +115,19 @@ struct Node {
 
   /// An input that is a single view, as all are in a loop.
   [[nodiscard]] const View& input(std::size_t index) const { return inputs[index].list()[0]; }
+  /// -1 for an input that a sum subtracts, and otherwise 1.
+  [[nodiscard]] int sign(std::size_t index) const {
+    return ((negated >> index) & 1U) != 0 ? -1 : 1;
+  }
   [[nodiscard]] bool transfers() const { return op == Op::load || op == Op::store; }
+  /// The view that a load fills, or that a store reads.
+  [[nodiscard]] const View& transferred() const { return op == Op::load ? result : input(0); }
   [[nodiscard]] bool has_weights() const { return op == Op::product || op == Op::convolution; }
   [[nodiscard]] bool pools() const { return op == Op::max_pool || op == Op::average_pool; }
   [[nodiscard]] bool has_window() const { return op == Op::convolution || pools(); }
-  /// Those of a convolution for one image, with those on padding.
+  /// Whether it is an FC layer, which in a CNN is a convolution whose window is its whole input.
+  [[nodiscard]] bool fully_connected() const { return has_weights() && window.is_over_all(); }
+  /// The multiply-adds of a convolution for one image, with those that fall on padding.
   [[nodiscard]] std::uint64_t multiply_adds() const {
     return op == Op::convolution ? result.size * window.fan_in() : 0;
   }
@@ -127,9 +135,9 @@ struct Node {
 
 /// Consecutive nodes that run again for every step.
 struct Loop {
-  std::optional<std::size_t> steps;  ///< the run's, unless it is fixed
-  std::size_t first = 0;
-  std::size_t end = 0;
+  std::optional<std::size_t> steps;  ///< if unset, as many as the run has
+  std::size_t first = 0;             ///< the index of its first node
+  std::size_t end = 0;               ///< one past the index of its last
 };
 
 /// What users call a layer. Reports sum their figures by it.
@@ -148,6 +156,9 @@ struct Graph {
   std::vector<Layer> layers;
   /// Whether it is a CNN: layers on whole maps, with no time axis. See `as_maps`.
   bool of_maps = false;
+  /// The maps that `add` has made and their channels, which are limited in a CNN.
+  std::size_t map_count = 0;
+  std::size_t channel_count = 0;
 
   /// Adds a dataflow node and the tensor that it writes, and returns all of that tensor. The
   /// operator gives the tensor its shape, where it can. A node with no layer joins its inputs'.
@@ -167,8 +178,10 @@ struct Graph {
   [[nodiscard]] std::optional<std::size_t> whole(const Views& views) const;
   /// In a CNN, the map that each sequence is loaded into or stored from.
   [[nodiscard]] std::vector<std::size_t> tensors_of_sequences() const;
-  /// For each dataflow node, how often the outputs need its tensor, directly or not.
+  /// For each dataflow node, how often its tensor is read by nodes that the outputs need.
   [[nodiscard]] std::vector<std::size_t> uses() const;
+  /// The indices of the dataflow nodes that the outputs need, in order.
+  [[nodiscard]] std::vector<std::size_t> live_nodes() const;
 
   [[nodiscard]] bool has_time_axis() const;
   [[nodiscard]] bool recurrent() const;

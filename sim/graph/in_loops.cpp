@@ -16,9 +16,8 @@ class LoopWriter {
     for (const Sequence& sequence : plan_.sequences) {
       builder_.sequence(sequence);
     }
-    const std::vector<std::size_t> uses = flow_.uses();
-    for (std::size_t index = 0; index < uses.size(); ++index) {
-      if (const Node& node = flow_.nodes[index]; uses[index] > 0 && node.layer) {
+    for (const std::size_t index : flow_.live_nodes()) {
+      if (const Node& node = flow_.nodes[index]; node.layer) {
         enter_layer(node);  // so that reports list the layers in the model's order
       }
     }
@@ -42,8 +41,7 @@ class LoopWriter {
       const Node& node = flow_.nodes[index];
       enter_layer(node);
       at_place(node.origin, [&] {
-        const View result = compute(index);
-        views_[index] = result;
+        views_[index] = compute(index);
         if (node.state.empty()) {  // the stores of a state such as FINAL_STATE wait for each other
           store_from(index);
         }
@@ -56,7 +54,8 @@ class LoopWriter {
     }
   }
 
-  /// Values that only pass through belong to no layer of the dataflow.
+  /// Charges the nodes that follow to `node`'s layer. Values that only pass through belong to no
+  /// layer of the dataflow, and get one that is called "copy".
   void enter_layer(const Node& node) {
     const std::optional<std::size_t>& layer = node.layer;
     if (!layers_.contains(layer)) {
@@ -135,7 +134,8 @@ class LoopWriter {
     owed_stores_.erase(first, end);
   }
 
-  /// A cell's first state is such a copy, and can be loaded straight into its place.
+  /// Whether a node only copies part of an input, as one that gives a cell its first state does.
+  /// It can be loaded straight into its place.
   [[nodiscard]] bool copies_an_input(const Node& node) const {
     return node.op == Op::sum && node.inputs.size() == 1 && node.inputs[0].list().size() == 1 &&
            flow_.nodes[node.input(0).tensor].op == Op::load;
@@ -171,23 +171,15 @@ class LoopWriter {
       return builder_.fully_connected(flow_.matrices[node.matrix], node.affine.shift, node.function,
                                       inputs[0]);
     }
-    return node.has_window() ? builder_.window(flow_, node, inputs[0])
-                             : builder_.activate(node.function, elementwise(node, inputs));
-  }
-
-  View elementwise(const Node& node, const std::vector<View>& inputs) {
-    switch (node.op) {
-      case Op::affine:
-        return scale_and_shift(node.affine, inputs[0]);
-      case Op::multiply:
-        return builder_.multiply(inputs);
-      case Op::maximum:
-        return builder_.maximum(inputs);
-      case Op::sum:
-        return builder_.sum(inputs, {}, node.negated);
-      default:
-        return inputs[0];
+    if (node.has_window()) {
+      return builder_.window(flow_, node, inputs[0]);
     }
+    if (node.op == Op::affine) {
+      inputs[0] = scale_and_shift(node.affine, inputs[0]);
+    } else if (node.op != Op::activate) {
+      inputs[0] = builder_.combine(node.op, inputs, {}, node.negated);
+    }
+    return builder_.activate(node.function, inputs[0]);
   }
 
   View scale_and_shift(const Affine& affine, const View& x) {

@@ -56,11 +56,11 @@ View LoopBuilder::add(Node node, std::size_t size, const Into& into) {
             "a node's result does not fit its place");
   }
   const bool elementwise = !node.has_weights() && !node.pools();
-  for (std::size_t index = 0; elementwise && index < node.inputs.size(); ++index) {
+  for (std::size_t index = 0; index < node.inputs.size(); ++index) {
     const View& input = node.input(index);
-    require(input.size == size, "a node's inputs differ in size");
-    require(!input.overlaps(node.result) || input == node.result,
-            "a node writes over part of its input");
+    require(!elementwise || input.size == size, "a node's inputs differ in size");
+    require(!input.overlaps(node.result) || (elementwise && input == node.result),
+            "a node writes over an input that it still needs");
   }
   node.layer = layer_;
   node.state = state_;
@@ -115,18 +115,6 @@ View LoopBuilder::combine(Op op, std::vector<View> terms, const Into& into, unsi
     negated = (negated >> most_terms) << 1U;
   }
   return add({.op = op, .inputs = {terms.begin(), terms.end()}, .negated = negated}, size, into);
-}
-
-View LoopBuilder::sum(std::vector<View> terms, const Into& into, unsigned negated) {
-  return combine(Op::sum, std::move(terms), into, negated);
-}
-
-View LoopBuilder::maximum(std::vector<View> terms, const Into& into) {
-  return combine(Op::maximum, std::move(terms), into, 0);
-}
-
-View LoopBuilder::multiply(const std::vector<View>& terms, const Into& into) {
-  return combine(Op::multiply, terms, into, 0);
 }
 
 View LoopBuilder::activate(const Function& function, const View& input, const Into& into) {

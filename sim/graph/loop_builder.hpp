@@ -9,7 +9,7 @@ namespace esesim {
 class LoopBuilder {
  public:
   /// Where a node's result goes: into a view, or into a new tensor of some name. The view may lie
-  /// exactly over one of the node's inputs.
+  /// exactly over one of the inputs of an element-wise node.
   struct Into {
     Into(const char* tensor_name = "") : name(tensor_name) {}
     Into(std::string tensor_name) : name(std::move(tensor_name)) {}
@@ -19,7 +19,7 @@ class LoopBuilder {
     std::optional<View> view;
   };
 
-  /// Each of these applies to the nodes that follow.
+  /// A loop, a layer and a state each hold the nodes that follow, until the next one begins.
   void begin_loop(std::optional<std::size_t> steps = std::nullopt);
   /// Returns the layer's index, with which `resume_layer` can go back to it in a later loop.
   std::size_t begin_layer(Layer layer);
@@ -30,7 +30,7 @@ class LoopBuilder {
 
   View tensor(const std::string& name, std::size_t size);
   View constant(const std::string& name, std::vector<float> values);
-  /// Returns the access that takes one step of it after another.
+  /// Adds a sequence, and returns the access that takes one step of it after another.
   Access sequence(Sequence sequence);
 
   View load(const Access& access, std::size_t size, const Into& into = {});
@@ -41,18 +41,22 @@ class LoopBuilder {
                        const View& input);
   /// A copy of a convolution or a pooling of `source`, with another input.
   View window(const Graph& source, Node node, const View& input);
-  /// Any number of terms, with a bit in `negated` for each to subtract. One term is a copy.
-  View sum(std::vector<View> terms, const Into& into = {}, unsigned negated = 0);
-  View maximum(std::vector<View> terms, const Into& into = {});
+  /// The sum, the maximum or the multiplication of `terms`, as `op` says. A sum or a maximum may
+  /// have any number, and one term is a copy. `negated` has a bit for each term to subtract.
+  View combine(Op op, std::vector<View> terms, const Into& into = {}, unsigned negated = 0);
+  View sum(std::vector<View> terms, const Into& into = {}, unsigned negated = 0) {
+    return combine(Op::sum, std::move(terms), into, negated);
+  }
   /// The product of the first two terms, plus the third if there is one.
-  View multiply(const std::vector<View>& terms, const Into& into = {});
+  View multiply(std::vector<View> terms, const Into& into = {}) {
+    return combine(Op::multiply, std::move(terms), into);
+  }
   View activate(const Function& function, const View& input, const Into& into = {});
 
   Graph finish();
 
  private:
   View add(Node node, std::size_t size, const Into& into);
-  View combine(Op op, std::vector<View> terms, const Into& into, unsigned negated);
   View as_variable(const View& view);
 
   Graph graph_;

@@ -12,11 +12,8 @@ MapShape like_input(const Graph& graph, const Node& node) {
   return whole ? graph.tensors[*whole].shape : MapShape{node.inputs[0].size()};
 }
 
-MapShape product_shape(const Graph& graph, const Node& node) {
-  return {graph.matrices[node.matrix].rows};
-}
-
-MapShape window_shape(const Graph& graph, const Node& node) {
+/// A product has the default window, whose result is one pixel.
+MapShape layer_shape(const Graph& graph, const Node& node) {
   return {node.has_weights() ? graph.matrices[node.matrix].rows : node.window.input.channels,
           node.window.rows.outputs, node.window.columns.outputs};
 }
@@ -29,15 +26,6 @@ MapShape memory_shape(const Graph& graph, const Node& node) {
 
 MapShape step_shape(const Graph& /*graph*/, const Node& node) {
   return {node.inputs[0].size() / node.step};
-}
-
-void evaluate_product(const Graph& graph, const Node& node, const NodeValues<float>& values) {
-  float_product(*graph.matrices[node.matrix].weights, values.inputs[0], values.streams,
-                values.result);
-}
-
-void evaluate_elements(const Graph& /*graph*/, const Node& node, const NodeValues<float>& values) {
-  float_elementwise(node, values);
 }
 
 /// The window kernels take one image at a time, and weights with their zeros.
@@ -67,13 +55,13 @@ const OperatorDefinition& operator_definition(Op op) {
   static constexpr std::array<OperatorDefinition, 18> table = {{
       {"load"},
       {"store"},
-      {"fc", product_shape, evaluate_product},
-      {"conv", window_shape, evaluate_window},
-      {"max_pool", window_shape, evaluate_window},
-      {"average_pool", window_shape, evaluate_window},
-      {"add", like_input, evaluate_elements},
-      {"maximum", like_input, evaluate_elements},
-      {"multiply", like_input, evaluate_elements},
+      {"fc", layer_shape, float_product},
+      {"conv", layer_shape, evaluate_window},
+      {"max_pool", layer_shape, evaluate_window},
+      {"average_pool", layer_shape, evaluate_window},
+      {"add", like_input, float_elementwise},
+      {"maximum", like_input, float_elementwise},
+      {"multiply", like_input, float_elementwise},
       {"activation", like_input},
       {"constant"},
       {"affine", like_input},

@@ -43,8 +43,8 @@ bool can_absorb(const Graph& graph, const Node& earlier, const Affine& affine) {
   return earlier.op == Op::product || earlier.op == Op::affine;
 }
 
-/// An affine node that is the only reader of the node before is replaced by that node. What stays
-/// behind is read by nothing.
+/// Where an affine node is the only reader of an earlier node, that node moves to its place and
+/// takes on its scale and shift. The earlier place keeps an empty node, which nothing reads.
 void absorb_affine_nodes(Graph& graph) {
   const std::vector<std::size_t> uses = graph.uses();
   for (std::size_t index = 0; index < uses.size(); ++index) {
@@ -86,12 +86,8 @@ void simplify(Graph& graph) {
   keep_state_in_cells(graph);
   absorb_affine_nodes(graph);
   const bool has_time_axis = graph.has_time_axis();
-  const std::vector<std::size_t> uses = graph.uses();
-  for (std::size_t index = 0; index < uses.size(); ++index) {
+  for (const std::size_t index : graph.live_nodes()) {
     Node& node = graph.nodes[index];
-    if (uses[index] == 0) {
-      continue;
-    }
     at_place(node.origin, [&] {
       require_finite_numbers(graph.tensors[index].values);
       require_finite_numbers(node.affine.scale);

@@ -73,6 +73,7 @@ std::span<const std::uint32_t> SparseMatrix::columns_without(
     return std::span(unpacked_).first(columns_ - zeros.size());
   }
   unpacked_zeros_.assign(zeros.begin(), zeros.end());
+  // First count the zeros just before each non-zero; their running total then gives its column.
   unpacked_.assign(columns_ + 1, 0);
   for (std::size_t before = 0; before < zeros.size(); ++before) {
     ++unpacked_[zeros[before] - before];

@@ -23,9 +23,9 @@ class SparseMatrix {
   SparseMatrix(std::vector<float> values, std::size_t columns);
 
   void reserve(std::size_t nonzeros) { values_.reserve(nonzeros); }
-  /// `columns` ascend, and no value is zero.
+  /// Adds a row, whose `columns` ascend and whose `values` are not zero.
   void add_row(std::span<const std::uint32_t> columns, std::span<const float> values);
-  /// Drops the zeros.
+  /// Adds a row that is given with its zeros, and drops them.
   void add_dense_row(std::span<const float> values);
 
   /// A copy in which `change` has been given each row, with its zeros, to alter.
@@ -44,7 +44,7 @@ class SparseMatrix {
   [[nodiscard]] std::span<const float> row_values(std::size_t row) const {
     return values().subspan(starts_[row], starts_[row + 1] - starts_[row]);
   }
-  /// Valid until the next call for another row of this matrix.
+  /// The columns of `row_values`. The span is valid until the next call for another row.
   [[nodiscard]] std::span<const std::uint32_t> row_columns(std::size_t row) const {
     const std::size_t count = starts_[row + 1] - starts_[row];
     const auto listed = std::span(listed_).subspan(listed_starts_[row],
@@ -59,10 +59,11 @@ class SparseMatrix {
   std::size_t columns_;
   std::vector<float> values_;
   std::vector<std::uint32_t> starts_ = {0};
+  /// For each row, the columns of its non-zeros or, if it is nearly full, those of its zeros.
   std::vector<std::uint32_t> listed_;
   std::vector<std::uint32_t> listed_starts_ = {0};
   mutable std::vector<std::uint32_t> unpacked_;        ///< what `columns_without` last gave
-  mutable std::vector<std::uint32_t> unpacked_zeros_;  ///< and for what
+  mutable std::vector<std::uint32_t> unpacked_zeros_;  ///< the zeros that it was then given
 };
 
 /// A matrix that stores its zeros too, so that its `values` are a dense array.

@@ -56,8 +56,8 @@ HWY_INLINE void row_block(D /*floats*/, std::span<const std::uint32_t> columns,
 }
 
 template <class T, class Sum>
-HWY_INLINE void rows_product(const SparseMatrix& pattern, const T* weights, std::size_t first_row,
-                             std::size_t rows, const T* x, std::size_t streams, Sum* y) {
+void rows_product(const SparseMatrix& pattern, const T* weights, std::size_t first_row,
+                  std::size_t rows, const T* x, std::size_t streams, Sum* y) {
   const hn::CappedTag<float, 16> wide;
   const hn::CappedTag<float, 2> slim;
   for (std::size_t row = first_row; row < first_row + rows; ++row, y += streams) {
@@ -80,14 +80,8 @@ HWY_INLINE void rows_product(const SparseMatrix& pattern, const T* weights, std:
   }
 }
 
-void float_rows(const SparseMatrix& matrix, const float* x, std::size_t streams, float* y) {
-  rows_product(matrix, matrix.values().data(), 0, matrix.rows(), x, streams, y);
-}
-
-void fixed_rows(const SparseMatrix& pattern, const Value* weights, std::size_t first_row,
-                std::size_t rows, const Value* x, std::size_t streams, std::int64_t* y) {
-  rows_product(pattern, weights, first_row, rows, x, streams, y);
-}
+constexpr auto& float_rows = rows_product<float, float>;
+constexpr auto& fixed_rows = rows_product<Value, std::int64_t>;
 
 /// A result may lie exactly over a term, which is safe to vectorise.
 template <class Compute>
@@ -99,29 +93,28 @@ HWY_INLINE void fill_each(std::size_t count, float* result, const Compute& compu
 }
 
 void float_elements(const Node& node, const NodeValues<float>& values) {
-  const auto& [terms, result, streams, count] = values;
-  // A missing term of a sum or maximum repeats the first, with no effect.
-  std::array<const float*, most_terms> in = terms;
+  // A term that the node lacks repeats the first with a sign of 0, and so has no effect.
+  std::array<const float*, most_terms> in;
+  in.fill(values.inputs[0]);
   std::array<float, most_terms> signs{};
-  for (std::size_t term = 0; term < most_terms; ++term) {
-    in[term] = term < node.inputs.size() ? terms[term] : terms[0];
-    signs[term] = term >= node.inputs.size()
-                      ? 0.0F
-                      : 1 - 2.0F * static_cast<float>((node.negated >> term) & 1U);
+  for (std::size_t term = 0; term < node.inputs.size(); ++term) {
+    in[term] = values.inputs[term];
+    signs[term] = node.sign(term);
   }
   const float* a = in[0];
   const float* b = in[1];
   const float* c = in[2];
   const float* d = in[3];
   if (node.op == Op::sum) {
-    fill_each(count, result, [=](std::size_t i) {
+    fill_each(values.count, values.result, [=](std::size_t i) {
       return signs[0] * a[i] + signs[1] * b[i] + signs[2] * c[i] + signs[3] * d[i];
     });
   } else if (node.op == Op::maximum) {
-    fill_each(count, result,
+    fill_each(values.count, values.result,
               [=](std::size_t i) { return std::max(std::max(a[i], b[i]), std::max(c[i], d[i])); });
   } else {
-    fill_each(count, result, [=](std::size_t i) { return a[i] * b[i] + signs[2] * c[i]; });
+    fill_each(values.count, values.result,
+              [=](std::size_t i) { return a[i] * b[i] + signs[2] * c[i]; });
   }
 }
 
@@ -142,7 +135,7 @@ float largest_bits(std::span<const float> values) {
 }
 
 std::size_t round_each(std::span<const float> values, double scale, double limit, Value* fixed) {
-  constexpr double rounder = 0x1.8p52;
+  constexpr double rounder = 0x1.8p52;  // adding it leaves no fraction
   std::size_t saturations = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const double rounded = (values[i] * scale + rounder) - rounder;
@@ -153,6 +146,7 @@ std::size_t round_each(std::span<const float> values, double scale, double limit
   return saturations;
 }
 
+/// Sixteen running totals keep the order of the additions the same for any vector width.
 Difference compare_each(std::span<const Value> fixed, double scale, std::span<const float> exact) {
   constexpr std::size_t block = 16;
   std::array<double, block> largest{};
@@ -192,8 +186,11 @@ HWY_EXPORT(largest_bits);
 HWY_EXPORT(round_each);
 HWY_EXPORT(compare_each);
 
-void float_product(const SparseMatrix& matrix, const float* x, std::size_t streams, float* y) {
-  HWY_DYNAMIC_DISPATCH(float_rows)(matrix, x, streams, y);
+void float_product(const Graph& graph, const Node& node, const NodeValues<float>& values) {
+  const SparseMatrix& matrix = *graph.matrices[node.matrix].weights;
+  const auto kernel = HWY_DYNAMIC_DISPATCH(float_rows);
+  kernel(matrix, matrix.values().data(), 0, matrix.rows(), values.inputs[0], values.streams,
+         values.result);
 }
 
 void fixed_product(const SparseMatrix& pattern, const Value* weights, std::size_t first_row,
@@ -201,7 +198,7 @@ void fixed_product(const SparseMatrix& pattern, const Value* weights, std::size_
   HWY_DYNAMIC_DISPATCH(fixed_rows)(pattern, weights, first_row, rows, x, streams, y);
 }
 
-void float_elementwise(const Node& node, const NodeValues<float>& values) {
+void float_elementwise(const Graph& /*graph*/, const Node& node, const NodeValues<float>& values) {
   HWY_DYNAMIC_DISPATCH(float_elements)(node, values);
 }
 

@@ -1,6 +1,5 @@
 #include "graph/views.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 namespace esesim {
@@ -13,14 +12,11 @@ Order inverse(const Order& order) {
   return places;
 }
 
-Order composed(const Order& first, Order second) {
-  if (second.empty()) {
-    return first;
+Order composed(const Order& first, const Order& second) {
+  if (first.empty()) {
+    return second;
   }
-  for (std::uint32_t& place : second) {
-    place = first.empty() ? place : first[place];
-  }
-  return second;
+  return second.empty() ? first : reordered(first, second);
 }
 
 void Views::append(const View& view) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -30,10 +31,18 @@ struct View {
 /// A rearrangement of elements: place i takes element `order[i]`. An empty order moves nothing.
 using Order = std::vector<std::uint32_t>;
 
+/// `values` rearranged by an order that is not empty.
+template <class T>
+std::vector<T> reordered(const std::vector<T>& values, const Order& order) {
+  std::vector<T> result(order.size());
+  std::ranges::transform(order, result.begin(), [&](std::uint32_t from) { return values[from]; });
+  return result;
+}
+
 /// The order that undoes `order`.
 Order inverse(const Order& order);
 /// The one order that does what `first` and then `second` do.
-Order composed(const Order& first, Order second);
+Order composed(const Order& first, const Order& second);
 
 /// An operand, as the views that it is made of, end to end. Reshaping, slicing, transposing and
 /// joining tensors only change this list, so a graph needs no operator for them.

@@ -44,4 +44,12 @@ bool SlidingWindow::is_over_all() const {
   return groups == 1 && covers(rows, input.height) && covers(columns, input.width);
 }
 
+std::size_t largest_divisor(std::size_t number, std::size_t limit) {
+  std::size_t divisor = std::clamp<std::size_t>(limit, 1, number);
+  while (number % divisor != 0) {
+    --divisor;
+  }
+  return divisor;
+}
+
 }  // namespace esesim

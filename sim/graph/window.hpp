@@ -75,6 +75,9 @@ struct SlidingWindow {
   }
 };
 
+/// The largest divisor of `number` that is not above `limit`, or 1 if `limit` is 0.
+std::size_t largest_divisor(std::size_t number, std::size_t limit);
+
 /// A map that lies in memory as [row][column][channel] inside a border of zeros, so that each row
 /// of a window is one run of elements.
 struct PixelLayout {

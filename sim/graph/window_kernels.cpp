@@ -1,5 +1,7 @@
 #include "graph/kernels.hpp"
 
+#include <numeric>
+
 #include "common/arrays.hpp"
 #include "support/array.hpp"
 
@@ -14,7 +16,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t maps_at_once = 4;
 
-/// The input, padded and split by phase of the strides, so that each tap reads one long run.
+/// The input with its padding, split into a plane for each phase: a row and a column modulo the
+/// strides. Each tap of the kernel then reads one long run of consecutive values.
 template <class T>
 struct Unfolded {
   AlignedVector<T> values;
@@ -23,17 +26,10 @@ struct Unfolded {
   std::size_t map_size = 0;
 };
 
-/// The phases of a stride that some tap reads.
-std::vector<std::size_t> phases_read(const WindowAxis& axis) {
-  std::vector<std::size_t> phases;
-  for (std::size_t tap = 0; tap < axis.kernel; ++tap) {
-    const std::size_t phase = tap * axis.dilation % axis.stride;
-    if (tap > 0 && phase == 0) {
-      break;
-    }
-    phases.push_back(phase);
-  }
-  return phases;
+/// How many phases of the stride the taps read. Tap k reads phase k x `dilation` modulo `stride`,
+/// and so after this many taps the phases repeat.
+std::size_t phase_count(const WindowAxis& axis) {
+  return std::min(axis.kernel, axis.stride / std::gcd(axis.stride, axis.dilation));
 }
 
 template <class T, class Number>
@@ -41,16 +37,15 @@ Unfolded<T> unfold(const SlidingWindow& window, const Number* input) {
   const MapShape& in = window.input;
   const WindowAxis& rows = window.rows;
   const WindowAxis& columns = window.columns;
-  const std::vector<std::size_t> row_phases = phases_read(rows);
-  const std::vector<std::size_t> column_phases = phases_read(columns);
+  const std::size_t row_phases = phase_count(rows);
+  const std::size_t column_phases = phase_count(columns);
   const std::size_t height = rows.outputs + (rows.span() - 1) / rows.stride;
   Unfolded<T> result;
   result.pitch = columns.outputs + (columns.span() - 1) / columns.stride;
-  result.map_size = element_count({row_phases.size(), column_phases.size(), height, result.pitch});
+  result.map_size = element_count({row_phases, column_phases, height, result.pitch});
   for (std::size_t y = 0; y < rows.kernel; ++y) {
     for (std::size_t x = 0; x < columns.kernel; ++x) {
-      const std::size_t plane =
-          y % row_phases.size() * column_phases.size() + x % column_phases.size();
+      const std::size_t plane = y % row_phases * column_phases + x % column_phases;
       result.taps.push_back((plane * height + y * rows.dilation / rows.stride) * result.pitch +
                             x * columns.dilation / columns.stride);
     }
@@ -58,13 +53,14 @@ Unfolded<T> unfold(const SlidingWindow& window, const Number* input) {
   result.values.resize(element_count({in.channels, result.map_size}) +
                        2 * hn::MaxLanes(hn::ScalableTag<T>()));
   T* line = result.values.data();
-  for (std::size_t plane = 0; plane < in.channels * row_phases.size(); ++plane) {
-    const Number* map = input + plane / row_phases.size() * in.height * in.width;
-    for (const std::size_t column_phase : column_phases) {
+  for (std::size_t plane = 0; plane < in.channels * row_phases; ++plane) {
+    const Number* map = input + plane / row_phases * in.height * in.width;
+    const std::size_t row_phase = plane % row_phases * rows.dilation % rows.stride;
+    for (std::size_t tap = 0; tap < column_phases; ++tap) {
+      const std::size_t column_phase = tap * columns.dilation % columns.stride;
       for (std::size_t row = 0; row < height; ++row, line += result.pitch) {
         // A place before the map wraps round to one far beyond it.
-        const std::size_t y =
-            row * rows.stride + row_phases[plane % row_phases.size()] - rows.pad_before;
+        const std::size_t y = row * rows.stride + row_phase - rows.pad_before;
         for (std::size_t column = 0; y < in.height && column < result.pitch; ++column) {
           const std::size_t x = column * columns.stride + column_phase - columns.pad_before;
           line[column] = x < in.width ? map[y * in.width + x] : 0;

@@ -1,7 +1,6 @@
 #include "engines/sparse/compile/linker.hpp"
 
 #include <map>
-#include <numeric>
 
 #include "support/error.hpp"
 
@@ -25,12 +24,9 @@ class Linker {
       : network_(network), quantised_(quantised), steps_(steps), setup_(setup) {
     out_.layout = {streams, setup.params.channels};
     out_.image.end = base;
-    program_.header = {.hardware = signature(setup),
-                       .streams = streams,
-                       .rounds = out_.layout.rounds(),
-                       .weights = {},
-                       .pointers = {},
-                       .constants = {}};
+    program_.header.hardware = signature(setup);
+    program_.header.streams = streams;
+    program_.header.rounds = out_.layout.rounds();
     program_.tables = quantised.tables;
     for (const Tensor& tensor : network.tensors) {
       tensor_addresses_.push_back(narrowed(program_.header.vector_elements));
@@ -55,7 +51,7 @@ class Linker {
   }
 
  private:
-  /// The extent is padded to whole port words.
+  /// Adds a region that the host loads once, and returns its extent padded to whole port words.
   Extent add_model(std::string name, std::size_t memory, std::vector<std::uint8_t> bytes,
                    std::uint64_t alignment) {
     const std::uint64_t padded = round_up(bytes.size(), setup_.port.word_bytes());
@@ -182,6 +178,8 @@ class Linker {
     return phase;
   }
 
+  /// Where a vector operation finds its terms. Those that are constant are added to the phase's
+  /// constants, and a product's one term is the bank of sums that the PEs have just finished.
   std::array<sparse::OperandAddress, most_terms> operands(const Node& node,
                                                           std::uint32_t drained_bank,
                                                           std::size_t first_constant) {
@@ -212,14 +210,13 @@ class Linker {
     for (const std::size_t index : chosen) {
       const Node& node = nodes[index];
       const Access& access = node.access;
-      const View& view = node.op == Op::load ? node.result : node.input(0);
       sparse::Transfer& transfer = program_.transfers.emplace_back(sequences_[access.sequence]);
       transfer.start += static_cast<Address>(bytes(access.element(0, steps)));
       transfer.step_stride = access.reverse ? -bytes(access.stride) : bytes(access.stride);
       transfer.outer_stride = bytes(access.outer_stride);
       transfer.inner_steps = access.inner_steps > 0 ? access.inner_steps : steps;
-      transfer.vector = address_of(view);
-      transfer.length = narrowed(view.size);
+      transfer.vector = address_of(node.transferred());
+      transfer.length = narrowed(node.transferred().size);
     }
     return range;
   }
@@ -254,8 +251,8 @@ class Linker {
   Executable out_;
   sparse::Program& program_ = out_.program;
   std::vector<std::uint32_t> tensor_addresses_;
-  std::vector<Phase> matrices_;              ///< where each lies, as the start of a phase
-  std::vector<sparse::Transfer> sequences_;  ///< likewise, as the start of a transfer
+  std::vector<Phase> matrices_;              ///< for each matrix, a phase that says where it lies
+  std::vector<sparse::Transfer> sequences_;  ///< for each sequence, a transfer that says the same
   std::vector<Value> constants_;
   std::map<std::string, std::uint32_t> state_numbers_;
 };

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "compile/memory_image.hpp"
 #include "engines/sparse/compile/schedule.hpp"
 #include "engines/sparse/compile/sequence_layout.hpp"
 #include "engines/sparse/formats/weight_format.hpp"

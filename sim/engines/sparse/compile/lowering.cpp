@@ -83,8 +83,8 @@ class CnnLowering {
       for (const PoolBand& columns : across) {
         const Patch patch{rows.band, columns.band};
         builder_.begin_loop(patch.pixels());
-        View value =
-            reduce(traffic_.gather(node.input(0).tensor, patch, pixels), input.channels, averages);
+        const View taps = traffic_.gather(node.input(0).tensor, patch, pixels);
+        View value = reduce(averages ? Op::sum : Op::maximum, taps, input.channels);
         if (const std::size_t divisor = rows.divisor * columns.divisor; averages && divisor > 1) {
           const std::vector share(input.channels, 1 / static_cast<float>(divisor));
           value = builder_.multiply({value, builder_.constant("share", share)});
@@ -96,10 +96,7 @@ class CnnLowering {
 
   /// The sum or the maximum of a window's pixels. Each pass folds its quarters together, so a large
   /// window takes few passes.
-  View reduce(View pixels, std::size_t channels, bool sums) {
-    const auto combine = [&](const std::vector<View>& terms) {
-      return sums ? builder_.sum(terms) : builder_.maximum(terms);
-    };
+  View reduce(Op op, View pixels, std::size_t channels) {
     std::vector<View> singles;
     while (true) {
       const std::size_t count = pixels.size / channels;
@@ -108,24 +105,21 @@ class CnnLowering {
         singles.push_back(pixels.slice(rest, channels));
       }
       if (part == 0) {
-        return singles.size() == 1 ? singles[0] : combine(singles);
+        return singles.size() == 1 ? singles[0] : builder_.combine(op, singles);
       }
       std::vector<View> parts;
       for (std::size_t term = 0; term < most_terms; ++term) {
         parts.push_back(pixels.slice(term * part, part));
       }
-      pixels = combine(parts);
+      pixels = builder_.combine(op, parts);
     }
   }
 
-  /// Takes several pixels of a row in a step, when there are few channels.
+  /// A sum or an activation. Where there are few channels, a step takes a run of pixels of a row.
   void add_elementwise(const Node& node) {
     constexpr std::size_t ample_elements = 512;
     const MapShape& shape = cnn_.tensor_of(node.result).shape;
-    std::size_t run = std::clamp<std::size_t>(ample_elements / shape.channels, 1, shape.width);
-    while (shape.width % run != 0) {
-      --run;
-    }
+    const std::size_t run = largest_divisor(shape.width, ample_elements / shape.channels);
     const Patch patch{{{}, 0, shape.height},
                       {{.kernel = run, .stride = run}, 0, shape.width / run}};
     builder_.begin_loop(patch.pixels());

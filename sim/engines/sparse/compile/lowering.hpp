@@ -2,6 +2,8 @@
 
 #include "graph/graph.hpp"
 
+/// The passes that rewrite a graph into what the sparse engine can run. Pruning comes between
+/// `lower_to_products` and `add_bias_columns`.
 namespace esesim {
 
 /// The graph as loops of products and vector operations, which is all that the sparse engine can
@@ -9,8 +11,9 @@ namespace esesim {
 /// for the synthetic weights that must be made to know a matrix's pattern.
 Graph lower_to_products(const Graph& graph, unsigned seed);
 
-/// A convolution's filters: a row for each output map, and a column for each value of a window, as
-/// [kernel row][kernel column][input map]. With groups, a row is zero outside its own input maps.
+/// The matrix of a lowered convolution: a row for each output map, and a column for each value of a
+/// window, as [kernel row][kernel column][input map]. With groups, a row is zero outside its own
+/// input maps.
 Matrix filter_matrix(const Graph& cnn, const Node& node, unsigned seed);
 
 /// Moves biases into their matrices, as EIE has them: one more column, fed with 1. The vector that

@@ -11,15 +11,17 @@ constexpr int load_unit = -2;
 constexpr int product_unit = -1;
 constexpr int store_unit = sparse::stages;
 
-/// A phase is led by its first node of the highest kind.
+/// A phase's cycles are charged to its lead: the first of its nodes of the highest kind here.
 enum class Lead : std::uint8_t { none, transfer, drain, vector, product };
 
+/// A read or a write of a view by one unit.
 struct Use {
   View view;
   int unit;
   bool writes;
 };
 
+/// Fills one phase after another. It also holds the next one, where a product's sums are drained.
 class Packer {
  public:
   std::vector<PhasePlan> pack(std::span<const Node> nodes) {
@@ -37,12 +39,11 @@ class Packer {
     plans_.resize(current_ + 2);
     uses_.resize(current_ + 2);
     leads_.resize(current_ + 2);
-    PhasePlan& plan = plans_[current_];
     switch (node.op) {
       case Op::load:
-        return try_transfer(node, index, load_unit, plan.loads);
+        return try_transfer(node, index, load_unit, plans_[current_].loads);
       case Op::store:
-        return try_transfer(node, index, store_unit, plan.stores);
+        return try_transfer(node, index, store_unit, plans_[current_].stores);
       case Op::product:
         return try_product(node, index);
       case Op::activate:

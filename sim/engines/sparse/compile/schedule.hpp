@@ -15,8 +15,8 @@ struct PhasePlan {
   };
   std::vector<std::size_t> loads;
   std::optional<std::size_t> product;
-  std::array<std::optional<Slot>, sparse::stages>
-      vector;  ///< Assemble's is the last phase's product
+  /// The node in each stage of the vector chain. Assemble has the product of the phase before.
+  std::array<std::optional<Slot>, sparse::stages> vector;
   std::vector<std::size_t> stores;
   std::size_t lead = 0;  ///< the node whose state and layer the phase's cycles are charged to
 };
