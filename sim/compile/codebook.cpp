@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <utility>
 
 namespace esesim {
 namespace {
@@ -13,11 +12,10 @@ struct Histogram {
   explicit Histogram(const std::vector<Value>& weights) {
     std::vector<std::int64_t> counts(1U << 16U);
     for (const Value weight : weights) {
-      ++counts[static_cast<std::size_t>(weight - INT16_MIN)];
+      ++counts[static_cast<std::uint16_t>(weight)];
     }
     for (std::int32_t value = INT16_MIN; value <= INT16_MAX; ++value) {
-      if (const std::int64_t count = counts[static_cast<std::size_t>(value - INT16_MIN)];
-          count > 0) {
+      if (const std::int64_t count = counts[static_cast<std::uint16_t>(value)]; count > 0) {
         values.push_back(value);
         counts_before.push_back(counts_before.back() + count);
         sums_before.push_back(sums_before.back() + count * value);
@@ -25,7 +23,7 @@ struct Histogram {
     }
   }
 
-  /// Where the weights nearest to `centres[index]` end.
+  /// Where, among `values`, those that are nearest to `centres[index]` end.
   [[nodiscard]] std::size_t end_of(const std::vector<std::int32_t>& centres,
                                    std::size_t index) const {
     const std::int32_t border =
@@ -42,21 +40,18 @@ struct Histogram {
 /// until none moves.
 void settle(const Histogram& histogram, std::vector<std::int32_t>& centres,
             std::optional<std::size_t> pinned = std::nullopt) {
-  for (int pass = 0; pass < 200; ++pass) {
-    std::vector<std::int32_t> moved = centres;
+  constexpr int max_passes = 200;
+  std::vector<std::int32_t> before;
+  for (int pass = 0; pass < max_passes && centres != before; ++pass) {
+    before = centres;
     for (std::size_t i = 0, first = 0; i < centres.size(); ++i) {
-      const std::size_t end = histogram.end_of(centres, i);
+      const std::size_t end = histogram.end_of(before, i);
       if (end > first && i != pinned) {
-        const auto sum =
-            static_cast<double>(histogram.sums_before[end] - histogram.sums_before[first]);
-        const auto members =
-            static_cast<double>(histogram.counts_before[end] - histogram.counts_before[first]);
-        moved[i] = static_cast<std::int32_t>(std::lround(sum / members));
+        const std::int64_t sum = histogram.sums_before[end] - histogram.sums_before[first];
+        const std::int64_t members = histogram.counts_before[end] - histogram.counts_before[first];
+        centres[i] = std::lround(static_cast<double>(sum) / static_cast<double>(members));
       }
       first = end;
-    }
-    if (std::exchange(centres, moved) == moved) {
-      break;
     }
   }
 }

@@ -2,12 +2,14 @@
 
 #include "compile/quantise.hpp"
 
+/// The part of compiling that all engines share: the values that a run must give, and where they
+/// lose accuracy. An engine's compiler adds the program and the memory image.
 namespace esesim {
 
 struct CompileOptions {
-  const Stimulus* calibration = nullptr;  ///< what scales come from, if not the run's own input
+  const Stimulus* calibration = nullptr;  ///< the input that sets the scales, if not the run's own
   bool values = true;  ///< false if only timing matters, which makes the scales arbitrary
-  Address base = 0;    ///< of the memory image
+  Address base = 0;    ///< the address at which the memory image starts
 };
 
 /// What every engine's compiler makes of a graph's numbers for one input, with all that is needed

@@ -5,12 +5,13 @@
 namespace esesim {
 namespace {
 
+/// Computes one node at a time, with the arithmetic that the hardware also uses.
 class FixedArithmetic {
  public:
   FixedArithmetic(const Graph& graph, const Quantised& quantised)
       : graph_(graph), quantised_(quantised) {}
 
-  /// Returns the saturations.
+  /// Returns how many values saturated.
   std::uint64_t compute(std::size_t index, const NodeValues<Value>& values) {
     const Node& node = graph_.nodes[index];
     const NodeFormat& format = quantised_.nodes[index];

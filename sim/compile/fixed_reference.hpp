@@ -11,7 +11,7 @@ struct FixedRun {
 };
 
 /// What the hardware must compute, to the bit. It works from the plain matrices, and knows nothing
-/// of PEs, tiles, the encoding or the schedule. `observer` sees every node that computes.
+/// of how an engine stores or schedules them. `observer` sees every node that computes.
 FixedRun run_fixed(const Graph& graph, const Quantised& quantised,
                    const SequenceValues<Value>& inputs, std::size_t streams, std::size_t steps,
                    const NodeObserver& observer = nullptr);

@@ -31,22 +31,26 @@ class Interpreter {
         steps_(steps),
         tensors_(graph.tensors.size()),
         last_reader_(graph.tensors.size()),
-        last_loop_(graph.sequences.size()),
+        last_transfer_(graph.sequences.size()),
         stored_(graph.sequences.size()) {
     for (std::size_t tensor = 0; tensor < tensors_.size(); ++tensor) {
       for (const T value : constant(tensor)) {
         tensors_[tensor].insert(tensors_[tensor].end(), streams, value);
       }
     }
-    for (const Loop& loop : graph.loops) {
-      for (std::size_t index = loop.first; index < loop.end; ++index) {
-        note_uses(loop, index);
+    for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
+      const Node& node = graph.nodes[index];
+      for (std::size_t input = 0; input < node.inputs.size(); ++input) {
+        last_reader_[node.input(input).tensor] = index;
+      }
+      if (node.transfers()) {
+        last_transfer_[node.access.sequence] = index;
       }
     }
   }
 
-  /// Calls `compute(node index, values)` for each node but the stores; after a load it has nothing
-  /// left to do. Returns the output sequences.
+  /// Calls `compute(node index, values)` for each node but the stores, and returns the output
+  /// sequences. For a load, the call comes after the values are in place.
   template <class Compute>
   SequenceValues<T> run(const SequenceValues<T>& inputs, const Compute& compute) {
     for (const Loop& loop : graph_.loops) {
@@ -71,16 +75,6 @@ class Interpreter {
   }
 
  private:
-  void note_uses(const Loop& loop, std::size_t index) {
-    const Node& node = graph_.nodes[index];
-    for (std::size_t input = 0; input < node.inputs.size(); ++input) {
-      last_reader_[node.input(input).tensor] = index;
-    }
-    if (node.transfers()) {
-      last_loop_[node.access.sequence] = &loop;
-    }
-  }
-
   // A deep CNN's maps are large, so sequences are held only from their first loop to their last,
   // and maps only until their last reader.
   void open_sequences(const Loop& loop, const SequenceValues<T>& inputs) {
@@ -100,7 +94,7 @@ class Interpreter {
   void close_sequences(const Loop& loop) {
     for (const Node& node : graph_.nodes_of(loop)) {
       const std::size_t index = node.access.sequence;
-      if (node.transfers() && last_loop_[index] == &loop &&
+      if (node.transfers() && last_transfer_[index] < loop.end &&
           graph_.sequences[index].role != Sequence::Role::output) {
         stored_[index] = std::vector<T>();
       }
@@ -141,10 +135,6 @@ class Interpreter {
     for (std::size_t input = 0; input < node.inputs.size(); ++input) {
       values.inputs[input] = at(node.input(input));
     }
-    if (node.op == Op::product && node.input(0).overlaps(node.result)) {
-      saved_.assign(values.inputs[0], values.inputs[0] + node.input(0).size * streams_);
-      values.inputs[0] = saved_.data();
-    }
     return values;
   }
 
@@ -152,10 +142,9 @@ class Interpreter {
   std::size_t streams_;
   std::size_t steps_;
   std::vector<AlignedVector<T>> tensors_;
-  std::vector<std::size_t> last_reader_;  ///< of each tensor
-  std::vector<const Loop*> last_loop_;    ///< that reaches each sequence
+  std::vector<std::size_t> last_reader_;    ///< the last node that reads each tensor
+  std::vector<std::size_t> last_transfer_;  ///< the last node that loads or stores each sequence
   SequenceValues<T> stored_;
-  AlignedVector<T> saved_;  ///< the input of a product that writes over it
 };
 
 }  // namespace esesim

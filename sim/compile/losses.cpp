@@ -9,6 +9,7 @@
 namespace esesim {
 namespace {
 
+/// Sums the errors of each tensor and matrix, by their cause.
 class LossFinder {
  public:
   using Cause = WorstLoss::Cause;

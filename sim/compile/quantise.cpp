@@ -13,7 +13,7 @@ std::vector<Value> rounded(std::span<const float> values, int fraction_bits, uns
   return fixed;
 }
 
-/// Only a row of more than 65,535 weights could overflow.
+/// Refuses a matrix whose sums could overflow, which takes a row of more than 65,535 weights.
 void check_accumulators(const Matrix& matrix, const std::vector<Value>& weights,
                         std::int32_t limit) {
   const SparseMatrix& pattern = *matrix.weights;
@@ -32,24 +32,20 @@ void check_accumulators(const Matrix& matrix, const std::vector<Value>& weights,
 
 class Quantiser {
  public:
-  Quantiser(const Graph& graph, const Ranges& ranges, const Precision& precision)
-      : graph_(graph),
-        ranges_(ranges),
-        precision_(precision),
-        out_{precision, choose_scales(graph, ranges, precision),
-             precision.floating ? INT16_MAX : fixed_limit(precision.activation_bits)},
-        tables_(precision.table_segments) {}
+  Quantiser(const Precision& precision, Scales scales)
+      : out_{precision, std::move(scales),
+             precision.floating ? INT16_MAX : fixed_limit(precision.activation_bits)} {}
 
-  Quantised run() {
-    for (const Matrix& matrix : graph_.matrices) {
+  Quantised run(const Graph& graph, const Ranges& ranges) {
+    for (const Matrix& matrix : graph.matrices) {
       add_matrix(matrix, scales_.matrices[out_.matrices.size()]);
     }
-    for (const Tensor& tensor : graph_.tensors) {
+    for (const Tensor& tensor : graph.tensors) {
       out_.constants.push_back(rounded(tensor.values, scales_.tensors[out_.constants.size()],
                                        precision_.activation_bits));
     }
-    for (const Node& node : graph_.nodes) {
-      const float range = ranges_.before_function[out_.nodes.size()];
+    for (const Node& node : graph.nodes) {
+      const float range = ranges.before_function[out_.nodes.size()];
       NodeFormat& format = out_.nodes.emplace_back();
       if (!node.transfers()) {
         format = precision_.rounds_once ? layer_format(node, range) : NodeFormat{formula(node)};
@@ -75,6 +71,7 @@ class Quantiser {
     }
   }
 
+  /// The arithmetic of a node that is one operation of a vector unit.
   Formula formula(const Node& node) {
     const int to = scales_.of(node.result);
     const auto from = [&](std::size_t term) { return scales_.of(node.input(term)); };
@@ -95,13 +92,13 @@ class Quantiser {
         formula.operation = node.op == Op::sum ? Operation::sum : Operation::maximum;
         for (std::size_t term = 0; term < node.inputs.size(); ++term) {
           formula.scales.at(term) = Rescale::between(from(term), to);
-          formula.scales.at(term).factor *= ((node.negated >> term) & 1U) != 0 ? -1 : 1;
+          formula.scales.at(term).factor *= node.sign(term);
         }
         return formula;
     }
   }
 
-  /// `range` is that of the node's result before its function.
+  /// The arithmetic of a node that rounds once. `range` is that of its result before its function.
   NodeFormat layer_format(const Node& node, float range) {
     NodeFormat format{.bias = node.affine.shift};
     int& from = format.exact_fraction_bits;
@@ -140,18 +137,16 @@ class Quantiser {
     return format;
   }
 
-  const Graph& graph_;
-  const Ranges& ranges_;
-  const Precision& precision_;
   Quantised out_;
+  const Precision& precision_ = out_.precision;
   const Scales& scales_ = out_.scales;
-  Tables tables_;
+  Tables tables_{precision_.table_segments};
 };
 
 }  // namespace
 
 Quantised quantise(const Graph& graph, const Ranges& ranges, const Precision& precision) {
-  return Quantiser(graph, ranges, precision).run();
+  return Quantiser(precision, choose_scales(graph, ranges, precision)).run(graph, ranges);
 }
 
 FixedInputs quantise_inputs(const Stimulus& stimulus, const Quantised& quantised) {

@@ -3,23 +3,25 @@
 #include <vector>
 
 #include "common/requantise.hpp"
-#include "common/types.hpp"
 #include "compile/scales.hpp"
 #include "workload/interface.hpp"
 
+/// Turns a graph's float numbers into those that an engine computes with: fixed-point weights,
+/// constants and inputs, and the shifts and tables of each node.
 namespace esesim {
 
+/// A matrix's weights in fixed point.
 struct QuantisedMatrix {
-  std::vector<Value> values;           ///< in the order of the float matrix's
-  std::vector<std::int32_t> codebook;  ///< empty without one
-  std::uint32_t codebook_start = 0;    ///< among the tables
+  std::vector<Value> values;           ///< in the order of the float matrix's values
+  std::vector<std::int32_t> codebook;  ///< empty unless weights are shared
+  std::uint32_t codebook_start = 0;    ///< where `Quantised::tables` has the codebook
 };
 
 /// The arithmetic of one node.
 struct NodeFormat {
-  Formula formula = {};  ///< for a vector unit
+  Formula formula = {};  ///< for a node that is one operation of a vector unit
 
-  // The rest is for a node that rounds once.
+  // The rest is for a node that is a whole layer: see `Precision::rounds_once`.
   std::array<double, 2> term_scales = {1, 1};  ///< these align the terms of a sum
   std::vector<float> bias = {};                ///< at the scale of the exact result
   int exact_fraction_bits = 0;
@@ -30,17 +32,19 @@ struct NodeFormat {
 struct Quantised {
   Precision precision;
   Scales scales;
-  std::int32_t limit = 0;  ///< of the magnitude of a tensor's elements
+  std::int32_t limit = 0;  ///< a tensor's elements saturate at plus and minus this
   std::vector<QuantisedMatrix> matrices = {};
   std::vector<std::vector<Value>> constants = {};  ///< by tensor
   std::vector<NodeFormat> nodes = {};
   std::vector<std::int32_t> tables = {};  ///< codebooks, and the segments of activation tables
 };
 
-/// Weights round to the nearest. One that rounds to zero keeps its place in the matrix, and so its
-/// entry. A matrix without weights, as in a run for timing alone, stays without.
+/// Chooses the scales, and rounds to the nearest. A weight that rounds to zero keeps its place in
+/// the matrix, so timing stays the same. A matrix without weights, as in a run for timing alone,
+/// stays without.
 Quantised quantise(const Graph& graph, const Ranges& ranges, const Precision& precision);
 
+/// A run's inputs in fixed point, and how many of their values were too large for it.
 struct FixedInputs {
   SequenceValues<Value> values;
   std::uint64_t saturations = 0;

@@ -25,7 +25,7 @@ struct Ranges {
       : tensors(graph.tensors.size(), all), before_function(graph.nodes.size(), all) {}
 
   std::vector<float> tensors;
-  std::vector<float> before_function;  ///< of each node whose function is a table
+  std::vector<float> before_function;  ///< of the input of each node's function, if that is a table
 };
 
 /// The fraction bits of each of a graph's tensors, sequences and matrices. In float32 all are 0.
@@ -46,7 +46,7 @@ int fraction_bits_with_headroom(double range, unsigned bits);
 /// up the fraction bits that no operation could fill.
 Scales choose_scales(const Graph& graph, const Ranges& ranges, const Precision& precision);
 
-/// The real numbers for which `numbers` stand.
+/// The real numbers for which the fixed-point `numbers` stand.
 template <class Number>
 std::vector<float> to_reals(std::span<const Number> numbers, int fraction_bits) {
   const double step = std::ldexp(1.0, -fraction_bits);

@@ -13,13 +13,13 @@ namespace esesim {
 namespace {
 
 /// Shares each group's non-zeros among its rows as if places were drawn without replacement, a
-/// row's chance following its `appetite`. Above half density the zeros are drawn instead.
+/// row being drawn in proportion to its `chance`. Above half density the zeros are drawn instead.
 std::vector<std::uint32_t> row_counts(const Matrix& matrix, double density, std::size_t groups,
                                       unsigned seed) {
   Random random(seed, matrix.name + " rows");
   const bool draw_zeros = density > 0.5;
-  std::vector<float> appetite(matrix.rows);
-  for (float& value : appetite) {
+  std::vector<float> chance(matrix.rows);
+  for (float& value : chance) {
     const float spread = static_cast<float>(matrix.unevenness) * random.signed_unit();
     value = (1 + (draw_zeros ? -spread : spread)) / (1 + static_cast<float>(matrix.unevenness));
   }
@@ -30,7 +30,7 @@ std::vector<std::uint32_t> row_counts(const Matrix& matrix, double density, std:
     for (std::size_t left = draw_zeros ? rows * matrix.columns - kept : kept; left > 0;) {
       const std::size_t row = group + groups * random.below(rows);
       if (random.below(matrix.columns) >= counts[row] &&
-          (matrix.unevenness == 0 || random.unit() < std::max(appetite[row], 0.01F))) {
+          (matrix.unevenness == 0 || random.unit() < std::max(chance[row], 0.01F))) {
         ++counts[row];
         --left;
       }
@@ -86,6 +86,8 @@ SparseMatrix synthesise_matrix(const Matrix& matrix, double density, std::size_t
 
   SparseMatrix weights(matrix.columns);
   weights.reserve(std::accumulate(counts.begin(), counts.end(), std::size_t{0}));
+  // A row's columns are the first cards of a shuffled deck. `chosen` has a bit for each, so that
+  // they can be listed in order, and the deck is put back in order for the next row.
   std::vector<std::uint32_t> deck(matrix.columns);
   std::iota(deck.begin(), deck.end(), 0);
   std::vector<std::uint64_t> chosen(ceil_div(matrix.columns, 64));

@@ -8,8 +8,9 @@
 
 namespace esesim {
 
-/// Sigmoid and tanh are ESE's: on [-64, 64] and [-128, 128], with 15 fraction bits. Any other table
-/// covers all that its input can hold, or as much of it as the function varies over.
+/// Sigmoid and tanh have the ESE paper's tables: on [-64, 64] and [-128, 128], with 15 fraction
+/// bits. Any other table covers all that its input can hold, or as much of it as the function
+/// varies over.
 TableShape table_shape(const Function& function, int input_fraction_bits) {
   if (function.has_fixed_table()) {
     return {function.row == Function::sigmoid_row ? 6 : 7, 15};
@@ -19,9 +20,13 @@ TableShape table_shape(const Function& function, int input_fraction_bits) {
     reach_bits = std::min(reach_bits - 1, std::ilogb(flat_from(function.alpha, function.beta))) + 1;
   }
   reach_bits = std::clamp(reach_bits, -64, 127);
-  const float reach = std::ldexp(1.0F, reach_bits);
-  const float largest =
-      std::max(std::abs(value_at(function, -reach)), std::abs(value_at(function, reach)));
+  // The function is sampled, since one with a peak has its largest value at neither end.
+  constexpr int samples = 16;
+  float largest = 0;
+  for (int sample = -samples; sample <= samples; ++sample) {
+    const float x = std::ldexp(static_cast<float>(sample) / samples, reach_bits);
+    largest = std::max(largest, std::abs(value_at(function, x)));
+  }
   return {reach_bits, fraction_bits_for(std::min(largest, std::numeric_limits<float>::max()), 16)};
 }
 
@@ -57,25 +62,22 @@ std::uint32_t Tables::append(const std::vector<std::int32_t>& words) {
 }
 
 std::uint32_t Tables::find_or_make(const Function& function, const TableShape& shape) {
-  for (const Known& known : known_) {
-    if (known.function == function && known.shape == shape) {
-      return known.start;
-    }
+  const std::tuple key(function.row, function.alpha, function.beta, shape.reach_bits);
+  if (const auto known = starts_.find(key); known != starts_.end()) {
+    return known->second;
   }
   std::vector<float> exact(segments_ + 1);
-  with_function(function, [&](const auto& at) {
-    for (std::size_t point = 0; point < exact.size(); ++point) {
-      exact[point] = at(std::ldexp(
-          2.0F * static_cast<float>(point) / static_cast<float>(segments_) - 1, shape.reach_bits));
-    }
-  });
+  for (std::size_t point = 0; point < exact.size(); ++point) {
+    const float position = 2.0F * static_cast<float>(point) / static_cast<float>(segments_) - 1;
+    exact[point] = value_at(function, std::ldexp(position, shape.reach_bits));
+  }
   std::vector<Value> points(exact.size());
   to_fixed(exact, shape.fraction_bits, INT16_MAX, points.data());
   std::vector<std::int32_t> words(segments_);
   for (std::size_t segment = 0; segment < segments_; ++segment) {
     words[segment] = points[segment + 1] * 65'536 + static_cast<std::uint16_t>(points[segment]);
   }
-  return known_.emplace_back(Known{function, shape, append(words)}).start;
+  return starts_[key] = append(words);
 }
 
 }  // namespace esesim

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <tuple>
 #include <vector>
 
 #include "common/vector_math.hpp"
@@ -12,9 +14,9 @@ namespace esesim {
 struct TableShape {
   int reach_bits = 0;
   int fraction_bits = 0;
-  bool operator==(const TableShape&) const = default;
 };
 
+/// The table that `function` needs for a 16-bit input with so many fraction bits.
 TableShape table_shape(const Function& function, int input_fraction_bits);
 
 /// The activation tables of a program, each stored once.
@@ -24,20 +26,16 @@ class Tables {
 
   /// The arithmetic that takes a vector through `function`, from one scale to another.
   Formula activation(const Function& function, int from, int to, std::int32_t limit);
-  /// Appends other words, and returns where they start.
+  /// Appends words that are no activation table, such as a codebook, and returns where they start.
   std::uint32_t append(const std::vector<std::int32_t>& words);
   [[nodiscard]] const std::vector<std::int32_t>& words() const { return words_; }
 
  private:
-  struct Known {
-    Function function;
-    TableShape shape;
-    std::uint32_t start;
-  };
   std::uint32_t find_or_make(const Function& function, const TableShape& shape);
 
   unsigned segments_;
-  std::vector<Known> known_;
+  /// Where each table starts, by its function's row and parameters, and then its reach.
+  std::map<std::tuple<int, float, float, int>, std::uint32_t> starts_;
   std::vector<std::int32_t> words_;
 };
 
