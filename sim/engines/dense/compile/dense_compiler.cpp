@@ -1,12 +1,9 @@
 #include "engines/dense/compile/dense_compiler.hpp"
 
 #include "compile/prune.hpp"
-#include "engines/dense/compile/plan.hpp"
 
 namespace esesim::dense {
 namespace {
-
-constexpr std::uint64_t region_alignment = 1024;
 
 void add_inputs(const Stimulus& images, CompiledCnn& compiled) {
   const Params& params = compiled.plan.setup.params;
@@ -23,6 +20,7 @@ void add_inputs(const Stimulus& images, CompiledCnn& compiled) {
   }
 }
 
+/// Copies the scales and the functions of the layers that a pass stands for into the pass.
 void set_arithmetic(const CompiledCnn& compiled, const PassLayers& fused, Pass& pass) {
   const std::vector<NodeFormat>& formats = compiled.quantised.nodes;
   if (fused.add != fused.first) {
@@ -39,18 +37,6 @@ void set_arithmetic(const CompiledCnn& compiled, const PassLayers& fused, Pass& 
   if (fused.pool) {
     pass.after_pooling = formats[*fused.pool].requantise;
   }
-}
-
-std::vector<std::uint8_t> weights_of_pass(const CompiledCnn& compiled, std::size_t index) {
-  const Pass& pass = compiled.plan.passes[index];
-  const std::size_t node = compiled.plan.layers[index].first;
-  const std::size_t matrix = compiled.network.nodes[node].matrix;
-  const std::vector<float>& bias = compiled.quantised.nodes[node].bias;
-  const Params& params = compiled.plan.setup.params;
-  return params.floating() ? pack_weights(pass, compiled.network.matrices[matrix].weights->values(),
-                                          bias, params.weight_bytes())
-                           : pack_weights<Value>(pass, compiled.quantised.matrices[matrix].values,
-                                                 bias, params.weight_bytes());
 }
 
 void add_program(std::size_t images, CompiledCnn& compiled) {
@@ -99,13 +85,15 @@ CompiledCnn compile_dense(Graph cnn, const Stimulus& images, const Design& desig
   }
   for (std::size_t index = 0; index < plan.passes.size(); ++index) {
     Pass& pass = plan.passes[index];
-    const Node& node = network.nodes[plan.layers[index].first];
+    const std::size_t layer = plan.layers[index].first;
     set_arithmetic(compiled, plan.layers[index], pass);
     if (const std::uint64_t size = packed_bytes(pass, params.weight_bytes()); size > 0) {
       pass.weights = compiled.image.allocate(size, region_alignment);
-      compiled.image.model.push_back(
-          {network.name_of(node), 0, pass.weights, size,
-           options.values ? weights_of_pass(compiled, index) : std::vector<std::uint8_t>()});
+      Region region{network.tensors[layer].name, 0, pass.weights, size};
+      if (options.values) {
+        region.bytes = pack_weights(pass, compiled, layer, params.weight_bytes());
+      }
+      compiled.image.model.push_back(std::move(region));
     }
   }
   add_program(images.steps, compiled);

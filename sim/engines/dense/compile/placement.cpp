@@ -5,6 +5,7 @@
 namespace esesim::dense {
 namespace {
 
+/// Where a map lies, and who reads it. `MapView` explains the fields that it shares.
 struct MapPlace {
   std::vector<std::size_t> readers;  ///< passes, in order
   bool external = false;             ///< the host writes or reads it
@@ -15,27 +16,28 @@ struct MapPlace {
   std::optional<std::size_t> row_buffer;
 };
 
-/// The most rows between those `passed` before a step and the last that it has `needed`.
+/// The most rows of a map that a pass holds at once. For a step, `needed` gives the end of the rows
+/// that it uses, and `passed` the first row that is still wanted after it.
 template <class Needed, class Passed>
-std::uint32_t most_rows_held(const Pass& pass, const Needed& needed, const Passed& passed) {
-  std::int64_t most = 1;
+std::uint32_t max_rows_held(const Pass& pass, const Needed& needed, const Passed& passed) {
+  std::int64_t rows = 1;
   std::int64_t before = 0;
   for (Steps steps(pass, 1); !steps.done(); steps.advance()) {
-    most = std::max(most, needed(steps.step()) - before);
+    rows = std::max(rows, needed(steps.step()) - before);
     before = passed(steps.step());
   }
-  return most;
+  return rows;
 }
 
 /// The fewest rows with which the writer and the one reader of a map cannot block each other.
 std::uint32_t least_ring(const Pass& writer, const Pass& reader, bool as_residual) {
-  const std::uint32_t window = most_rows_held(
+  const std::uint32_t window = max_rows_held(
       reader,
       [&](const Step& step) {
         return as_residual ? step.out.rows.end() : step.in.rows.within(reader.input.height).end();
       },
       [&](const Step& step) { return as_residual ? step.rows_done : step.keep_from; });
-  const std::uint32_t band = most_rows_held(
+  const std::uint32_t band = max_rows_held(
       writer, [&](const Step& step) { return step.stored(writer).rows.end(); },
       [&](const Step& step) { return step.rows_done / writer.rows.pool; });
   return window + band - 1;
@@ -74,6 +76,7 @@ void keep_on_chip(const Graph& cnn, const Plan& plan, std::vector<MapPlace>& pla
   }
 }
 
+/// Tells pass number `index`, and its stage, where its maps lie.
 void fill_views(const Graph& cnn, const std::vector<MapPlace>& places, std::size_t index,
                 Plan& plan) {
   const auto fill = [&](MapView& view, std::size_t map) {
@@ -89,7 +92,7 @@ void fill_views(const Graph& cnn, const std::vector<MapPlace>& places, std::size
   const auto read = [&](MapView& view, std::size_t map, std::optional<RowTap>& tap) {
     fill(view, map);
     if (const auto buffer = places[map].row_buffer) {
-      view.on_chip = true;  // even an output of the network, which DDR3 gets a copy of
+      view.on_chip = true;  // even an output of the network, of which memory gets a copy
       tap = {*buffer, plan.setup.row_buffers[*buffer].readers++};
     }
   };
@@ -106,7 +109,6 @@ void fill_views(const Graph& cnn, const std::vector<MapPlace>& places, std::size
 }  // namespace
 
 void place_maps(const Graph& cnn, std::size_t images, Plan& plan, MemoryImage& image) {
-  constexpr std::uint64_t alignment = 1024;
   const unsigned each = plan.setup.params.map_bytes();
   std::vector<MapPlace> places(cnn.tensors.size());
   for (std::size_t map = 0; map < places.size(); ++map) {
@@ -125,7 +127,7 @@ void place_maps(const Graph& cnn, std::size_t images, Plan& plan, MemoryImage& i
     MapPlace& place = places[port_maps[index]];
     if (!place.external) {
       place.external = true;
-      place.address = image.allocate(bytes, alignment);
+      place.address = image.allocate(bytes, region_alignment);
       place.copies = images;
     }
     (port.role == Sequence::Role::input ? image.inputs : image.outputs)
@@ -143,7 +145,7 @@ void place_maps(const Graph& cnn, std::size_t images, Plan& plan, MemoryImage& i
     }
     if (!place.external) {
       place.address = image.allocate(
-          shape.channels * shape.width * place.ring_rows * place.copies * each, alignment);
+          shape.channels * shape.width * place.ring_rows * place.copies * each, region_alignment);
     }
     fill_views(cnn, places, pass, plan);
   }

@@ -1,6 +1,5 @@
 #include "engines/dense/compile/plan.hpp"
 
-#include "engines/dense/compile/fuser.hpp"
 #include "support/array.hpp"
 #include "support/error.hpp"
 
@@ -14,18 +13,17 @@ unsigned kernel_size(const Design& design) {
 /// The engine that a pipeline gives `layer`, which is the `position`th with weights.
 EngineShape stage_engine(const Graph& cnn, const Node& layer, std::size_t position,
                          const Params& params, unsigned kernel) {
-  const auto maps = static_cast<unsigned>(cnn.tensors[layer.result.tensor].shape.channels);
+  const auto maps = static_cast<unsigned>(cnn.tensor_of(layer.result).shape.channels);
   if (layer.op != Op::convolution) {
     return {.unroll = {maps, maps}, .multiplies = false};
   }
   const Unroll listed = position < params.stages.size() ? params.stages[position] : params.unroll;
-  if (is_fully_connected(layer)) {
+  if (layer.fully_connected()) {
     return {listed};
   }
-  const auto inputs = static_cast<unsigned>(cnn.tensors[layer.input(0).tensor].shape.channels /
-                                            layer.window.groups);
-  const auto at_once = static_cast<unsigned>(
-      layer.window.groups == maps && inputs == 1 ? maps : maps / layer.window.groups);
+  const auto groups = static_cast<unsigned>(layer.window.groups);
+  const auto inputs = static_cast<unsigned>(layer.window.input.channels / groups);
+  const unsigned at_once = groups == maps && inputs == 1 ? maps : maps / groups;
   const auto convolvers = [&](unsigned output_maps) {
     return EngineShape{{output_maps, inputs},
                        static_cast<unsigned>(layer.window.rows.span()),
@@ -47,10 +45,8 @@ EngineShape stage_engine(const Graph& cnn, const Node& layer, std::size_t positi
 void trim_axis(const Graph& cnn, Plan& plan, Axis Pass::*axis_of_pass,
                std::size_t MapShape::*size) {
   std::vector<std::size_t> read(cnn.tensors.size());
-  for (const Node& node : cnn.nodes) {
-    if (node.op == Op::store) {
-      read[node.input(0).tensor] = cnn.tensor_of(node.input(0)).shape.*size;
-    }
+  for (const std::size_t map : cnn.tensors_of_sequences()) {  // the host takes whole maps
+    read[map] = cnn.tensors[map].shape.*size;
   }
   for (std::size_t index = plan.passes.size(); index-- > 0;) {
     const PassLayers& fused = plan.layers[index];
@@ -68,10 +64,10 @@ void trim_axis(const Graph& cnn, Plan& plan, Axis Pass::*axis_of_pass,
 }
 
 void check_layer_size(const Node& layer) {
-  constexpr std::size_t most_terms_summed = std::size_t{1} << 22U;  // keeps sums exact
+  constexpr std::size_t max_products = std::size_t{1} << 22U;  // keeps sums exact
   const SlidingWindow& window = layer.window;
-  if (layer.has_weights() && window.fan_in() > most_terms_summed) {
-    refuse("an output sums {} products, past the limit of {}", window.fan_in(), most_terms_summed);
+  if (layer.has_weights() && window.fan_in() > max_products) {
+    refuse("an output sums {} products, past the limit of {}", window.fan_in(), max_products);
   }
   const auto reach = [](const WindowAxis& axis) {
     return static_cast<double>(axis.reach() + axis.pad_before);
@@ -97,28 +93,25 @@ Plan plan_passes(const Graph& cnn, const Design& design) {
   const Params& params = design.params<Params>();
   Plan plan{setup_of(design), {}, {}};
   std::vector<StageShape>& stages = plan.setup.stages;
-  const auto at_layer = [&](std::size_t layer, const auto& action) {
-    at_place(fmt::format("layer '{}'", cnn.name_of(cnn.nodes[layer])), action);
+  const auto place = [&](const Node& layer) {
+    return fmt::format("layer '{}'", cnn.name_of(layer));
   };
-
-  Fuser fuser(cnn, plan);
+  for (const Node& layer : cnn.nodes) {
+    at_place(place(layer), [&] { check_layer_size(layer); });
+  }
   std::size_t with_weights = 0;
-  for (std::size_t index = 0; index < cnn.nodes.size(); ++index) {
-    const Node& layer = cnn.nodes[index];
-    at_layer(index, [&] { check_layer_size(layer); });
-    if (layer.transfers() || fuser.taken(index)) {
-      continue;
-    }
+  const auto engine_for = [&](const Node& layer) {
     if (params.pipelined()) {
       stages.push_back({stage_engine(cnn, layer, with_weights, params, kernel_size(design))});
     }
-    with_weights += layer.op == Op::convolution ? 1 : 0;
-    fuser.add_pass(index, stages.back().engine);
-  }
+    with_weights += layer.has_weights() ? 1 : 0;
+    return stages.back().engine;
+  };
+  fuse_layers(cnn, engine_for, plan);
   trim_axis(cnn, plan, &Pass::rows, &MapShape::height);
   trim_axis(cnn, plan, &Pass::columns, &MapShape::width);
   for (std::size_t index = 0; index < plan.passes.size(); ++index) {
-    at_layer(plan.layers[index].first,
+    at_place(place(cnn.nodes[plan.layers[index].first]),
              [&] { choose_tiles(plan.passes[index], plan.engine_of(index), params); });
   }
   return plan;

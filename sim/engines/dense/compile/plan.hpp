@@ -1,15 +1,21 @@
 #pragma once
 
-#include <optional>
-#include <vector>
+#include <functional>
 
+#include "compile/compiled_values.hpp"
 #include "compile/memory_image.hpp"
 #include "config/design.hpp"
 #include "dense/program.hpp"
 #include "dense/setup.hpp"
-#include "graph/graph.hpp"
 
+/// How a CNN is laid out for a dense engine. A pass is one trip of an engine over a layer's maps.
+/// Layers are fused into passes (fuser.cpp), each pass is cut into tiles that fit the buffers
+/// (tiling.cpp), maps get their places (placement.cpp), and weights are put in the order of their
+/// use (weight_layout.cpp).
 namespace esesim::dense {
+
+/// Every region of the memory image starts at a multiple of this.
+inline constexpr std::uint64_t region_alignment = 1024;
 
 /// The nodes of a CNN that a pass stands for, and then the tensors that it reads and writes.
 struct PassLayers {
@@ -25,7 +31,7 @@ struct PassLayers {
 /// A network laid out for a design: all that does not depend on its values.
 struct Plan {
   Setup setup;
-  std::vector<PassLayers> layers;
+  std::vector<PassLayers> layers;  ///< one for each pass
   std::vector<Pass> passes;
 
   [[nodiscard]] std::size_t stage_of(std::size_t pass) const {
@@ -36,19 +42,21 @@ struct Plan {
   }
 };
 
-/// A convolution whose window is its whole input. Its input maps are taken as one vector.
-inline bool is_fully_connected(const Node& layer) {
-  return layer.has_weights() && layer.window.is_over_all();
-}
-
 /// The design's hardware. A pipeline has no stages until it is given a network.
 Setup setup_of(const Design& design);
 
 /// Fuses layers into passes, sizes a pipeline's engines and cuts each pass into tiles. Maps and
-/// weights have no addresses yet. Refuses a layer that no tile of fits the buffers.
+/// weights have no addresses yet. Refuses a layer whose smallest tile does not fit the buffers.
 Plan plan_passes(const Graph& cnn, const Design& design);
 
-/// What tiles of some size take of each bank.
+/// Gives the engine for the pass that starts with a layer. It is called once for each, in order.
+using EngineChoice = std::function<EngineShape(const Node& layer)>;
+
+/// Adds the passes to `plan`. A pass takes in the residual addition and the pooling that follow its
+/// first layer, where nothing else reads the maps between them.
+void fuse_layers(const Graph& cnn, const EngineChoice& engine_for, Plan& plan);
+
+/// The words of each bank of the buffers that a pass's tiles take.
 struct TileWords {
   std::uint64_t input = 0;
   std::uint64_t weight = 0;
@@ -65,19 +73,18 @@ bool can_tile(Pass pass, const EngineShape& engine, const Params& params);
 /// the buffers are built to fit, and a tile is as few whole rows as fill the engine.
 void choose_tiles(Pass& pass, const EngineShape& engine, const Params& params);
 
-/// Gives every map its place: the network's inputs and outputs in DDR3, with a region of `image`
+/// Gives every map its place: the network's inputs and outputs in memory, with a region of `image`
 /// for each port, and the others on chip as far as they fit or, in a pipeline, in row buffers.
 void place_maps(const Graph& cnn, std::size_t images, Plan& plan, MemoryImage& image);
 
 /// The size of a pass's weights and biases in memory.
 std::uint64_t packed_bytes(const Pass& pass, unsigned bytes_each);
 
-/// A block for each sweep of a tile, in the order in which the engine takes them: for an array
+/// The weights of the convolution that is node number `layer`, as its pass loads them. There is a
+/// block for each sweep of a tile, in the order in which the engine takes them: for an array
 /// [kernel row][kernel column][input map][output map], and for a convolver with the kernel's
 /// columns outermost. The last block of some output maps ends in their biases.
-/// `Weight` is `float` or `Value`.
-template <class Weight>
-std::vector<std::uint8_t> pack_weights(const Pass& pass, std::span<const Weight> weights,
-                                       std::span<const float> bias, unsigned bytes_each);
+std::vector<std::uint8_t> pack_weights(const Pass& pass, const CompiledValues& compiled,
+                                       std::size_t layer, unsigned bytes_each);
 
 }  // namespace esesim::dense

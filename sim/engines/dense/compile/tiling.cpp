@@ -8,6 +8,10 @@
 namespace esesim::dense {
 namespace {
 
+/// The inputs along one axis that a tile reads in one sweep.
+std::uint64_t tile_reach(const Axis& axis) { return axis.window.reach(axis.tile, axis.sweep_taps); }
+
+/// A bank that is too small for a tile: the key that sets its size, and its words.
 struct Shortage {
   const char* key;
   std::uint64_t needed;
@@ -32,10 +36,7 @@ std::optional<Shortage> shortage(const Pass& pass, const EngineShape& engine,
 /// An array takes a kernel that is too large for its banks in parts, of whole rows if it can.
 void split_kernel(Pass& pass, const Params& params) {
   const auto too_large = [&] {
-    const auto reach = [](const Axis& axis) {
-      return axis.window.reach(axis.tile, axis.sweep_taps);
-    };
-    return reach(pass.rows) * reach(pass.columns) > params.input_words ||
+    return tile_reach(pass.rows) * tile_reach(pass.columns) > params.input_words ||
            (!params.weights_on_chip &&
             pass.rows.sweep_taps * pass.columns.sweep_taps > params.weight_words);
   };
@@ -46,7 +47,7 @@ void split_kernel(Pass& pass, const Params& params) {
   }
 }
 
-/// Sets the blocks, and the smallest tile. Says what is still too small for it.
+/// Sets the blocks of maps and the smallest tile, and returns a bank that even this overflows.
 std::optional<Shortage> start_small(Pass& pass, const EngineShape& engine, const Params& params) {
   for (const auto& [axis, kernel] :
        {std::pair(&pass.rows, engine.kernel_rows), {&pass.columns, engine.kernel_columns}}) {
@@ -74,11 +75,10 @@ std::optional<Shortage> start_small(Pass& pass, const EngineShape& engine, const
 /// Roughly the words that a map costs to load, with a charge for each start and each short run.
 double load_cost(const Pass& pass, const Params& params) {
   constexpr std::uint64_t run_charge = 16;
-  const auto reach = [](const Axis& axis) { return axis.window.reach(axis.tile, axis.sweep_taps); };
   const std::uint64_t across = ceil_div(pass.columns.outputs, pass.columns.tile);
-  const std::uint64_t row = reach(pass.columns) + (across > 1 ? run_charge : 0);
+  const std::uint64_t row = tile_reach(pass.columns) + (across > 1 ? run_charge : 0);
   return static_cast<double>(across * ceil_div(pass.rows.outputs, pass.rows.tile)) *
-         static_cast<double>(reach(pass.rows) * row + params.start_cycles + run_charge);
+         static_cast<double>(tile_reach(pass.rows) * row + params.start_cycles + run_charge);
 }
 
 }  // namespace
@@ -87,14 +87,14 @@ TileWords tile_words(const Pass& pass, const EngineShape& engine) {
   const Axis& rows = pass.rows;
   const Axis& columns = pass.columns;
   const bool shares_inputs = pass.kind == Pass::Kind::convolution;
-  const std::uint64_t width = columns.window.reach(columns.tile, columns.sweep_taps);
+  const std::uint64_t width = tile_reach(columns);
   const auto in_banks = [&](std::uint64_t height) {
     return shares_inputs ? height * width
                          : ceil_div(height * width * pass.block_maps, engine.unroll.inputs);
   };
   if (!pass.streams) {
     return {
-        in_banks(rows.window.reach(rows.tile, rows.sweep_taps)),
+        in_banks(tile_reach(rows)),
         pass.kind == Pass::Kind::bypass ? 0 : std::uint64_t{rows.sweep_taps} * columns.sweep_taps,
         std::uint64_t{rows.tile} * columns.tile};
   }
@@ -128,6 +128,7 @@ void choose_tiles(Pass& pass, const EngineShape& engine, const Params& params) {
     pass.rows.tile = pass.streams ? pass.rows.outputs : pass.rows.tile;
     return;
   }
+  // For each way to cut the columns, find the fewest bands of rows that fit, and keep the cheapest.
   const std::uint32_t row_grain = pass.rows.tile;
   const std::uint32_t column_grain = pass.columns.tile;
   const auto cut = [](Axis& axis, std::uint32_t parts, std::uint32_t grain) {

@@ -9,6 +9,7 @@ std::size_t inputs_of_a_map(const Pass& pass) {
   return pass.kind == Pass::Kind::depthwise ? 1 : pass.input.maps / pass.groups;
 }
 
+/// Fills `block` with the weights that one step takes.
 template <class Weight>
 void gather_block(const Pass& pass, const Step& step, std::span<const Weight> weights,
                   std::vector<Operand>& block) {
@@ -50,9 +51,10 @@ std::uint64_t packed_bytes(const Pass& pass, unsigned bytes_each) {
                                          : pass.output.maps * (terms * bytes_each + sizeof(float));
 }
 
-template <class Weight>
-std::vector<std::uint8_t> pack_weights(const Pass& pass, std::span<const Weight> weights,
-                                       std::span<const float> bias, unsigned bytes_each) {
+std::vector<std::uint8_t> pack_weights(const Pass& pass, const CompiledValues& compiled,
+                                       std::size_t layer, unsigned bytes_each) {
+  const std::size_t matrix = compiled.network.nodes[layer].matrix;
+  const std::span bias(compiled.quantised.nodes[layer].bias);
   std::vector<std::uint8_t> bytes(packed_bytes(pass, bytes_each));
   std::vector<Operand> block;
   std::size_t packed = 0;
@@ -61,7 +63,11 @@ std::vector<std::uint8_t> pack_weights(const Pass& pass, std::span<const Weight>
     if (!step.new_weights) {
       continue;
     }
-    gather_block(pass, step, weights, block);
+    if (compiled.quantised.precision.floating) {
+      gather_block(pass, step, compiled.network.matrices[matrix].weights->values(), block);
+    } else {
+      gather_block(pass, step, std::span(compiled.quantised.matrices[matrix].values), block);
+    }
     encode(block, bytes_each, &bytes[packed]);
     if (step.closes && !bias.empty()) {
       encode(bias.subspan(step.out.maps.first, step.out.maps.count), sizeof(float),
@@ -71,10 +77,5 @@ std::vector<std::uint8_t> pack_weights(const Pass& pass, std::span<const Weight>
   }
   return bytes;
 }
-
-template std::vector<std::uint8_t> pack_weights(const Pass&, std::span<const float>,
-                                                std::span<const float>, unsigned);
-template std::vector<std::uint8_t> pack_weights(const Pass&, std::span<const Value>,
-                                                std::span<const float>, unsigned);
 
 }  // namespace esesim::dense
