@@ -64,6 +64,15 @@ TEST_CASE("an impossible point is a row with its reason, and the others finish")
   CHECK(contains(printed(box, "sweep --vary pes=0 --out none", 1), "1 point, 1 failed"));
 }
 
+TEST_CASE("a sweep whose runs are all refused for one reason is refused, and keeps its results") {
+  const StudyBox box;
+  printed(box, "sweep eie -w w.yaml --vary pes=2,4 --out s", 0);
+  const std::string results = box.read("s/results.csv");
+  box.check_refused("sweep eie -w w.yaml --vary pes=0,2,4 --timing-only --out s", {"skip_zeros"});
+  box.check_refused("sweep zhang-fpga15 -w w.yaml --vary tm=2,4 --out s", {"lstm"});
+  CHECK(box.read("s/results.csv") == results);
+}
+
 TEST_CASE("what is wrong with a whole sweep is refused before its folder is made") {
   const StudyBox box;
   box.write_arrays("x.npy", {{"x", {{2, 5}, std::vector(10, 1.0F)}}});

@@ -1,6 +1,7 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -21,6 +22,9 @@ namespace fs = std::filesystem;
 
 /// Slurm's default MaxArraySize allows this many.
 constexpr std::size_t default_slurm_tasks = 1000;
+
+/// A result's file is named for its run, with the extension for its `JobResult::Status`.
+constexpr std::array result_extensions = {".ok", ".refused", ".faulty"};
 
 /// Paths reach the script as arguments, so no shell ever parses them.
 constexpr std::string_view slurm_script =
@@ -106,9 +110,9 @@ class SlurmExchange {
   std::size_t collect() {
     for (const fs::directory_entry& entry : fs::directory_iterator(path_ / "results")) {
       const Path& file = entry.path();
-      if (file.extension() == ".ok" || file.extension() == ".failed") {
-        const auto status =
-            file.extension() == ".ok" ? JobResult::Status::ok : JobResult::Status::refused;
+      const auto* known = std::ranges::find(result_extensions, file.extension());
+      if (known != result_extensions.end()) {
+        const auto status = static_cast<JobResult::Status>(known - result_extensions.begin());
         answer(std::stoul(file.stem()), {status, read_scratch_file(file)});
         fs::remove(file);
       }
@@ -194,7 +198,7 @@ void run_slurm_task(const Path& task_file) {
       folder.store(request, report);  // so it counts even if the submitter has been killed
       return json_text(report);
     });
-    const char* extension = result.ok() ? ".ok" : ".failed";
+    const char* extension = result_extensions.at(static_cast<std::size_t>(result.status));
     write_file(scratch / "results" / (job.at("job").dump() + extension), result.text);
   }
 }

@@ -92,7 +92,11 @@ std::vector<SweepPoint> run_sweep(const SweepGrid& grid, SweepFolder& folder,
     return checked_report(workload ? prepare(request(run), std::move(*workload))
                                    : prepare(request(run)));
   };
+  std::map<std::string, std::size_t> refusals;  // how many runs were refused for each reason
   const auto keep = [&](std::size_t run, RunOutcome outcome) {
+    if (outcome.refused() && ++refusals[outcome.text] == pending.size() && reports.empty()) {
+      throw InputError(outcome.text);
+    }
     refuse_if_files_changed(outcome, folder);
     if (outcome.ok()) {
       folder.store(request(run), outcome.report);

@@ -26,7 +26,8 @@ struct SweepOptions {
 };
 
 /// Runs the points that `folder` does not hold yet. A fault that all points would share, such as
-/// an unreadable workload, is refused before the folder is touched.
+/// an unreadable workload, is refused before the folder is touched. If only the runs show it, since
+/// all are refused for one reason, the sweep is refused for that reason too.
 std::vector<SweepPoint> run_sweep(const SweepGrid& grid, SweepFolder& folder,
                                   const SweepOptions& options);
 
