@@ -23,7 +23,7 @@ target_link_libraries(esesim_compiler PUBLIC esesim::models nlohmann_json::nlohm
 # `omp simd` is a hint: not every instruction set can take it.
 target_compile_options(esesim_compiler PRIVATE -fopenmp-simd -fno-trapping-math
   $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
-set_source_files_properties(support/version.cpp PROPERTIES
+set_source_files_properties(support/embedded.cpp PROPERTIES
   COMPILE_DEFINITIONS ESESIM_VERSION="${PROJECT_VERSION}")
 
 esesim_sources(sources study cli)

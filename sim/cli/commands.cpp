@@ -4,7 +4,6 @@
 #include "support/embedded.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "support/version.hpp"
 
 namespace esesim {
 namespace {

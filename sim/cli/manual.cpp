@@ -4,7 +4,6 @@
 #include "config/keys.hpp"
 #include "config/source.hpp"
 #include "support/embedded.hpp"
-#include "support/version.hpp"
 
 namespace esesim {
 namespace {

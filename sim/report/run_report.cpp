@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "config/design_file.hpp"
-#include "support/version.hpp"
+#include "support/embedded.hpp"
 
 namespace esesim {
 namespace {

@@ -1,7 +1,7 @@
 #include "run/run.hpp"
 
 #include "support/error.hpp"
-#include "support/npz.hpp"
+#include "support/numpy.hpp"
 #include "support/stopwatch.hpp"
 
 namespace esesim {

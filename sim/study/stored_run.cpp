@@ -5,7 +5,7 @@
 #include "config/design_file.hpp"
 #include "config/keys.hpp"
 #include "config/source.hpp"
-#include "report/report_fields.hpp"
+#include "study/report_fields.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 

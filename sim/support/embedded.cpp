@@ -23,4 +23,6 @@ std::vector<std::string> embedded_stems(std::string_view folder) {
   return stems;
 }
 
+std::string version() { return ESESIM_VERSION; }
+
 }  // namespace esesim

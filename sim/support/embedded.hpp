@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+/// What the build puts into the program: presets, the pages' scripts, and its version.
 namespace esesim {
 
 /// A file built into the program, named by its path in the source tree.
@@ -20,5 +21,8 @@ std::span<const EmbeddedFile> embedded_files();
 std::optional<std::string_view> embedded_text(std::string_view name);
 /// The names, without folder or extension, of the files in `folder`.
 std::vector<std::string> embedded_stems(std::string_view folder);
+
+/// The version, as "major.minor.patch".
+std::string version();
 
 }  // namespace esesim

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "support/npz.hpp"
+#include "support/numpy.hpp"
 #include "support/sandbox.hpp"
 
 namespace esesim::test {

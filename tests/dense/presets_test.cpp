@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "support/catch.hpp"
-#include "support/npy.hpp"
+#include "support/numpy.hpp"
 #include "support/sandbox.hpp"
 
 namespace esesim::test {

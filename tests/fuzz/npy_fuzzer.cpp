@@ -1,5 +1,5 @@
 #include "fuzzed_file.hpp"
-#include "support/npy.hpp"
+#include "support/numpy.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace esesim;

@@ -3,7 +3,7 @@
 #include "onnx/graphs.hpp"
 #include "support/catch.hpp"
 #include "support/error.hpp"
-#include "support/npz.hpp"
+#include "support/numpy.hpp"
 #include "support/yaml.hpp"
 #include "workload/onnx/model.hpp"
 

@@ -3,7 +3,7 @@
 #include "onnx/graphs.hpp"
 #include "support/catch.hpp"
 #include "support/error.hpp"
-#include "support/npz.hpp"
+#include "support/numpy.hpp"
 
 namespace esesim::test {
 namespace {

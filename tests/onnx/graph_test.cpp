@@ -5,7 +5,7 @@
 #include "onnx/graphs.hpp"
 #include "support/catch.hpp"
 #include "support/error.hpp"
-#include "support/npz.hpp"
+#include "support/numpy.hpp"
 #include "support/text.hpp"
 #include "workload/workload.hpp"
 

@@ -4,10 +4,10 @@
 
 #include "common/types.hpp"
 #include "rates/random_trial.hpp"
-#include "report/report_fields.hpp"
 #include "report/text_lines.hpp"
 #include "run/result.hpp"
 #include "run/settling.hpp"
+#include "study/report_fields.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

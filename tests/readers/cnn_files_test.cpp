@@ -1,5 +1,5 @@
 #include "support/catch.hpp"
-#include "support/npy.hpp"
+#include "support/numpy.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
 

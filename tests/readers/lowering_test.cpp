@@ -7,7 +7,7 @@
 #include "graph/random.hpp"
 #include "support/catch.hpp"
 #include "support/cnn_sketch.hpp"
-#include "support/npy.hpp"
+#include "support/numpy.hpp"
 #include "support/sandbox.hpp"
 #include "support/workloads.hpp"
 

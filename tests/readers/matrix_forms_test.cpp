@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 #include "support/line_reader.hpp"
 #include "support/matrices.hpp"
-#include "support/npz.hpp"
+#include "support/numpy.hpp"
 #include "support/sandbox.hpp"
 #include "workload/matrix/matrix_files.hpp"
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "study/study_support.hpp"
-#include "support/version.hpp"
+#include "support/embedded.hpp"
 
 namespace esesim::test {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <random>
 
-#include "report/report_fields.hpp"
 #include "report/text_lines.hpp"
 #include "study/escapes.hpp"
+#include "study/report_fields.hpp"
 #include "study/study_support.hpp"
 #include "study/sweep/candidate.hpp"
 #include "support/error.hpp"

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "graph/random.hpp"
-#include "report/report_fields.hpp"
 #include "report/text_lines.hpp"
+#include "study/report_fields.hpp"
 #include "study/study_support.hpp"
 
 namespace esesim::test {

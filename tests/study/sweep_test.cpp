@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "report/report_fields.hpp"
 #include "study/escapes.hpp"
+#include "study/report_fields.hpp"
 #include "study/study_support.hpp"
 
 namespace esesim::test {

@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "support/catch.hpp"
-#include "support/npz.hpp"
+#include "support/numpy.hpp"
 
 namespace esesim::test {
 

@@ -7,7 +7,6 @@
 #include "support/embedded.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
-#include "support/version.hpp"
 
 namespace esesim {
 namespace {

@@ -8,8 +8,8 @@
 #include <cstring>
 #include <set>
 
+#include "support/embedded.hpp"
 #include "support/text.hpp"
-#include "support/version.hpp"
 
 namespace esesim {
 namespace {

@@ -10,7 +10,6 @@
 #include "study/escapes.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
-#include "support/version.hpp"
 
 namespace esesim {
 namespace {

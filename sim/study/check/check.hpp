@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/report_fields.hpp"
+#include "study/report_fields.hpp"
 #include "study/run_all.hpp"
 #include "study/stored_run.hpp"
 

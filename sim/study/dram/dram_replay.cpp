@@ -10,9 +10,9 @@
 #include "netlist/kernel.hpp"
 #include "report/run_report.hpp"
 #include "report/text_lines.hpp"
+#include "support/embedded.hpp"
 #include "support/json.hpp"
 #include "support/stopwatch.hpp"
-#include "support/version.hpp"
 
 namespace esesim {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "report/report_fields.hpp"
+#include "study/report_fields.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "report/report_fields.hpp"
+#include "study/report_fields.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 #include "support/output_file.hpp"

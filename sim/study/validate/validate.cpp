@@ -5,7 +5,7 @@
 #include <map>
 
 #include "config/design_file.hpp"
-#include "report/report_fields.hpp"
+#include "study/report_fields.hpp"
 #include "study/run_all.hpp"
 #include "support/error.hpp"
 

@@ -1,7 +1,7 @@
 #include "workload/checkpoint/checkpoint.hpp"
 
 #include "support/error.hpp"
-#include "support/npz.hpp"
+#include "support/numpy.hpp"
 #include "workload/readers.hpp"
 
 namespace esesim {

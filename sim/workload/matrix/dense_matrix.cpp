@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "support/error.hpp"
-#include "support/npy.hpp"
+#include "support/numpy.hpp"
 #include "support/text.hpp"
 #include "workload/matrix/matrix_files.hpp"
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "support/error.hpp"
-#include "support/npz.hpp"
+#include "support/numpy.hpp"
 #include "support/text.hpp"
 #include "workload/matrix/matrix_entries.hpp"
 #include "workload/matrix/matrix_files.hpp"

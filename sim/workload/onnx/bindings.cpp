@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "support/error.hpp"
-#include "support/npy.hpp"
+#include "support/numpy.hpp"
 #include "support/text.hpp"
 
 namespace esesim::importer {

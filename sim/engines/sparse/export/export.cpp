@@ -4,9 +4,9 @@
 
 #include "compile/fixed_reference.hpp"
 #include "config/design_file.hpp"
+#include "support/embedded.hpp"
 #include "support/json.hpp"
-#include "support/npz.hpp"
-#include "support/version.hpp"
+#include "support/numpy.hpp"
 
 namespace esesim {
 namespace {

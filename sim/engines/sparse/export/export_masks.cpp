@@ -4,7 +4,7 @@
 
 #include "support/error.hpp"
 #include "support/json.hpp"
-#include "support/npz.hpp"
+#include "support/numpy.hpp"
 
 namespace esesim {
 namespace {

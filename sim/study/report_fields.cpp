@@ -1,4 +1,4 @@
-#include "report/report_fields.hpp"
+#include "study/report_fields.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,0 @@
-#include "support/version.hpp"
-
-namespace esesim {
-
-std::string version() { return ESESIM_VERSION; }
-
-}  // namespace esesim
