@@ -67,7 +67,8 @@ struct SramFit {
   }
 };
 
-/// The size and energy of a design. What is not modelled is empty. docs/costs.md gives the rules.
+/// The size and energy of a design. What is not modelled is empty. docs/reference/costs.md gives
+/// the rules.
 struct Cost {
   /// The RAMs of one name.
   struct RamGroup {

@@ -5,7 +5,7 @@
 #include "run/result.hpp"
 #include "support/json.hpp"
 
-/// A run's result as users get it. docs/report.md defines each key and each line.
+/// A run's result as users get it. docs/reference/report.md defines each key and each line.
 namespace esesim {
 
 inline constexpr int report_schema_version = 1;

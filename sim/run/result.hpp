@@ -102,7 +102,7 @@ class EngineDetails {
   [[nodiscard]] virtual EngineText text(const Result& result) const = 0;
 };
 
-/// All that one run found. docs/report.md defines each figure.
+/// All that one run found. docs/reference/report.md defines each figure.
 struct Result {
   Design design;
   WorkloadFacts workload;

@@ -5,8 +5,8 @@
 
 /// The time of a step in steady state, for any engine. A long run shows it. On a short one,
 /// prefetch buffers and write queues hide what sets the pace, so the same hardware is simulated
-/// once more, for timing alone, on a longer input of the same kind. docs/report.md gives the
-/// method.
+/// once more, for timing alone, on a longer input of the same kind. docs/reference/report.md gives
+/// the method.
 namespace esesim {
 
 /// What one simulation says about the time of a step.

@@ -13,7 +13,7 @@ struct Expected {
   std::uint64_t empty_columns = 0;
 };
 
-/// docs/timing.md, from the dense matrix.
+/// docs/reference/sparse-engine.md, from the dense matrix.
 Expected queue_rule(const DenseRows& rows, const std::vector<float>& x, std::size_t pes,
                     std::size_t depth, bool skip_zeros) {
   Expected expected;

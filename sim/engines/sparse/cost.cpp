@@ -21,7 +21,7 @@ struct Process {
   static constexpr std::size_t kinds = kind_names.size();
 };
 
-/// The parts of a sparse design, built for one program. docs/costs.md gives the rules.
+/// The parts of a sparse design, built for one program. docs/reference/costs.md gives the rules.
 struct Inventory {
   Resources resources;
   std::vector<SramFit> srams;

@@ -6,7 +6,7 @@
 namespace esesim::sparse {
 
 /// Where a sparse run's cycles went, as the average PE of a channel with a stream saw them. They
-/// add up to the run. docs/report.md defines each, under `time_percent`.
+/// add up to the run. docs/reference/report.md defines each, under `time_percent`.
 struct TimeShares {
   double mac = 0;
   double filler = 0;

@@ -13,8 +13,8 @@ namespace esesim {
 
 inline constexpr int export_version = 1;
 
-/// Writes all that a test bench or a training script needs of a compiled job, as docs/export.md
-/// describes it. Returns the manifest, which the caller commits.
+/// Writes all that a test bench or a training script needs of a compiled job, as
+/// docs/guides/export.md describes it. Returns the manifest, which the caller commits.
 Json export_job(ExportFolder& folder, const Job& job, const Compiled& compiled);
 
 /// Writes `masks.npz`, which is true where a weight was kept, for each tensor that the matrices
