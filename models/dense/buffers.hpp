@@ -5,7 +5,7 @@
 
 #include "common/arrays.hpp"
 #include "common/link.hpp"
-#include "dense/setup.hpp"
+#include "dense/params.hpp"
 #include "dense/steps.hpp"
 
 /// The buffers between the units of a stage, and between stages.

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/statistics.hpp"
-#include "dense/setup.hpp"
+#include "dense/params.hpp"
 #include "system/accelerator.hpp"
 
 namespace esesim::dense {

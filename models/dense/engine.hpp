@@ -5,7 +5,7 @@
 
 #include "common/fifo.hpp"
 #include "dense/buffers.hpp"
-#include "dense/mac_kernels.hpp"
+#include "dense/numbers.hpp"
 
 namespace esesim::dense {
 

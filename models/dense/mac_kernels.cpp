@@ -1,4 +1,4 @@
-#include "dense/mac_kernels.hpp"
+#include "dense/numbers.hpp"
 
 #include <algorithm>
 

@@ -27,7 +27,7 @@ Activity Sequencer::tick() {
   switch (wait_) {
     case Wait::start:
       start_ = clock().cycle();
-      fetch(control_.program(), sizeof header_);
+      code->open(StreamBuffer::whole({control_.program(), sizeof header_}, setup_.ideal_memory));
       wait_ = Wait::header;
       break;
     case Wait::header:
@@ -36,7 +36,8 @@ Activity Sequencer::tick() {
                   (setup_.params.pipelined() ? header_.passes == setup_.stages.size()
                                              : header_.passes > 0),
               "the program was not compiled for this accelerator");
-      fetch(control_.program() + sizeof header_, header_.body_bytes());
+      code->open(StreamBuffer::whole({control_.program() + sizeof header_, header_.body_bytes()},
+                                     setup_.ideal_memory));
       wait_ = Wait::program;
       break;
     case Wait::program:
@@ -67,10 +68,6 @@ bool Sequencer::ready() const {
     default:
       return true;
   }
-}
-
-void Sequencer::fetch(Address address, std::uint64_t bytes) {
-  code->open(StreamBuffer::whole({address, bytes}, setup_.ideal_memory));
 }
 
 void Sequencer::read_program() {

@@ -35,7 +35,6 @@ class Sequencer : public Unit {
   void end_of_elaboration() override;
   Activity tick() override;
   [[nodiscard]] bool ready() const;
-  void fetch(Address address, std::uint64_t bytes);
   void read_program();
   void await_host();
   void send_commands();

@@ -6,7 +6,7 @@
 #include "compile/memory_image.hpp"
 #include "config/design.hpp"
 #include "dense/program.hpp"
-#include "dense/setup.hpp"
+#include "dense/params.hpp"
 
 /// How a CNN is laid out for a dense engine. A pass is one trip of an engine over a layer's maps.
 /// Layers are fused into passes (fuser.cpp), each pass is cut into tiles that fit the buffers
