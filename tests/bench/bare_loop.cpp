@@ -4,6 +4,7 @@
 #include "compile/prune.hpp"
 #include "config/design_file.hpp"
 #include "graph/passes.hpp"
+#include "sparse/params.hpp"
 #include "support/stopwatch.hpp"
 #include "workload/workload.hpp"
 

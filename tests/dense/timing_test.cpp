@@ -3,7 +3,7 @@
 #include <map>
 
 #include "config/design_file.hpp"
-#include "config/keys.hpp"
+#include "engines/engine.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -170,7 +170,7 @@ TEST_CASE("each dense key changes the time, the cost or the values") {
       const Json report = box.with(settings);
       return Json::array({report["cycles"], report["cost"]["rams"], report["check"]});
     };
-    for (const Key& key : dense_keys()) {
+    for (const Key& key : engine_of(design).keys()) {
       INFO(engine << " " << key.name);
       std::vector<std::string> settings = trials.at(key.name);
       settings.back() = key.name + "=" + settings.back();

@@ -64,15 +64,13 @@ TEST_CASE("a design fits up to the device's last DSP and block") {
   const auto cost = [](const std::string& device, const Resources& resources) {
     Design design;
     design.device = device;
-    Json report;
-    add_cost(report, design, resources, {});
-    return report["cost"];
+    return board_cost(design, resources, {});
   };
-  CHECK(cost("xc7z020", {200, 20, {{"a", 280, 1024, 18}}})["fits"] == true);
-  CHECK(cost("xc7z020", {201, 20, {}})["fits"] == false);
-  CHECK(cost("xc7z020", {0, 0, {{"a", 281, 1024, 18}}})["fits"] == false);
-  CHECK(cost("stratix-v-d5", {7, 1, {}})["dsps"] == 5);
-  CHECK(cost("xc7z045", {0, 0, {{"a", 3, 8, 16}}})["lut_ram_bits"] == 384);
+  CHECK(cost("xc7z020", {200, 20, {{"a", 280, 1024, 18}}}).fits == true);
+  CHECK(cost("xc7z020", {201, 20, {}}).fits == false);
+  CHECK(cost("xc7z020", {0, 0, {{"a", 281, 1024, 18}}}).fits == false);
+  CHECK(cost("stratix-v-d5", {7, 1, {}}).dsps == 5);
+  CHECK(cost("xc7z045", {0, 0, {{"a", 3, 8, 16}}}).lut_ram_bits == 384);
   for (const std::string& name : embedded_stems("configs/devices")) {
     CHECK(load_device(name).fpga.has_value() != load_device(name).process.has_value());
   }
