@@ -150,7 +150,8 @@ TEST_CASE("the manual's links lead somewhere, and it names every key") {
     all += text;
     for (std::size_t at = text.find("]("); at != std::string::npos; at = text.find("](", at + 1)) {
       const std::string link = text.substr(at + 2, text.find(')', at) - at - 2);
-      if (!link.starts_with("http")) {
+      const bool is_lambda = text[at - 1] == '[';
+      if (!is_lambda && !link.starts_with("http")) {
         check_link(page, link);
       }
     }
