@@ -5,8 +5,8 @@
 #include "compile/compiled_values.hpp"
 #include "compile/memory_image.hpp"
 #include "config/design.hpp"
-#include "dense/program.hpp"
 #include "dense/params.hpp"
+#include "dense/program.hpp"
 
 /// How a CNN is laid out for a dense engine. A pass is one trip of an engine over a layer's maps.
 /// Layers are fused into passes (fuser.cpp), each pass is cut into tiles that fit the buffers
