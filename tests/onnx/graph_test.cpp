@@ -280,6 +280,12 @@ TEST_CASE("single steps come from either end of a sequence, whichever way it was
   }
 }
 
+TEST_CASE("an embedding with no rows is refused") {
+  const TextGraph graph("(int64[N,T] x) => (float y) {y = Gather(table, x)}",
+                        {{"table", {{0, 4}, {}}}});
+  CHECK(contains(refusal_of(graph.workload()), "an embedding must have from 1 to"));
+}
+
 TEST_CASE("a graph of FC layers runs on a dense engine, with its Softmax") {
   const TextGraph graph(
       "(float[N,1,2] x) => (float y) {f = Flatten(x) m = MatMul(f, W) y = Softmax(m)}",

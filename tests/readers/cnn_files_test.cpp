@@ -81,6 +81,11 @@ TEST_CASE("a bad CNN is refused by line and cause") {
   }
   box.write("net.yaml", "layers: [{type: conv, outputs: 4, kernel: 3}]");
   box.check_refused("run -w net.yaml", {"needs the shape of its input"});
+  box.write("net.yaml",
+            "layers: [{type: fc, inputs: 3, outputs: 2}, {type: fc, input: [4], outputs: 2}]");
+  box.check_refused("inspect net.yaml", {"needs the shape of its input"});
+  box.write("net.yaml", "layers: [{type: fc, from: input, inputs: 3, outputs: 2}]");
+  box.check_refused("inspect net.yaml", {"net.yaml:1", "no earlier layer is named 'input'"});
 }
 
 TEST_CASE("a list can hold a convolution and then an LSTM, which no engine runs yet") {

@@ -133,7 +133,7 @@ class LayerListReader {
     choose_input(entry, weights.name());
     ListedLayer layer{builder_, entry, type.name, weights, last_};
     const bool gives_own_size = type.name == "fc" || type.family != LayerType::Family::feed_forward;
-    if (last_.views.size() == 0 && !gives_own_size) {
+    if (last_.views.size() == 0 && (!gives_own_size || builder_.graph.of_maps)) {
       entry.fail("a CNN needs the shape of its input, as in `input: [3, 224, 224]`");
     }
     if (gives_own_size || type.name == "conv") {
@@ -220,8 +220,9 @@ class LayerListReader {
   [[nodiscard]] ListedValue earlier(const Yaml& name) const {
     const auto found = named_.find(name.text());
     if (found == named_.end()) {
-      name.fail(fmt::format("no earlier layer is named '{}'; the nearest is '{}'", name.text(),
-                            nearest(name.text(), names_)));
+      name.fail(fmt::format(
+          "no earlier layer is named '{}'{}", name.text(),
+          names_.empty() ? "" : "; the nearest is '" + nearest(name.text(), names_) + "'"));
     }
     return found->second;
   }

@@ -127,6 +127,10 @@ Value embedded(Call& call) {
       std::ranges::count(views, source, &View::tensor) != std::ssize(views)) {
     refuse("its input indices must be a constant, or come straight from one of the graph's inputs");
   }
+  // Tokens are held as floats, which count exactly up to this limit.
+  if (table.layout.shape[0] == 0 || table.layout.shape[0] > most_matrix_side) {
+    refuse("an embedding must have from 1 to {} rows", most_matrix_side);
+  }
   Layout layout = tokens.layout;
   layout.shape.insert(layout.shape.end(), table.layout.shape.begin() + 1, table.layout.shape.end());
   check_layout(layout);
