@@ -5,20 +5,12 @@
 namespace esesim {
 namespace {
 
-Layout with_new_axis(Layout layout, std::size_t axis, Role role) {
-  layout.shape.insert(layout.shape.begin() + static_cast<std::ptrdiff_t>(axis), 1);
-  for (Mark& mark : layout.marks) {
-    mark.axis += mark.axis >= axis ? 1 : 0;
-  }
-  layout.marks.insert(layout.marks.begin(), {role, axis});
-  return layout;
-}
-
-/// A model for a batch of one has such an axis, which can count streams instead.
+/// A model for a batch of one starts with an unmarked axis of 1, which can count streams instead.
 bool starts_with_spare_axis(const Layout& layout) {
   return layout.rank() > 0 && layout.shape[0] == 1 && layout.marks_on(0).empty();
 }
 
+/// Whether an array is [steps, features].
 bool is_plain_stream(const Layout& layout) {
   return layout.rank() == 2 && layout.marks == std::vector<Mark>{{step_role, 0}};
 }
@@ -54,14 +46,15 @@ Shape axes_before(const Shape& given, const Shape& image, bool channels_first) {
 }  // namespace
 
 bool Interface::has_axis(Role role) const {
-  const auto marked = [&](const HostArray& array) { return array.layout.find(role) != nullptr; };
+  const auto marked = [&](const HostArray& array) { return array.layout.has(role); };
   return counts.at(role) || std::ranges::any_of(inputs, marked);
 }
 
 Interface Interface::for_images(Role role) const {
   for (const Binding& binding : bindings) {
     if (binding.embedding) {
-      refuse("the embedding {} cannot feed a CNN or a dense engine", binding.embedding->name);
+      refuse("the embedding {} cannot feed a CNN, or an engine that takes only images",
+             binding.embedding->name);
     }
   }
   Interface images = *this;
@@ -72,7 +65,8 @@ Interface Interface::for_images(Role role) const {
       const Shape shape = at_place("'" + array.name + "'", [&] {
         return image_shape(array.layout, inputs[0].layout.marks, counts);
       });
-      array.layout = with_new_axis({shape}, 0, role);
+      array.layout = {shape};
+      array.layout.insert_axis(0, role);
       const auto& softmax = array.softmax;
       if (softmax && !softmax->layout.marks.empty() &&
           softmax->layout.marks.back().axis >= softmax->first_axis) {
@@ -90,15 +84,16 @@ Layout Interface::layout_in_run(const HostArray& array, const Stimulus& stimulus
     return layout;
   }
   if (!has_axis(step_role) && stimulus.steps > 1) {
-    layout = with_new_axis(layout, 0, step_role);
+    layout.insert_axis(0, step_role);
   }
   if (has_axis(stream_role) || (!stimulus.has_stream_axis && stimulus.streams == 1)) {
     return layout;
   }
   if (stimulus.has_stream_axis || !starts_with_spare_axis(layout)) {
-    return with_new_axis(layout, array.stream_axis, stream_role);
+    layout.insert_axis(array.stream_axis, stream_role);
+  } else {
+    layout.marks.insert(layout.marks.begin(), {stream_role, 0});
   }
-  layout.marks.insert(layout.marks.begin(), {stream_role, 0});
   return layout;
 }
 

@@ -3,18 +3,17 @@
 #include <string>
 #include <vector>
 
-#include "support/files.hpp"
 #include "support/json.hpp"
-#include "support/json_fwd.hpp"
 #include "workload/workload.hpp"
 
+/// Describes files and workloads for `esesim inspect`.
 namespace esesim {
 
 /// What `esesim inspect` says of a file, for the terminal and for `--json`.
 struct Inspection {
   std::string text;
   Json json = Json::object();
-  std::vector<Path> files = {};  ///< any others that it refers to
+  std::vector<Path> files = {};  ///< those that were read for it
 };
 
 /// A graph's inputs, outputs and nodes, with which are supported. It works on graphs that cannot

@@ -6,6 +6,7 @@
 #include "graph/random.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 namespace {
@@ -47,11 +48,11 @@ class ArrayPlaces {
   }
 
  private:
-  std::vector<std::size_t> firsts_;  ///< of each feature, in the first stream and step
-  std::array<std::size_t, 2> strides_ = {};
+  std::vector<std::size_t> firsts_;  ///< where each feature lies in the first stream and step
+  std::array<std::size_t, 2> strides_ = {};  ///< from one stream, and one step, to the next
 };
 
-/// From [token][stream] to [token][column of the table][stream].
+/// Replaces each token by its row of the table: [token][stream] becomes [token][column][stream].
 std::vector<float> look_up(const Embedding& embedding, const std::vector<float>& tokens,
                            std::size_t streams) {
   const auto rows = static_cast<float>(embedding.rows);
@@ -112,10 +113,8 @@ std::vector<Array> Interface::take_inputs(Arrays arrays) const {
     const bool alone = inputs.size() == 1 && arrays.size() == 1;
     const auto found = alone ? arrays.begin() : arrays.find(input.name);
     if (found == arrays.end()) {
-      std::vector<std::string> names;
-      std::ranges::transform(inputs, std::back_inserter(names), &HostArray::name);
       refuse("there is no array named '{}'; the input must be a .npz with {}", input.name,
-             join(names, ", ").substr(0, 200));
+             join(transformed(inputs, &HostArray::name), ", ").substr(0, 200));
     }
     taken.push_back(std::move(arrays.extract(found).mapped()));
   }
@@ -134,9 +133,8 @@ void Interface::refuse_steps_of_images(std::optional<std::size_t> steps) const {
 }
 
 void Interface::check_size(const Graph& graph, const Stimulus& stimulus) const {
-  if (stimulus.steps < least_steps) {
-    refuse("the run has {} steps, but the graph picks from at least {}", stimulus.steps,
-           least_steps);
+  if (stimulus.steps < min_steps) {
+    refuse("the run has {} steps, but the graph picks from at least {}", stimulus.steps, min_steps);
   }
   if (image_role != step_role) {
     check_run_size(graph, stimulus.streams, stimulus.steps);
@@ -190,7 +188,7 @@ Stimulus Interface::synthesise(const Graph& graph, std::size_t streams,
   refuse_steps_of_images(steps);
   const std::size_t usual_steps = graph.recurrent() && has_axis(step_role) ? 4 : 1;
   Stimulus stimulus{streams,
-                    steps.value_or(counts[step_role].value_or(std::max(usual_steps, least_steps)))};
+                    steps.value_or(counts[step_role].value_or(std::max(usual_steps, min_steps)))};
   check_size(graph, stimulus);
   stimulus.inputs.resize(bindings.size());
   for (std::size_t index = 0; index < bindings.size(); ++index) {

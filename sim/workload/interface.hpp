@@ -36,6 +36,9 @@ struct Embedding {
   bool counts_from_end = false;  ///< a negative token is allowed, as in ONNX
 };
 
+/// The shape of a map in a user's array.
+inline Shape map_axes(const MapShape& map) { return {map.channels, map.height, map.width}; }
+
 /// One of the arrays in a user's input or output file.
 struct HostArray {
   std::string name;
@@ -54,12 +57,14 @@ class Interface {
     std::optional<Embedding> embedding = std::nullopt;
   };
 
-  /// Refuses shapes that do not fit. `steps`, if given, keeps only so many.
+  /// Takes the user's input arrays, and refuses shapes that do not fit. `steps`, if it is given,
+  /// keeps only so many.
   [[nodiscard]] Stimulus accept(const Graph& graph, Arrays arrays,
                                 std::optional<std::size_t> steps) const;
-  /// Seeded values for so many streams.
+  /// Makes seeded inputs for so many streams.
   [[nodiscard]] Stimulus synthesise(const Graph& graph, std::size_t streams,
                                     std::optional<std::size_t> steps, unsigned seed) const;
+  /// Turns a run's output sequences into the user's arrays, and applies any final softmax.
   [[nodiscard]] Arrays present(const Graph& graph, const Stimulus& stimulus,
                                SequenceValues<float> values) const;
 
@@ -71,11 +76,11 @@ class Interface {
 
   std::vector<HostArray> inputs;
   std::vector<HostArray> outputs;
-  std::vector<Binding> bindings;  ///< by sequence
-  Counts counts = {};             ///< where the model fixes them
-  std::size_t least_steps = 1;
-  double density = 1;  ///< the share of a synthetic input that is not zero
-  std::optional<Role> image_role;
+  std::vector<Binding> bindings;   ///< one for each of the graph's input and output sequences
+  Counts counts = {};              ///< of streams and steps, where the model fixes them
+  std::size_t min_steps = 1;       ///< a run needs so many, as the graph picks single steps from it
+  double density = 1;              ///< the share of a synthetic input that is not zero
+  std::optional<Role> image_role;  ///< what images become, once `for_images` has been applied
 
  private:
   [[nodiscard]] bool has_axis(Role role) const;

@@ -1,9 +1,10 @@
 #include "workload/layout.hpp"
 
-#include <algorithm>
+#include <numeric>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 namespace {
@@ -48,6 +49,10 @@ Integer operator/(const Integer& a, const Integer& b) {
   return quotient;
 }
 
+Integer product_of(std::span<const Integer> factors) {
+  return std::accumulate(factors.begin(), factors.end(), Integer{1}, std::multiplies());
+}
+
 std::size_t Layout::size_from(std::size_t first) const {
   return element_count({shape.begin() + static_cast<std::ptrdiff_t>(first), shape.end()});
 }
@@ -62,11 +67,6 @@ std::vector<std::size_t> Layout::strides() const {
 
 std::size_t Layout::within(const Mark& mark) const { return mark.inner * size_from(mark.axis + 1); }
 
-const Mark* Layout::find(Role role) const {
-  const auto found = std::ranges::find(marks, role, &Mark::role);
-  return found == marks.end() ? nullptr : &*found;
-}
-
 std::vector<Mark> Layout::marks_on(std::size_t axis) const {
   std::vector<Mark> found = marks;
   std::erase_if(found, [&](const Mark& mark) { return mark.axis != axis; });
@@ -78,11 +78,8 @@ bool Layout::counts_only(std::size_t axis, Role role) const {
 }
 
 std::vector<Integer> Layout::extents(const Counts& counts) const {
-  std::vector<Integer> all;
-  all.reserve(rank());
-  for (const std::size_t extent : shape) {
-    all.push_back({static_cast<std::int64_t>(extent)});
-  }
+  auto all =
+      transformed(shape, [](std::size_t size) { return Integer{static_cast<std::int64_t>(size)}; });
   for (const Mark& mark : marks) {
     Integer count{static_cast<std::int64_t>(counts.at(mark.role).value_or(1))};
     count.powers.at(mark.role) = counts.at(mark.role) ? 0 : 1;
@@ -100,6 +97,16 @@ Shape Layout::whole_shape(const Counts& counts) const {
 }
 
 std::string Layout::text(const Counts& counts) const { return extents_text(extents(counts)); }
+
+void Layout::insert_axis(std::size_t axis, std::optional<Role> role) {
+  shape.insert(shape.begin() + static_cast<std::ptrdiff_t>(axis), 1);
+  for (Mark& mark : marks) {
+    mark.axis += mark.axis >= axis ? 1 : 0;
+  }
+  if (role) {
+    marks.insert(marks.begin(), {*role, axis});
+  }
+}
 
 Layout reshaped(const Layout& layout, const std::vector<Integer>& extents, const Counts& counts) {
   const auto insist = [&](bool holds) {
@@ -157,8 +164,8 @@ Layout layout_of(const std::vector<Integer>& extents) {
 }
 
 void check_layout(const Layout& layout) {
-  if (layout.rank() > most_axes) {
-    refuse("a tensor is past the limit of {} axes", most_axes);
+  if (layout.rank() > max_axes) {
+    refuse("a tensor is past the limit of {} axes", max_axes);
   }
   // An empty axis must not hide absurd ones.
   Shape filled = layout.shape;

@@ -1,43 +1,34 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-
-#include "support/files.hpp"
 #include "support/yaml.hpp"
 #include "workload/workload.hpp"
 
+/// The reader of each kind of workload file, among which `load_workload` chooses. Paths in a YAML
+/// file are relative to `folder`.
 namespace esesim {
 
-enum class WorkloadFormat : std::uint8_t {
-  yaml,
-  onnx,
-  checkpoint,
-  matrix_market,
-  smtx,
-  matrix_archive,
-  scipy_matrix,
-  dense_matrix,
-  topology
-};
+enum class WorkloadFormat : std::uint8_t { yaml, onnx, checkpoint, matrix, topology };
 
-/// By the extension, in any letter case; a `.npz` also by what it holds. Presets and all other
-/// files are YAML.
+/// Tells the format by the extension, in any letter case, and a `.npz` also by what it holds.
+/// Presets and all other files are YAML.
 WorkloadFormat workload_format(const std::string& source);
-
+/// The extension in lower case, after that of a compressor has been dropped.
+std::string inner_extension(const Path& path);
 /// If the extension is that of a known format that is not read, refuses with the way to convert it.
 void refuse_foreign_format(const Path& path);
 
-/// A workload file with `layers`. Paths are relative to `folder`, and `seed` is for synthetic
-/// biases.
+/// Reads a workload file that has `layers`. `seed` is for synthetic biases.
 Workload read_layer_list(const Yaml& file, const Path& folder, unsigned seed);
-
-/// A SCALE-Sim topology: convolutions or matrix products that do not chain, with synthetic weights.
+/// Reads a matrix A, in any format, as y = A x. `seed` is for the values that a pattern lacks.
+Workload read_matrix_workload(const Path& path, unsigned seed);
+/// Reads a SCALE-Sim topology: convolutions or products that do not chain, with synthetic weights.
 Workload read_topology(const Path& path);
 
-/// An ONNX file as it is.
+namespace importer {
+
 Workload read_onnx_file(const Path& path);
-/// A workload file with an `onnx` key. Paths are relative to `folder`.
+/// Reads a workload file that has an `onnx` key.
 Workload read_onnx_workload(const Yaml& file, const Path& folder);
 
+}  // namespace importer
 }  // namespace esesim

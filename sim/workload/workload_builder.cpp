@@ -5,12 +5,10 @@
 namespace esesim {
 
 Layout WorkloadBuilder::layout_of(bool timed, const Shape& shape) const {
-  if (!timed && !graph.of_maps) {
-    return {shape};
-  }
   Layout layout{shape};
-  layout.shape.insert(layout.shape.begin(), 1);
-  layout.marks = {{timed ? step_role : stream_role, 0}};
+  if (timed || graph.of_maps) {
+    layout.insert_axis(0, timed ? step_role : stream_role);
+  }
   return layout;
 }
 
@@ -32,6 +30,7 @@ void WorkloadBuilder::bind(const View& transfer, Interface::Binding binding, Ord
 }
 
 Workload WorkloadBuilder::finish() {
+  // Inputs come first, then outputs, and then the late ones in the order in which they were bound.
   std::ranges::stable_sort(ports_, {}, [&](const Port& port) {
     return std::pair(port.late, !port.late && graph.nodes[port.node].op == Op::store);
   });
@@ -50,11 +49,9 @@ Workload WorkloadBuilder::finish() {
     interface.bindings.push_back(std::move(port.binding));
   }
   simplify(graph);
-  Workload workload;
-  workload.interface =
+  const auto host =
       std::make_shared<Interface>(graph.of_maps ? interface.for_images(stream_role) : interface);
-  workload.network = std::move(graph);
-  return workload;
+  return {"", std::move(graph), host, {}};
 }
 
 }  // namespace esesim

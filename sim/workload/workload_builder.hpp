@@ -20,7 +20,7 @@ class WorkloadBuilder {
   /// lists. Those that are `late` follow the other inputs and outputs in memory.
   void bind(const View& transfer, Interface::Binding binding, Order order = {}, bool late = false);
 
-  /// Simplifies the graph.
+  /// Gives each bound load and store its sequence, and simplifies the graph.
   Workload finish();
 
  private:

@@ -1,7 +1,6 @@
 #include "workload/readers.hpp"
 
 #include <algorithm>
-#include <map>
 #include <vector>
 
 #include "support/error.hpp"
@@ -46,33 +45,29 @@ const std::vector<ForeignFormat>& foreign_formats() {
   return formats;
 }
 
+}  // namespace
+
 std::string inner_extension(const Path& path) {
   return lower_case(without_compression(path).extension().string());
 }
 
-}  // namespace
-
 WorkloadFormat workload_format(const std::string& source) {
-  using enum WorkloadFormat;
-  const std::map<std::string, WorkloadFormat> packable = {
-      {".mtx", matrix_market},  {".mm", matrix_market},   {".smtx", smtx},
-      {".csv", topology},       {".tsv", topology},       {".tar", matrix_archive},
-      {".tgz", matrix_archive}, {".zip", matrix_archive},
+  const auto is_among = [](const std::string& extension, std::string_view list) {
+    return std::ranges::count(split(list, ' '), extension) > 0;
   };
-  const std::map<std::string, WorkloadFormat> plain = {
-      {".onnx", onnx},       {".npy", dense_matrix},
-      {".npz", checkpoint},  {".safetensors", checkpoint},
-      {".pt", checkpoint},   {".pth", checkpoint},
-      {".ckpt", checkpoint}, {".bin", checkpoint},
-  };
-  if (const auto found = packable.find(inner_extension(source)); found != packable.end()) {
-    return found->second;
+  const std::string inner = inner_extension(source);  // only text and archives may be compressed
+  const std::string outer = lower_case(Path(source).extension().string());
+  if (is_among(inner, ".mtx .mm .smtx .tar .tgz .zip") || outer == ".npy" ||
+      (outer == ".npz" && is_scipy_matrix(source))) {
+    return WorkloadFormat::matrix;
   }
-  const std::string extension = lower_case(Path(source).extension().string());
-  if (extension == ".npz" && is_scipy_matrix(source)) {
-    return scipy_matrix;
+  if (is_among(inner, ".csv .tsv")) {
+    return WorkloadFormat::topology;
   }
-  return plain.contains(extension) ? plain.at(extension) : yaml;
+  if (is_among(outer, ".npz .safetensors .pt .pth .ckpt .bin")) {
+    return WorkloadFormat::checkpoint;
+  }
+  return outer == ".onnx" ? WorkloadFormat::onnx : WorkloadFormat::yaml;
 }
 
 void refuse_foreign_format(const Path& path) {

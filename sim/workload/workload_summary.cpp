@@ -20,6 +20,7 @@ struct WeightCounts {
     macs += other.macs;
     nonzero_macs += other.nonzero_macs;
   }
+  /// `fields`, followed by these counts.
   [[nodiscard]] Json after(Json fields) const {
     fields["weights"] = weights;
     fields["nonzeros"] = nonzeros;
@@ -60,15 +61,11 @@ std::vector<const Matrix*> matrices_of(const Graph& graph, const Node& node) {
 }
 
 Json window_fields(const Graph& graph, const Node& node) {
-  const auto shape = [&](const View& view) {
-    const MapShape& map = graph.tensor_of(view).shape;
-    return Shape{map.channels, map.height, map.width};
-  };
   const WindowAxis& rows = node.window.rows;
   const WindowAxis& columns = node.window.columns;
   return {
-      {"input", shape(node.input(0))},
-      {"output", shape(node.result)},
+      {"input", map_axes(graph.tensor_of(node.input(0)).shape)},
+      {"output", map_axes(graph.tensor_of(node.result).shape)},
       {"kernel", Shape{rows.kernel, columns.kernel}},
       {"stride", Shape{rows.stride, columns.stride}},
       {"dilation", Shape{rows.dilation, columns.dilation}},

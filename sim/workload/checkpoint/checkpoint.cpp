@@ -53,14 +53,14 @@ std::string Checkpoint::stored_name(const std::string& name) const {
   if (names_.empty()) {
     refuse("{} has no tensors", path_.string());
   }
-  constexpr std::size_t most_compared = 2000;
+  constexpr std::size_t max_compared = 2000;
   std::vector<std::string> candidates = names_;
   // A wrapper, such as DataParallel, puts its own name in front of every tensor's.
   const auto wrapped = [&](const std::string& other) { return other.ends_with("." + name); };
   if (std::ranges::any_of(candidates, wrapped)) {
     std::erase_if(candidates, std::not_fn(wrapped));
   }
-  candidates.resize(std::min(candidates.size(), most_compared));
+  candidates.resize(std::min(candidates.size(), max_compared));
   refuse("{} has no tensor '{}'; the nearest is '{}'", path_.string(), name,
          nearest(name, candidates));
 }

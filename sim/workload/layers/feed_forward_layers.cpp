@@ -6,7 +6,7 @@ namespace esesim {
 namespace {
 
 /// One number for every axis, or a list with one for each.
-Shape per_axis(const Yaml& value, std::size_t axes, std::int64_t least) {
+Shape per_axis(const Yaml& value, std::size_t axes, std::int64_t low) {
   const bool is_list = value.kind == Yaml::Kind::list;
   if (is_list && value.children.size() != axes) {
     value.fail(fmt::format(
@@ -16,9 +16,8 @@ Shape per_axis(const Yaml& value, std::size_t axes, std::int64_t least) {
   Shape numbers;
   while (numbers.size() < axes) {
     const Yaml& item = is_list ? value.children[numbers.size()] : value;
-    numbers.push_back(static_cast<std::size_t>(at_place(item.where, [&] {
-      return parse_integer(value.key, item.scalar, least, most_matrix_side);
-    })));
+    numbers.push_back(static_cast<std::size_t>(at_place(
+        item.where, [&] { return parse_integer(value.key, item.scalar, low, most_matrix_side); })));
   }
   return numbers;
 }
@@ -44,8 +43,7 @@ SlidingWindow read_window(const ListedLayer& layer, const Shape& trained) {
   const Yaml* padding = entry.find("padding");
   const std::string word = padding != nullptr ? lower_case(padding->scalar) : "valid";
   const Shape pads = word == "valid" || word == "same" ? Shape(axes) : per_axis(*padding, axes, 0);
-  const Yaml* ceil_mode = entry.find("ceil_mode");
-  const bool round_up = ceil_mode != nullptr && ceil_mode->flag();
+  const bool round_up = flag_or(entry, "ceil_mode", false);
 
   SlidingWindow window{layer.input_shape()};
   for (std::size_t index = 0; index < axes; ++index) {
@@ -68,13 +66,6 @@ void require_spatial_axes(const ListedLayer& layer) {
   if (layer.input.axes == 0) {
     layer.entry.fail("this layer slides a window, but its input is a flat vector");
   }
-}
-
-/// The key is required if `otherwise` is 0.
-std::size_t read_count(const Yaml& entry, std::string_view key, std::size_t otherwise) {
-  return otherwise > 0 && entry.find(key) == nullptr
-             ? otherwise
-             : static_cast<std::size_t>(entry.at(key).integer(1, most_matrix_side));
 }
 
 /// Adds `node` with the entry's weights, which have `shape` in a checkpoint, its bias and its batch
@@ -114,16 +105,13 @@ ListedValue add_convolution(ListedLayer& layer) {
   const Yaml& entry = layer.entry;
   require_spatial_axes(layer);
   const std::size_t inputs = layer.input_shape().channels;
-  if (const std::size_t said = read_count(entry, "inputs", inputs); said != inputs) {
-    entry.fail(fmt::format("{} takes {} inputs, but the layer before gives {}",
-                           layer.weights.name(), said, inputs));
-  }
+  layer.expect_inputs(size_or(entry, "inputs", inputs), inputs);
   const Shape trained = layer.weights.trained_shape("weight", 2 + layer.input.axes);
   const Yaml* given = entry.find("groups");
   const bool depthwise = given != nullptr && lower_case(given->text()) == "depthwise";
-  const std::size_t groups = depthwise ? inputs : read_count(entry, "groups", 1);
+  const std::size_t groups = depthwise ? inputs : size_or(entry, "groups", 1);
   const std::size_t implied = trained.empty() ? (depthwise ? inputs : 0) : trained[0];
-  const std::size_t outputs = read_count(entry, "outputs", implied);
+  const std::size_t outputs = size_or(entry, "outputs", implied);
   if (inputs % groups != 0 || outputs % groups != 0) {
     entry.fail(fmt::format("{} groups do not divide {} input and {} output maps", groups, inputs,
                            outputs));
@@ -145,9 +133,8 @@ ListedValue add_pooling(ListedLayer& layer) {
   if (!layer.type.starts_with("global")) {
     require_spatial_axes(layer);
     node.window = read_window(layer, {});
-    const Yaml* counted = layer.entry.find("count_include_pad");
     node.window.count_padding =
-        node.op == Op::average_pool && (counted == nullptr || counted->flag());
+        node.op == Op::average_pool && flag_or(layer.entry, "count_include_pad", true);
   }
   return {layer.add(std::move(node)), layer.input.axes};
 }

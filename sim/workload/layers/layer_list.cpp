@@ -1,11 +1,11 @@
 #include "workload/readers.hpp"
 
-#include <list>
 #include <map>
 #include <set>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 #include "workload/layers/listed_layer.hpp"
 
 namespace esesim {
@@ -47,10 +47,9 @@ const std::vector<LayerType>& layer_types() {
   return types;
 }
 
-/// Also refuses keys that the type does not have.
+/// An entry's row of the table. Refuses keys that the type does not have.
 const LayerType& type_of(const Yaml& entry) {
-  std::vector<std::string> names;
-  std::ranges::transform(layer_types(), std::back_inserter(names), &LayerType::name);
+  const std::vector<std::string> names = transformed(layer_types(), &LayerType::name);
   const LayerType& type = layer_types()[entry.at("type").choice(names)];
   std::vector<std::string> keys = type.keys;
   keys.insert(keys.end(), {"type", "name"});
@@ -103,12 +102,11 @@ class LayerListReader {
 
  private:
   void add_input(const Yaml& sizes, const std::string& name) {
-    Shape shape;
-    for (const Yaml& size : sizes.children) {
-      shape.push_back(static_cast<std::size_t>(at_place(size.where, [&] {
+    const Shape shape = transformed(sizes.children, [](const Yaml& size) {
+      return static_cast<std::size_t>(at_place(size.where, [&] {
         return parse_integer("an input's size", size.scalar, 1, most_matrix_side);
-      })));
-    }
+      }));
+    });
     if (sizes.kind != Yaml::Kind::list || shape.empty() || shape.size() > 3) {
       sizes.fail("input must be [channels, height, width], [channels, length] or [features]");
     }
@@ -136,7 +134,8 @@ class LayerListReader {
     if (last_.views.size() == 0 && (!gives_own_size || builder_.graph.of_maps)) {
       entry.fail("a CNN needs the shape of its input, as in `input: [3, 224, 224]`");
     }
-    if (gives_own_size || type.name == "conv") {
+    const bool has_weights = gives_own_size || type.name == "conv";
+    if (has_weights) {
       weights_.push_back(weights);
       if (checkpoint_ != nullptr && weights.full_name("").empty() && has_bare_module_) {
         entry.fail("with a checkpoint, only one layer can do without a name");
@@ -174,6 +173,7 @@ class LayerListReader {
     }
   }
 
+  /// Adds one of the types that have no function of their own in the table.
   ListedValue add_simple_layer(const ListedLayer& layer) {
     if (layer.type == "embedding") {
       return add_embedding(layer);
@@ -210,6 +210,7 @@ class LayerListReader {
     return {rows};
   }
 
+  /// Lets later layers refer to `last_` by this name.
   void name_last(const Yaml& place, const std::string& name) {
     if (!named_.emplace(name, last_).second) {
       place.fail(fmt::format("two layers are named '{}'", name));
@@ -228,8 +229,7 @@ class LayerListReader {
   }
 
   [[nodiscard]] Shape shape_of(const ListedValue& value) const {
-    const MapShape map = value.shape(builder_.graph);
-    Shape shape = {map.channels, map.height, map.width};
+    Shape shape = map_axes(value.shape(builder_.graph));
     shape.erase(shape.begin() + 1, shape.end() - static_cast<std::ptrdiff_t>(value.axes));
     return shape;
   }
@@ -257,15 +257,15 @@ class LayerListReader {
   const Checkpoint* checkpoint_;
   unsigned seed_;
   WorkloadBuilder builder_;
-  bool recurrent_ = false;
+  bool recurrent_ = false;  ///< some layer is, so the network has a time axis
   bool has_embedding_ = false;
   bool has_bare_module_ = false;  ///< a layer takes the tensors whose names have no prefix
   std::string ending_;            ///< the type of a last layer that the host computes
-  ListedValue last_;
+  ListedValue last_;              ///< what the next layer takes, unless it says otherwise
   std::map<std::string, ListedValue> named_;
-  std::vector<std::string> names_;  ///< in order
-  std::set<std::size_t> read_;      ///< the tensors that some layer takes
-  std::list<LayerWeights> weights_;
+  std::vector<std::string> names_;     ///< in order
+  std::set<std::size_t> read_;         ///< the tensors that some layer takes
+  std::vector<LayerWeights> weights_;  ///< of the layers that have any
 };
 
 }  // namespace

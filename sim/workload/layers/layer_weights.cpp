@@ -5,6 +5,16 @@
 
 namespace esesim {
 
+bool flag_or(const Yaml& entry, std::string_view key, bool otherwise) {
+  return entry.find(key) != nullptr ? entry.at(key).flag() : otherwise;
+}
+
+std::size_t size_or(const Yaml& entry, std::string_view key, std::size_t otherwise) {
+  return otherwise > 0 && entry.find(key) == nullptr
+             ? otherwise
+             : static_cast<std::size_t>(entry.at(key).integer(1, most_matrix_side));
+}
+
 LayerWeights::LayerWeights(const Yaml& entry, std::string name, const Checkpoint* checkpoint,
                            unsigned seed)
     : entry_(entry), name_(std::move(name)), checkpoint_(checkpoint), seed_(seed) {
@@ -56,30 +66,27 @@ Shape LayerWeights::trained_shape(const std::string& tensor, std::size_t rank) c
 
 std::size_t LayerWeights::size(const std::string& key, const std::string& tensor, std::size_t axis,
                                std::size_t parts) const {
-  const auto given = [&] {
-    return static_cast<std::size_t>(entry_.at(key).integer(1, most_matrix_side));
-  };
   if (!trained()) {
-    return given();
+    return size_or(entry_, key);
   }
   const Shape shape = trained_shape(tensor, 2);
   if (shape[axis] % parts != 0) {
     refuse_shape(tensor, shape);
   }
-  if (entry_.find(key) != nullptr && given() != shape[axis] / parts) {
-    entry_.at(key).fail(fmt::format("{} is {}, but {} has shape {}", key, given(),
-                                    full_name(tensor), shape_text(shape)));
+  if (const std::size_t given = size_or(entry_, key, shape[axis] / parts);
+      given != shape[axis] / parts) {
+    entry_.at(key).fail(fmt::format("{} is {}, but {} has shape {}", key, given, full_name(tensor),
+                                    shape_text(shape)));
   }
   return shape[axis] / parts;
 }
 
 bool LayerWeights::option(const std::string& key, const std::string& tensor,
                           bool by_default) const {
-  const Yaml* given = entry_.find(key);
   if (!trained()) {
-    return given != nullptr ? given->flag() : by_default;
+    return flag_or(entry_, key, by_default);
   }
-  if (given != nullptr && given->flag() != has(tensor)) {
+  if (const Yaml* given = entry_.find(key); given != nullptr && given->flag() != has(tensor)) {
     given->fail(fmt::format("{} is {}, but {} {} {}", key, given->text(),
                             checkpoint_->path().string(), has(tensor) ? "has" : "has no",
                             full_name(tensor)));
@@ -117,16 +124,14 @@ std::vector<Matrix> LayerWeights::matrices(const std::string& tensor,
   const Yaml* unevenness = entry_.find("unevenness");
   std::vector<Matrix> matrices;
   for (const std::string& label : labels) {
-    const std::size_t first_row = matrices.size() * rows;
-    Matrix& matrix = matrices.emplace_back(Matrix{.name = label,
-                                                  .rows = rows,
-                                                  .columns = columns,
-                                                  .tensor = full_name(tensor),
-                                                  .first_row = first_row});
+    const std::size_t part = matrices.size();
+    Matrix& matrix = matrices.emplace_back(Matrix{label, rows, columns});
+    matrix.tensor = full_name(tensor);
+    matrix.first_row = part * rows;
     matrix.density = density != nullptr ? std::optional(density->real(0, 1)) : std::nullopt;
     matrix.unevenness = unevenness != nullptr ? unevenness->real(0, 1) : 0;
     if (trained()) {
-      matrix.weights = std::make_shared<SparseMatrix>(std::move(stacked[matrices.size() - 1]));
+      matrix.weights = std::make_shared<SparseMatrix>(std::move(stacked[part]));
     }
   }
   return matrices;

@@ -6,6 +6,11 @@
 
 namespace esesim {
 
+/// An entry's flag under `key`, or `otherwise` if it has none.
+bool flag_or(const Yaml& entry, std::string_view key, bool otherwise);
+/// The same for a size, which is required if `otherwise` is 0.
+std::size_t size_or(const Yaml& entry, std::string_view key, std::size_t otherwise = 0);
+
 /// The weights of one entry of a layer list, under PyTorch's names: read from a checkpoint, or
 /// synthetic if there is none.
 class LayerWeights {
@@ -40,7 +45,7 @@ class LayerWeights {
   /// A tensor of the checkpoint, which must have this shape.
   [[nodiscard]] Array read(const std::string& tensor, const Shape& shape) const;
 
-  /// With the layer's name in front, as the checkpoint has it.
+  /// A tensor's name with the layer's in front, as the checkpoint has it.
   [[nodiscard]] std::string full_name(const std::string& tensor) const;
   /// Refuses if the checkpoint has a tensor under the layer's name that no layer has read.
   void refuse_unused() const;

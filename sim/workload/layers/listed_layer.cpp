@@ -1,8 +1,7 @@
 #include "workload/layers/listed_layer.hpp"
 
-#include <fmt/core.h>
-
 #include "support/error.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 
@@ -24,21 +23,20 @@ void ListedLayer::take_vector(const std::string& tensor) {
     input = {builder.add_input({"input", {size}, true}, {size})};
   }
   if (weights.trained() || entry.find("inputs") != nullptr) {
-    if (const std::size_t inputs = weights.size("inputs", tensor, 1);
-        inputs != input.views.size()) {
-      entry.fail(fmt::format("{} takes {} inputs, but the layer before gives {}", weights.name(),
-                             inputs, input.views.size()));
-    }
+    expect_inputs(weights.size("inputs", tensor, 1), input.views.size());
+  }
+}
+
+void ListedLayer::expect_inputs(std::size_t taken, std::size_t given) const {
+  if (taken != given) {
+    entry.fail(fmt::format("{} takes {} inputs, but the layer before gives {}", weights.name(),
+                           taken, given));
   }
 }
 
 Function read_function(const Yaml& name) {
-  std::vector<std::string> names;
-  for (const FunctionDefinition& definition : function_definitions()) {
-    if (!definition.name.empty()) {
-      names.push_back(definition.name);
-    }
-  }
+  std::vector<std::string> names = transformed(function_definitions(), &FunctionDefinition::name);
+  std::erase(names, "");
   return Function::named(names[name.choice(names)]);
 }
 

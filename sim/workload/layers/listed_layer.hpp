@@ -25,11 +25,13 @@ struct ListedLayer {
   ListedValue input;  ///< it is empty in a first layer, if the list gives no `input`
 
   [[nodiscard]] MapShape input_shape() const { return input.shape(builder.graph); }
-  /// Adds a node under the entry's name. Unless it has inputs, it takes the entry's.
+  /// Adds a node under the entry's name. A node with no inputs of its own takes `input`.
   View add(Node node, bool starts_layer = true) const;
   /// Checks the input against the entry's `inputs` and the columns of `tensor`. In a first layer
   /// without an input, they give its size.
   void take_vector(const std::string& tensor);
+  /// Refuses a layer that takes other than the number of inputs that it is given.
+  void expect_inputs(std::size_t taken, std::size_t given) const;
 };
 
 /// The function that a YAML value names.

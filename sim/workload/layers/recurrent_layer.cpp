@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 #include "workload/layers/listed_layer.hpp"
 
 namespace esesim {
@@ -29,11 +30,8 @@ Cell read_cell(const ListedLayer& layer, const std::string& suffix, const std::s
     cell.projection = weights.matrices("weight_hr" + suffix, {label + ".Wym"}, {rows, cells})[0];
   }
   const auto stacked = [&](const std::string& tensor, char source, std::size_t columns) {
-    std::vector<std::string> names;
-    for (const char letter : letters) {
-      names.push_back(fmt::format("{}.W{}{}", label, letter, source));
-    }
-    return weights.matrices(tensor + suffix, names, {cells, columns});
+    const auto name = [&](char letter) { return fmt::format("{}.W{}{}", label, letter, source); };
+    return weights.matrices(tensor + suffix, transformed(letters, name), {cells, columns});
   };
   const auto input = stacked("weight_ih", 'x', layer.input.views.size());
   const auto recurrent = stacked("weight_hh", 'r', cell.projection ? cell.projection->rows : cells);
@@ -49,12 +47,11 @@ Cell read_cell(const ListedLayer& layer, const std::string& suffix, const std::s
   if (const Yaml* name = entry.find(lstm ? "cell_activation" : "activation")) {
     cell.candidate_function = read_function(*name);
   }
-  if (const Yaml* reset_after = entry.find("reset_after")) {
-    cell.reset_after = reset_after->flag();
-  }
+  cell.reset_after = flag_or(entry, "reset_after", true);
   return cell;
 }
 
+/// The number of stacked layers that one entry stands for.
 std::size_t stack_height(const Yaml& entry, const LayerWeights& weights) {
   std::size_t found = 1;
   while (!weights.has("weight_ih") && weights.has(fmt::format("weight_ih_l{}", found))) {
@@ -78,7 +75,7 @@ View columns_as_steps(const ListedLayer& layer) {
     }
   }
   Interface& interface = layer.builder.interface;
-  interface.counts[step_role] = interface.least_steps = shape.width;
+  interface.counts[step_role] = interface.min_steps = shape.width;
   return layer.builder.graph.add({.op = Op::as_steps, .inputs = {columns}, .step = shape.width},
                                  {.name = layer.weights.name(), .timed = true});
 }
@@ -117,10 +114,7 @@ class CellStack {
   }
 
  private:
-  [[nodiscard]] bool wants(std::string_view key) const {
-    const Yaml* given = layer_.entry.find(key);
-    return given != nullptr && given->flag();
-  }
+  [[nodiscard]] bool wants(const char* key) const { return flag_or(layer_.entry, key, false); }
 
   /// `part` is 0 for h and 1 for c.
   View load_state(std::size_t part, std::size_t layer) {

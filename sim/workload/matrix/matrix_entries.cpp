@@ -1,4 +1,4 @@
-#include "workload/matrix/matrix_entries.hpp"
+#include "workload/matrix/matrix_files.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -9,7 +9,7 @@
 /// files may be compressed, and `member` names one within an archive.
 namespace esesim {
 
-inline constexpr std::uint64_t most_matrix_file_bytes = std::uint64_t{1} << 32U;
+inline constexpr std::uint64_t max_matrix_file_bytes = std::uint64_t{1} << 32U;
 
 /// Matrix Market, in coordinate or array form. Symmetry is expanded, repeated entries are summed,
 /// zeros are dropped, and a pattern's entries are 1.
@@ -18,10 +18,6 @@ SparseMatrix read_matrix_market(const Path& path, const std::string& member = ""
 /// The Deep Learning Matrix Collection's format. It holds a pattern, so the values are seeded.
 SparseMatrix read_smtx(const Path& path, unsigned seed, const std::string& member = "");
 
-/// The member of a tar or zip archive that is its matrix: the one that is named after its folder,
-/// as the SuiteSparse collection has it, or else the only one.
-std::string find_matrix_member(const Path& path);
-
 /// Whether a file is what `scipy.sparse.save_npz` writes.
 bool is_scipy_matrix(const Path& path);
 /// Any of the formats that it can write: CSR, CSC, COO, BSR and DIA.
@@ -29,5 +25,28 @@ SparseMatrix read_scipy_matrix(const Path& path);
 
 /// A `.npy` of two axes, without its zeros.
 SparseMatrix read_dense_matrix(const Path& path);
+
+// What the readers of unordered formats share.
+
+struct MatrixEntry {
+  std::uint32_t row;
+  std::uint32_t column;
+  float value;
+};
+
+/// A matrix as files list it: entries in any order, some perhaps at one place.
+struct MatrixEntries {
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  int mirror = 0;  ///< 1 if symmetric, -1 if skew-symmetric: one triangle stands for both
+  std::vector<MatrixEntry> entries = {};
+};
+
+/// Refuses a value that is not finite as a float. One that is too small keeps its place in the
+/// pattern.
+float entry_value(double value, std::size_t row, std::size_t column);
+
+/// Sorts and mirrors the entries, sums those at one place, and drops zeros.
+SparseMatrix assemble_matrix(MatrixEntries listed);
 
 }  // namespace esesim

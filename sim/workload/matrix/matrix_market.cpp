@@ -3,7 +3,6 @@
 
 #include "support/line_reader.hpp"
 #include "support/text.hpp"
-#include "workload/matrix/matrix_entries.hpp"
 #include "workload/matrix/matrix_files.hpp"
 
 namespace esesim {
@@ -132,7 +131,7 @@ MatrixEntries read_market_body(LineReader& lines, const MarketHeader& header) {
 }  // namespace
 
 SparseMatrix read_matrix_market(const Path& path, const std::string& member) {
-  LineReader lines(path, {.file_bytes = most_matrix_file_bytes}, member);
+  LineReader lines(path, {.file_bytes = max_matrix_file_bytes}, member);
   return lines.with_place(
       [&] { return assemble_matrix(read_market_body(lines, read_market_header(lines))); });
 }

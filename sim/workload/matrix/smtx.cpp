@@ -74,7 +74,7 @@ SparseMatrix parse_smtx(LineReader& lines, unsigned seed) {
 }  // namespace
 
 SparseMatrix read_smtx(const Path& path, unsigned seed, const std::string& member) {
-  LineReader lines(path, {.file_bytes = most_matrix_file_bytes}, member);
+  LineReader lines(path, {.file_bytes = max_matrix_file_bytes}, member);
   return lines.with_place([&] { return parse_smtx(lines, seed); });
 }
 

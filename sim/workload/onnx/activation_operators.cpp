@@ -22,10 +22,7 @@ Values activation_node(Call& call) {
 }
 
 Values gelu_node(Call& call) {
-  const auto form = call.attribute<std::string>("approximate", "none");
-  if (form != "none" && form != "tanh") {
-    refuse("attribute approximate is '{}', which is not supported", form);
-  }
+  const std::string form = call.choice("approximate", {"none", "tanh"});
   return {activated(call, Function::named(form == "none" ? "gelu" : "gelu_tanh"), call.input(0))};
 }
 

@@ -1,4 +1,3 @@
-
 #include "workload/onnx/operators.hpp"
 
 namespace esesim::importer {

@@ -3,6 +3,35 @@
 #include <algorithm>
 
 namespace esesim::importer {
+namespace {
+
+/// Refuses weights that are not finite.
+SparseMatrix matrix_from(const WeightSource& source) {
+  const std::size_t columns = source.columns;
+  const auto values =
+      std::span(*source.values).subspan(source.first_row * columns, source.rows * columns);
+  require_finite_numbers(values);
+  SparseMatrix matrix(columns);
+  matrix.reserve(values.size() - static_cast<std::size_t>(std::ranges::count(values, 0.0F)));
+  // Several rows are taken together, so that a transposed matrix is read in whole cache lines.
+  const std::size_t together = source.transposed ? std::min<std::size_t>(source.rows, 16) : 1;
+  Reals block(together * columns);
+  for (std::size_t first = 0; first < source.rows; first += together) {
+    const std::size_t rows = std::min(together, source.rows - first);
+    for (std::size_t column = 0; column < columns; ++column) {
+      const std::size_t from = source.order.empty() ? column : source.order[column];
+      for (std::size_t row = 0; row < rows; ++row) {
+        block[row * columns + column] = source.at(first + row, from);
+      }
+    }
+    for (std::size_t row = 0; row < rows; ++row) {
+      matrix.add_dense_row(std::span(block).subspan(row * columns, columns));
+    }
+  }
+  return matrix;
+}
+
+}  // namespace
 
 void Budget::spend(std::size_t count, std::size_t bytes_each) {
   if (bytes_each > 0 && count > left_ / bytes_each) {
@@ -12,16 +41,14 @@ void Budget::spend(std::size_t count, std::size_t bytes_each) {
 }
 
 const Value& Call::input(std::size_t index) const {
-  if (index < inputs.size()) {
-    if (const std::optional<Value>& value = inputs[index]) {
-      return *value;
-    }
+  if (!has_input(index)) {
+    refuse("its input number {} is missing", index + 1);
   }
-  refuse("its input number {} is missing", index + 1);
+  return *inputs[index];
 }
 
-std::vector<Value> Call::all_inputs() const {
-  std::vector<Value> values = {input(0)};
+Values Call::all_inputs() const {
+  Values values = {input(0)};
   for (std::size_t index = 1; index < inputs.size(); ++index) {
     values.push_back(input(index));
   }
@@ -44,6 +71,14 @@ float Call::scalar(std::size_t index, std::string_view what) const {
     refuse("its input {} must be one number", what);
   }
   return values->front();
+}
+
+std::string Call::choice(const std::string& name, const std::vector<std::string>& choices) const {
+  std::string given = attribute(name, choices[0]);
+  if (std::ranges::count(choices, given) == 0) {
+    refuse("attribute {} is '{}', which is not supported", name, given);
+  }
+  return given;
 }
 
 void Call::expect(const std::string& name, std::int64_t wanted) const {
@@ -73,7 +108,7 @@ std::optional<std::vector<std::size_t>> Call::axes(const std::string& name, std:
   std::vector<std::size_t> found;
   for (const std::int64_t number : integer_list(*given).numbers()) {
     const std::size_t axis = at_place(name, [&] { return axis_within(number, rank); });
-    if (std::ranges::count(found, axis) > 0 || found.size() == most_axes) {
+    if (std::ranges::count(found, axis) > 0 || found.size() == max_axes) {
       refuse("{} has axis {} twice, or too many axes", name, axis);
     }
     found.push_back(axis);
@@ -103,11 +138,15 @@ Views Call::add(Node added, Tensor tensor) {
 Matrix Call::matrix(std::string name, const WeightSource& source) {
   trace.repeated_weights.spend(source.rows * source.columns, sizeof(float));
   trace.work.spend(source.order.size(), sizeof(std::uint32_t));
+  std::shared_ptr<const SparseMatrix>& weights = trace.weights[source];
+  if (!weights) {
+    weights = std::make_shared<SparseMatrix>(matrix_from(source));
+  }
   const bool as_in_file = source.order.empty() && !source.initializer.empty();
   return {.name = std::move(name),
           .rows = source.rows,
           .columns = source.columns,
-          .weights = trace.weights.get(source),
+          .weights = weights,
           .tensor = as_in_file ? source.initializer : "",
           .first_row = as_in_file ? source.first_row : 0};
 }
@@ -124,18 +163,18 @@ Views Call::views_of(const Value& value) {
   if (value.computed()) {
     return value.views();
   }
-  trace.work.spend(value.layout.size(), sizeof(float));
   const std::size_t size = value.layout.size();
+  trace.work.spend(size, sizeof(float));
   return size == 0 ? Views() : add({.op = Op::constant}, {"", {size}, false, *value.reals()});
 }
 
 void Call::repeat(std::size_t count, std::string_view what) {
-  constexpr std::size_t most_repeats = 256;
-  if (count == 0 || count > most_repeats) {
+  constexpr std::size_t max_repeats = 256;
+  if (count == 0 || count > max_repeats) {
     refuse(
         "it has {} {} that lie on no batch or time axis of the graph; from 1 to {} can be "
         "written out",
-        count, what, most_repeats);
+        count, what, max_repeats);
   }
   trace.repeats += count - 1;
 }

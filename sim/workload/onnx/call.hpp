@@ -2,7 +2,6 @@
 
 #include "support/error.hpp"
 #include "workload/onnx/model.hpp"
-#include "workload/onnx/weight_cache.hpp"
 #include "workload/workload_builder.hpp"
 
 namespace esesim::importer {
@@ -18,7 +17,26 @@ class Budget {
   std::string what_;
 };
 
-/// One attempt to trace a graph.
+/// A matrix, wherever its elements lie in a constant.
+struct WeightSource {
+  std::shared_ptr<const Reals> values = nullptr;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::size_t first_row = 0;
+  bool transposed = false;
+  std::string initializer = {};  ///< its name, if the file has it as [rows, columns]
+  Order order = {};              ///< in which the columns are wanted
+
+  [[nodiscard]] float at(std::size_t row, std::size_t column) const {
+    return (*values)[transposed ? column * rows + row : (first_row + row) * columns + column];
+  }
+  auto operator<=>(const WeightSource&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
+/// Each matrix is converted once, however many nodes and attempts at tracing use it.
+using WeightCache = std::map<WeightSource, std::shared_ptr<const SparseMatrix>>;
+
+/// One attempt to turn a model into a graph, under one reading of its inputs' axes.
 struct Trace {
   Budget& work;          ///< shared by all attempts
   WeightCache& weights;  ///< shared by all attempts
@@ -30,8 +48,9 @@ struct Trace {
   std::map<std::size_t, std::size_t> input_arrays = {};
   std::size_t repeats = 0;  ///< products and cells that had to be written out more than once
   std::size_t written_out_steps = 0;  ///< the length of a sequence for which that was so
+  std::size_t nodes_done = 0;
   std::size_t suited_nodes = 0;  ///< those that found the batch and time axes where they need them
-  std::map<std::string, std::size_t> layer_names = {};
+  std::map<std::string, std::size_t> layer_names = {};  ///< how many layers have each name
   /// The nodes that move a tensor in time, by operator, tensor, step and direction.
   std::map<std::tuple<Op, std::size_t, std::size_t, bool>, std::size_t> moved = {};
 
@@ -49,7 +68,8 @@ class Call {
     return index < inputs.size() && inputs[index];
   }
   [[nodiscard]] const Value& input(std::size_t index) const;
-  [[nodiscard]] std::vector<Value> all_inputs() const;
+  /// Refuses a node that has none, or leaves one out.
+  [[nodiscard]] Values all_inputs() const;
   /// An input that must be a constant; `what` is its name in the specification.
   [[nodiscard]] const Value& constant(std::size_t index, std::string_view what) const;
   /// Such an input with one element.
@@ -72,6 +92,9 @@ class Call {
   [[nodiscard]] std::int64_t integer(const std::string& name, std::int64_t otherwise) const {
     return attribute(name, otherwise);
   }
+  /// A text attribute that must be one of `choices`, of which the first is its default.
+  [[nodiscard]] std::string choice(const std::string& name,
+                                   const std::vector<std::string>& choices) const;
   /// Refuses an integer attribute unless it is absent or `wanted`.
   void expect(const std::string& name, std::int64_t wanted) const;
   /// A list that is an attribute in early operator sets and an input in later ones.
@@ -83,12 +106,12 @@ class Call {
 
   /// As `Graph::add`, under this node's name.
   Views add(Node added, Tensor tensor = {});
-  /// A matrix of the model's, under the name of a layer.
+  /// One of the model's matrices, which reports are to call `name`.
   Matrix matrix(std::string name, const WeightSource& source);
   /// A layer named after this node.
   std::size_t add_layer(const std::string& type, bool recurrent = false,
                         const std::string& suffix = "");
-  /// Makes a constant into a vector, if that is what it is.
+  /// Where the graph has a tensor's elements. A constant is first added to it as a node.
   Views views_of(const Value& value);
   /// Counts `count` copies of this node's work, and refuses too many.
   void repeat(std::size_t count, std::string_view what);
@@ -98,7 +121,12 @@ class Call {
   std::vector<std::optional<Value>> inputs;
 };
 
-/// An axis that may count from the end.
+/// Replaces the nodes that depend on no input by the constants that they give.
+void fold_constants(Model& model, Trace trace);
+/// Fills the trace's graph and interface from the model's nodes, or refuses one of them.
+void evaluate_model(const Model& model, const InputAxes& axes, Trace& trace);
+
+/// The index of an axis that, if it is negative, counts from the end.
 std::size_t axis_within(std::int64_t axis, std::size_t rank);
 
 }  // namespace esesim::importer

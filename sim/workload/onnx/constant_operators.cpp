@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/transformed.hpp"
 #include "workload/onnx/operators.hpp"
 #include "workload/onnx/rearrange.hpp"
 #include "workload/onnx/tensor_proto.hpp"
@@ -44,11 +45,7 @@ Values shape_node(Call& call) {
 }
 
 Values size_node(Call& call) {
-  Integer size{1};
-  for (const Integer& extent : call.input(0).layout.extents(call.counts())) {
-    size = size * extent;
-  }
-  return {Value::of({}, Integers{size})};
+  return {Value::of({}, Integers{product_of(call.input(0).layout.extents(call.counts()))})};
 }
 
 Values range_node(Call& call) {
@@ -75,7 +72,7 @@ Values cast_node(Call& call) {
   constexpr std::int64_t boolean = 9;
   const auto to = call.attribute<std::int64_t>("to");
   Value value = call.input(0);
-  if (is_real_type(to)) {
+  if (const std::optional<ElementType> type = stored_type(to); type && !is_whole(*type)) {
     // A free count stays as it is: exporters take shapes through floats and back.
     const bool free = value.integral() && std::ranges::any_of(value.integers(), &Integer::free);
     return {value.integral() && !free ? Value::of(value.layout, *value.reals()) : value};
@@ -144,20 +141,15 @@ Values reduce_product(Call& call) {
       call.axes("axes", 1, 1).value_or(Places{0}).empty()) {
     refuse("only the product of a shape is supported");
   }
-  Integer product{1};
-  for (const Integer& factor : data.integers()) {
-    product = product * factor;
-  }
+  const Integer product = product_of(data.integers());
   return {Value::of({Shape(call.integer("keepdims", 1) != 0 ? 1 : 0, 1)}, Integers{product})};
 }
 
 Values square_root(Call& call) {
-  Reals reals = *call.constant(0, "X").reals();
-  call.trace.work.spend(reals.size(), sizeof(float));
-  for (float& real : reals) {
-    real = std::sqrt(real);
-  }
-  return {Value::of(call.input(0).layout, std::move(reals))};
+  const auto reals = call.constant(0, "X").reals();
+  call.trace.work.spend(reals->size(), sizeof(float));
+  return {
+      Value::of(call.input(0).layout, transformed(*reals, [](float x) { return std::sqrt(x); }))};
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/transformed.hpp"
 #include "workload/onnx/rearrange.hpp"
 
 namespace esesim::importer {
@@ -102,12 +103,10 @@ Value folded(Call& call, Arithmetic arithmetic, const Value& a, const Value& b) 
     std::ranges::transform(first, second, first.begin(), [&](const auto& x, const auto& y) {
       return calculated(arithmetic, x, y);
     });
-    return Value::of(a.layout, std::move(first));
+    return Value::of(a.layout, std::move(first), a.type);
   };
-  Value result = stays_whole(arithmetic, a, b) ? fold(a.integers(), b.integers())
-                                               : fold(*a.reals(), *b.reals());
-  result.type = a.type;
-  return result;
+  return stays_whole(arithmetic, a, b) ? fold(a.integers(), b.integers())
+                                       : fold(*a.reals(), *b.reals());
 }
 
 /// The one function that x times a gate of x is, if there is one.
@@ -204,13 +203,11 @@ Value activated(Call& call, const Function& function, const Value& value) {
     return AlignedOperands(call, value, value.layout)
         .apply({.op = Op::activate, .function = function});
   }
-  Reals reals = *value.reals();
-  call.trace.work.spend(reals.size(), sizeof(float));
-  require_finite_numbers(reals);
-  for (float& real : reals) {
-    real = value_at(function, real);
-  }
-  return Value::of(value.layout, std::move(reals));
+  const auto reals = value.reals();
+  call.trace.work.spend(reals->size(), sizeof(float));
+  require_finite_numbers(*reals);
+  return Value::of(value.layout,
+                   transformed(*reals, [&](float x) { return value_at(function, x); }));
 }
 
 }  // namespace esesim::importer

@@ -3,7 +3,6 @@
 #include "support/text.hpp"
 #include "workload/inspection.hpp"
 #include "workload/onnx/operators.hpp"
-#include "workload/readers.hpp"
 
 namespace esesim {
 namespace {

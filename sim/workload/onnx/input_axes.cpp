@@ -7,7 +7,7 @@
 namespace esesim::importer {
 namespace {
 
-constexpr std::size_t most_readings = 256;
+constexpr std::size_t max_readings = 256;
 
 /// With each free axis as 1.
 Layout unmarked_layout(const Declaration& input) {
@@ -78,7 +78,7 @@ std::vector<InputAxes> with_input(InputAxes reading, const Declaration& input,
   // Features usually come last, and the first input usually has every role that there is.
   std::ranges::stable_sort(readings, {}, [&](const InputAxes& candidate) {
     const Layout& layout = candidate.layouts.back();
-    const bool marks_features = !axes.empty() && axes.back().extent && !input.whole_numbers() &&
+    const bool marks_features = !axes.empty() && axes.back().extent && !is_whole(input.type) &&
                                 !layout.marks_on(axes.size() - 1).empty();
     return std::tuple(marks_features, reading.layouts.size() > 1 && candidate.used != reading.used,
                       -std::ssize(layout.marks));
@@ -95,9 +95,9 @@ bool misplaces_images(const InputAxes& reading) {
 }  // namespace
 
 std::vector<InputAxes> input_readings(const Model& model, std::size_t folded_steps) {
-  constexpr std::size_t most_inputs = 256;
-  if (model.inputs.size() > most_inputs) {
-    refuse("the graph is past the limit of {} inputs", most_inputs);
+  constexpr std::size_t max_inputs = 256;
+  if (model.inputs.size() > max_inputs) {
+    refuse("the graph is past the limit of {} inputs", max_inputs);
   }
   const bool has_windows = std::ranges::any_of(model.nodes, [](const OnnxNode& node) {
     return node.type == "Conv" || node.type.ends_with("Pool");
@@ -110,7 +110,7 @@ std::vector<InputAxes> input_readings(const Model& model, std::size_t folded_ste
     }
     const bool first = &input == model.inputs.data();
     std::vector<InputAxes> longer;
-    for (std::size_t index = 0; index < readings.size() && longer.size() < most_readings; ++index) {
+    for (std::size_t index = 0; index < readings.size() && longer.size() < max_readings; ++index) {
       std::ranges::move(with_input(readings[index], input, first ? folded_steps : 0),
                         std::back_inserter(longer));
     }

@@ -5,6 +5,7 @@
 
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 #include "workload/onnx/tensor_proto.hpp"
 
 namespace esesim::importer {
@@ -67,9 +68,8 @@ Attribute read_attribute(onnx::AttributeProto& proto, TensorReader& tensors) {
     case onnx::AttributeProto::STRINGS:
       return std::vector<std::string>(proto.strings().begin(), proto.strings().end());
     case onnx::AttributeProto::TENSOR:
-      return is_real_type(proto.t().data_type()) || is_integer_type(proto.t().data_type())
-                 ? Attribute(tensors.read(*proto.mutable_t()))
-                 : Attribute();
+      return stored_type(proto.t().data_type()) ? Attribute(tensors.read(*proto.mutable_t()))
+                                                : Attribute();
     case onnx::AttributeProto::SPARSE_TENSOR:
       return tensors.read(*proto.mutable_sparse_tensor());
     default:
@@ -81,8 +81,7 @@ OnnxNode read_node(onnx::NodeProto& proto, TensorReader& tensors) {
   OnnxNode node{proto.name(),
                 (is_own_domain(proto.domain()) ? "" : proto.domain() + ".") + proto.op_type(),
                 {proto.input().begin(), proto.input().end()},
-                {proto.output().begin(), proto.output().end()},
-                {}};
+                {proto.output().begin(), proto.output().end()}};
   for (const std::string& output : node.outputs) {
     node.name = node.name.empty() ? output : node.name;
   }
@@ -101,10 +100,9 @@ Declaration read_declaration(const onnx::ValueInfoProto& proto) {
   if (tensor.has_shape()) {
     auto& axes = declaration.axes.emplace();
     for (const auto& axis : tensor.shape().dim()) {
-      axes.push_back({axis.dim_value() > 0
-                          ? std::optional(static_cast<std::size_t>(axis.dim_value()))
-                          : std::nullopt,
-                      axis.dim_param()});
+      const auto extent = static_cast<std::size_t>(axis.dim_value());
+      axes.push_back(
+          {axis.dim_value() > 0 ? std::optional(extent) : std::nullopt, axis.dim_param()});
     }
   }
   return declaration;
@@ -127,9 +125,7 @@ void read_graph(onnx::GraphProto& graph, TensorReader& tensors, Model& model) {
       model.inputs.push_back(read_declaration(input));
     }
   }
-  for (const onnx::ValueInfoProto& output : graph.output()) {
-    model.outputs.push_back(read_declaration(output));
-  }
+  model.outputs = transformed(graph.output(), read_declaration);
   for (const onnx::ValueInfoProto& tensor : graph.value_info()) {
     model.inner_tensors[tensor.name()] = read_declaration(tensor);
   }
@@ -165,7 +161,7 @@ Model read_model(const Path& path) {
   }
   TensorReader tensors(path);
   at_place(path.string(), [&] { read_graph(*proto.mutable_graph(), tensors, model); });
-  model.files = tensors.external.files();
+  model.files = tensors.external_files();
   model.files.insert(model.files.begin(), path);
   return model;
 }

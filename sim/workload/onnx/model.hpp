@@ -2,12 +2,11 @@
 
 #include <map>
 
-#include "support/files.hpp"
-#include "support/yaml.hpp"
 #include "workload/onnx/value.hpp"
 #include "workload/workload.hpp"
 
-/// An ONNX file as plain data.
+/// The importer of ONNX models. `read_model` gives a file as plain data, and `trace_graph`
+/// evaluates its nodes on tensors whose values are not yet known, which leaves a `Graph` behind.
 namespace esesim::importer {
 
 /// `std::monostate` stands for graphs and all else that no supported operator takes.
@@ -21,7 +20,7 @@ struct OnnxNode {
   std::vector<std::string> outputs = {};
   std::map<std::string, Attribute> attributes = {};
 
-  /// As messages name it.
+  /// The node as messages name it.
   [[nodiscard]] std::string label() const { return type + " node '" + name + "'"; }
 };
 
@@ -30,12 +29,12 @@ struct DeclaredAxis {
   std::string name = {};
 };
 
+/// What the file says of an input, an output or another tensor.
 struct Declaration {
   std::string name;
   std::optional<std::vector<DeclaredAxis>> axes = std::nullopt;
   ElementType type = ElementType::float32;
 
-  [[nodiscard]] bool whole_numbers() const { return type >= ElementType::int8; }
   [[nodiscard]] std::string shape_text() const;
 };
 
@@ -55,14 +54,10 @@ Model read_model(const Path& path);
 /// A serialised `TensorProto`, as ONNX's test cases hold their data.
 Value read_tensor_file(const Path& path);
 
-/// Applies a workload file's `constants`, `inputs`, `state` and `outputs` to its graph. Paths are
-/// relative to `folder`.
-void apply_bindings(const Yaml& file, const Path& folder, Model& model);
-
 /// One reading of a graph's inputs: which of their axes count streams, and which steps.
 struct InputAxes {
   std::vector<Layout> layouts;
-  std::array<bool, 2> used = {};  ///< by role
+  std::array<bool, 2> used = {};  ///< for each role, whether some input has such an axis
   Counts counts = {};
 };
 
@@ -71,10 +66,7 @@ struct InputAxes {
 /// steps within a longer axis of the first input, which the graph then reshapes.
 std::vector<InputAxes> input_readings(const Model& model, std::size_t folded_steps);
 
-/// Drops the nodes, inputs and constants that the outputs and the state do not need.
-void keep_needed(Model& model);
-
-/// Folds a graph's constants, finds its batch and time axes, and resolves its plumbing. Refuses,
+/// Folds a graph's constants, finds its batch and time axes, and follows its reshaping. Refuses,
 /// with the name of the node, anything that it cannot keep exact.
 Workload trace_graph(Model model);
 

@@ -4,9 +4,9 @@
 
 #include "workload/onnx/call.hpp"
 
+/// The table of ONNX's operators, which has a file for each group, and the element-wise arithmetic
+/// that several groups share.
 namespace esesim::importer {
-
-using Values = std::vector<Value>;
 
 /// One of ONNX's operators, in every operator set.
 struct Operator {
@@ -33,32 +33,25 @@ Operators matrix_operators();
 Operators recurrent_operators();
 Operators window_operators();
 
-/// Null if there is none of that type.
-const Operator* find_operator(const std::string& type);
 /// A node's operator. Refuses an unknown one, and unknown attributes.
 const Operator& operator_of(const OnnxNode& node);
+/// Evaluates a node. It follows each tensor's element type, so that integers are never worked on as
+/// floats, nor floats as integers.
+Values apply_operator(const Operator& known, Call& call);
 
-/// The function that an operator of this type applies, given its own attributes `alpha` and `beta`
-/// or `gamma`, which `next` supplies by name and default.
+/// The function that an activation of this ONNX type applies, if there is one. `next` gives each of
+/// its parameters, from the attribute's name and its default.
 std::optional<Function> activation_named(
     const std::string& type, const std::function<float(const std::string&, float)>& next);
 
-// Element-wise arithmetic with broadcasting. Constants are folded; the rest becomes operations.
-
 enum class Arithmetic : std::uint8_t { add, subtract, multiply, divide, maximum, minimum };
 
+/// These work element by element, with broadcasting. Constants give a constant at once, and
+/// anything else adds nodes to the graph.
 Value combined(Call& call, Arithmetic arithmetic, const Value& a, const Value& b);
 Value activated(Call& call, const Function& function, const Value& value);
 
 /// A constant with no axes.
 inline Value real_number(float number) { return Value::of({}, Reals{number}); }
-
-// Follows each tensor's element type through a graph, so that integers are never worked on as
-// floats, nor floats as integers.
-
-/// Refuses integers where the operator would take them for floats.
-void check_input_types(const Call& call, const Operator& known);
-/// Gives a node's output the type that ONNX does, and wraps a constant's integers to its width.
-void give_result_type(const Call& call, Value& output);
 
 }  // namespace esesim::importer

@@ -1,4 +1,5 @@
 #include "workload/onnx/rearrange.hpp"
+#include "support/transformed.hpp"
 
 #include <algorithm>
 
@@ -45,11 +46,7 @@ class BlockCopier {
     }
   }
 
-  Value finish() {
-    Value value = Value::of(std::move(layout_), std::move(elements_));
-    value.type = type_;
-    return value;
-  }
+  Value finish() { return Value::of(std::move(layout_), std::move(elements_), type_); }
 
  private:
   Budget& work_;
@@ -86,13 +83,11 @@ Value strided(Call& call, const Value& value, const Layout& layout,
   return copier.finish();
 }
 
-void sort_marks(Layout& layout) { std::ranges::stable_sort(layout.marks, {}, &Mark::axis); }
-
 /// Gives an axis of `layout` the extent and marks that it has in `like`.
 void copy_axis(Layout& layout, const Layout& like, std::size_t axis) {
   layout.shape[axis] = like.shape[axis];
   std::ranges::copy(like.marks_on(axis), std::back_inserter(layout.marks));
-  sort_marks(layout);
+  std::ranges::stable_sort(layout.marks, {}, &Mark::axis);
 }
 
 /// Takes each tensor that changes from step to step through a copy of the node `move`.
@@ -183,11 +178,8 @@ Value joined(Call& call, std::vector<Value> parts, std::size_t axis) {
   layout.shape[axis] = extent;
   BlockCopier copier(call, parts[0], layout);
   std::erase_if(parts, [](const Value& part) { return part.layout.size() == 0; });
-  std::vector<std::size_t> blocks;
-  blocks.reserve(parts.size());
-  for (const Value& part : parts) {
-    blocks.push_back(part.layout.size_from(axis));
-  }
+  const Shape blocks =
+      transformed(parts, [&](const Value& part) { return part.layout.size_from(axis); });
   const std::size_t rows = layout.size() == 0 ? 0 : layout.size() / layout.size_from(axis);
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t part = 0; part < parts.size(); ++part) {
@@ -214,10 +206,8 @@ Value padded(Call& call, Value value, const std::vector<std::size_t>& amounts, f
 }
 
 Layout with_rank(Layout layout, std::size_t rank) {
-  const std::size_t more = std::max(rank, layout.rank()) - layout.rank();
-  layout.shape.insert(layout.shape.begin(), more, 1);
-  for (Mark& mark : layout.marks) {
-    mark.axis += more;
+  while (layout.rank() < rank) {
+    layout.insert_axis(0);
   }
   return layout;
 }
@@ -293,8 +283,8 @@ Value broadcast(Call& call, const Value& value, const Layout& layout, std::size_
 }
 
 Value at_step(Call& call, const Value& value, std::size_t step, bool backward) {
-  call.trace.builder.interface.least_steps =
-      std::max(call.trace.builder.interface.least_steps, step + 1);
+  Interface& interface = call.trace.builder.interface;
+  interface.min_steps = std::max(interface.min_steps, step + 1);
   Value result =
       moved_in_time(call, value, {.op = Op::one_step, .backward = backward, .step = step});
   std::erase_if(result.layout.marks, [](const Mark& mark) { return mark.role == step_role; });

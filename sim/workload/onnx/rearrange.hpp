@@ -9,24 +9,24 @@ using Places = std::vector<std::size_t>;
 
 /// The tensor with only `places` along an axis, in their order.
 Value taken(Call& call, const Value& value, std::size_t axis, const Places& places);
-/// `count` places, `step` apart. `call` pays for them.
+/// `count` places, `step` apart. They count against the budget of `call`.
 Places places_from(Call& call, std::size_t first, std::size_t count, std::int64_t step = 1);
 Value permuted(Call& call, const Value& value, const std::vector<std::size_t>& axes);
-/// The parts have one number of axes.
+/// The parts end to end along an axis. They must all have the same rank.
 Value joined(Call& call, std::vector<Value> parts, std::size_t axis);
-/// With `amounts` of `fill` before each axis, and then those after.
+/// The tensor in a border of `fill`. `amounts` has its width before each axis, and then after each.
 Value padded(Call& call, Value value, const std::vector<std::size_t>& amounts, float fill);
 
-/// Axes of extent 1 in front, up to `rank`.
+/// The layout with as many axes of extent 1 in front as give it `rank`.
 Layout with_rank(Layout layout, std::size_t rank);
 /// A constant that spells out every stream or step along an axis which `like` marks, with just one
 /// of them. Refuses it if they differ. Any other tensor stays as it is.
 Value marked_like(Call& call, Value value, const Layout& like);
 /// The layout to which NumPy's rules broadcast all of `layouts`.
 Layout common_layout(const std::vector<Layout>& layouts, const Counts& counts);
-/// Axes from `kept_axes` on are not widened.
+/// Repeats a tensor to fill `layout`, by NumPy's rules. Axes from `kept_axes` on are not widened.
 Value broadcast(Call& call, const Value& value, const Layout& layout,
-                std::size_t kept_axes = most_axes);
+                std::size_t kept_axes = max_axes);
 
 /// One step of a tensor, counted from the end if `backward`. Its layout loses the mark.
 Value at_step(Call& call, const Value& value, std::size_t step, bool backward);

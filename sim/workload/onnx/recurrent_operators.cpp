@@ -68,10 +68,7 @@ class RecurrentNode {
   void read_attributes() {
     call_.expect("input_forget", 0);
     batch_first_ = call_.integer("layout", 0) != 0;
-    direction_ = call_.attribute<std::string>("direction", "forward");
-    if (direction_ != "forward" && direction_ != "reverse" && direction_ != "bidirectional") {
-      refuse("attribute direction is '{}', which is not supported", direction_);
-    }
+    direction_ = call_.choice("direction", {"forward", "reverse", "bidirectional"});
     // Each function that has an alpha or a beta takes the next of that list.
     std::map<std::string, std::size_t> used;
     const auto next = [&](const std::string& name, float otherwise) {
@@ -94,7 +91,7 @@ class RecurrentNode {
     }
     x_ = time_first(Value::of(x.layout, call_.views_of(x)));
     const bool streams_as_steps = !timed() && !x_.layout.marks_on(0).empty();
-    const bool steps_as_streams = x_.layout.find(step_role) != nullptr && !timed();
+    const bool steps_as_streams = x_.layout.has(step_role) && !timed();
     if (streams_as_steps || steps_as_streams || !x_.layout.marks_on(2).empty()) {
       refuse(
           "its input X is {}, which does not have the graph's batch and time axes in their places",
@@ -110,9 +107,10 @@ class RecurrentNode {
   /// Convolutions have worked on the whole sequence as a map. From here on it has steps.
   void begin_time_axis() {
     Layout layout = x_.layout;
-    const std::size_t steps = std::exchange(layout.shape[0], 1);
+    const std::size_t steps = layout.shape[0];
+    layout.shape[0] = 1;
     layout.marks.insert(layout.marks.begin(), {step_role, 0});
-    call_.trace.counts[step_role] = call_.trace.builder.interface.least_steps = steps;
+    call_.trace.counts[step_role] = call_.trace.builder.interface.min_steps = steps;
     x_ = Value::of(layout, call_.add({.op = Op::as_steps, .inputs = {x_.views()}, .step = steps},
                                      {.name = "", .timed = true}));
   }
@@ -139,7 +137,7 @@ class RecurrentNode {
     return layout;
   }
 
-  /// Empty if it is zero.
+  /// The first h or c, which is input number `index`. It is empty if it is zero.
   Views initial_state(std::size_t index, const Layout& layout) {
     if (!call_.has_input(index)) {
       return {};
@@ -254,7 +252,8 @@ class RecurrentNode {
     }
   }
 
-  /// Vectors start as zero. Without a time axis, each step of a run must clear them again.
+  /// The copy that becomes a cell's h or c. A state of zero needs none where there is a time axis,
+  /// as tensors start at zero. Without one, each step of a run must clear the state again.
   Views starting_copy(const Views& part, std::size_t layer, const char* name) {
     if (part.size() == 0 && call_.trace.graph().has_time_axis()) {
       return {};

@@ -55,8 +55,8 @@ AxisRange range_between(std::int64_t start, std::int64_t end, std::int64_t step,
     return {};
   }
   step = std::clamp(step, -extent, extent);
-  const auto place = [&](std::int64_t given, std::int64_t least) {
-    return std::clamp(given < 0 ? given + extent : given, least, step > 0 ? extent : extent - 1);
+  const auto place = [&](std::int64_t given, std::int64_t low) {
+    return std::clamp(given < 0 ? given + extent : given, low, step > 0 ? extent : extent - 1);
   };
   const std::int64_t first = place(start, 0);
   const std::int64_t distance = step > 0 ? place(end, 0) - first : first - place(end, -1);

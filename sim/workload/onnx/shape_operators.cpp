@@ -7,14 +7,6 @@
 namespace esesim::importer {
 namespace {
 
-Integer product_of(std::span<const Integer> factors) {
-  Integer product{1};
-  for (const Integer& factor : factors) {
-    product = product * factor;
-  }
-  return product;
-}
-
 Integers first_extents(const Call& call) { return call.input(0).layout.extents(call.counts()); }
 
 Values first_reshaped(const Call& call, const Integers& extents) {
@@ -172,7 +164,7 @@ Values pad_node(Call& call) {
     }
     amounts[index < axes.size() ? axis : rank + axis] = amount;
   }
-  const auto mode = call.attribute<std::string>("mode", "constant");
+  const auto mode = call.choice("mode", {"constant", "reflect", "edge", "wrap"});
   if (mode == "constant") {
     const float fill =
         call.has_input(2) ? call.scalar(2, "constant_value") : call.attribute("value", 0.0F);
@@ -181,9 +173,6 @@ Values pad_node(Call& call) {
     }
     value.padding = amounts;
     return {value};
-  }
-  if (mode != "reflect" && mode != "edge" && mode != "wrap") {
-    refuse("attribute mode is '{}', which is not supported", mode);
   }
   for (const std::size_t axis : axes) {
     value = padded_with_own(call, value, axis, amounts[axis], amounts[rank + axis], mode);

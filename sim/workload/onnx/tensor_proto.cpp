@@ -4,8 +4,9 @@
 
 #include <cstring>
 
-#include "support/element_type.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim::importer {
 namespace {
@@ -14,11 +15,7 @@ using onnx::TensorProto;
 
 template <class Dims>
 Layout declared_layout(const Dims& dims) {
-  Integers extents;
-  for (const std::int64_t extent : dims) {
-    extents.push_back({extent});
-  }
-  return layout_of(extents);
+  return layout_of(transformed(dims, [](std::int64_t extent) { return Integer{extent}; }));
 }
 
 /// Numbers in typed fields, as the raw data would hold them. Narrow ones lie in the low bytes.
@@ -43,12 +40,11 @@ std::string typed_bytes(const TensorProto& proto, std::size_t width) {
 
 Integers integers_in(std::string_view bytes, ElementType type) {
   const std::size_t width = element_bytes(type);
-  const std::size_t spare_bits = 64 - 8 * width;
   Integers integers(bytes.size() / width);
   for (std::size_t index = 0; index < integers.size(); ++index) {
     std::int64_t& value = integers[index].value;
     std::memcpy(&value, &bytes[index * width], width);
-    value = type < ElementType::uint8 ? (value << spare_bits) >> spare_bits : value;
+    value = wrapped_to(type, value);
   }
   return integers;
 }
@@ -68,12 +64,6 @@ std::optional<ElementType> stored_type(std::int64_t type) {
   return types.contains(type) ? std::optional(types.at(type)) : std::nullopt;
 }
 
-bool is_real_type(std::int64_t type) {
-  return stored_type(type).value_or(ElementType::int8) < ElementType::int8;
-}
-
-bool is_integer_type(std::int64_t type) { return stored_type(type) && !is_real_type(type); }
-
 Value TensorReader::read(TensorProto& proto) {
   const std::optional<ElementType> type = stored_type(proto.data_type());
   if (!type) {
@@ -83,11 +73,7 @@ Value TensorReader::read(TensorProto& proto) {
   const std::size_t size = layout.size() * element_bytes(*type);
   std::string bytes;
   if (proto.data_location() == TensorProto::EXTERNAL) {
-    std::map<std::string, std::string> entries;
-    for (const auto& entry : proto.external_data()) {
-      entries[entry.key()] = entry.value();
-    }
-    bytes = external.read(entries, size);
+    bytes = read_external(proto, size);
   } else if (proto.has_raw_data()) {
     bytes.swap(*proto.mutable_raw_data());
   } else {
@@ -97,10 +83,8 @@ Value TensorReader::read(TensorProto& proto) {
     refuse("its shape {} needs {} bytes, but it has {}", shape_text(layout.shape), size,
            bytes.size());
   }
-  if (is_integer_type(proto.data_type())) {
-    Value value = Value::of(layout, integers_in(bytes, *type));
-    value.type = *type;
-    return value;
+  if (is_whole(*type)) {
+    return Value::of(layout, integers_in(bytes, *type), *type);
   }
   Reals reals(layout.size());
   convert_elements(bytes, *type, false, reals);
@@ -134,9 +118,53 @@ Value TensorReader::read(onnx::SparseTensorProto& proto) {
     }
     dense[place] = value;
   }
-  Value value = Value::of(layout, std::move(dense));
-  value.type = stored.type;
-  return value;
+  return Value::of(layout, std::move(dense), stored.type);
+}
+
+/// The `size` bytes that a tensor keeps in a file of its own, which must lie in the model's folder.
+std::string TensorReader::read_external(const TensorProto& proto, std::size_t size) {
+  std::map<std::string, std::string> entries;
+  for (const auto& entry : proto.external_data()) {
+    entries[entry.key()] = entry.value();
+  }
+  const auto number = [&](const std::string& key, std::size_t otherwise) {
+    entries.emplace(key, std::to_string(otherwise));
+    return static_cast<std::uint64_t>(parse_integer(key, entries[key], 0, std::int64_t{1} << 48));
+  };
+  const std::string location = entries["location"];
+  std::error_code error;
+  const Path path = std::filesystem::weakly_canonical(folder_ / location, error);
+  const Path inside = path.lexically_relative(folder_);
+  if (error || Path(location).is_absolute() || inside.empty() || *inside.begin() == "..") {
+    refuse("its external data '{}' is outside the model's folder", location);
+  }
+  const std::uint64_t file_size = std::filesystem::file_size(path, error);
+  if (error) {
+    refuse("cannot read its external data {}: {}", path.string(), error.message());
+  }
+  if (number("length", size) != size) {
+    refuse("its shape needs {} bytes, but its external data has {}", size, number("length", size));
+  }
+  const std::uint64_t offset = number("offset", 0);
+  if (offset + size > file_size) {
+    refuse("{} is truncated: it has {} bytes of {}", path.string(), file_size, offset + size);
+  }
+  // Tied weights may share their bytes, but a small file may not stand for a huge model.
+  external_bytes_[path] += size;
+  if (external_bytes_[path] > 4 * file_size) {
+    refuse("the tensors in {} overlap too often", path.string());
+  }
+  std::string bytes(size, '\0');
+  if (!open_input(path)
+           .seekg(static_cast<std::streamoff>(offset))
+           .read(bytes.data(), static_cast<std::streamsize>(size))) {
+    refuse("cannot read its external data {}", path.string());
+  }
+  return bytes;
+}
+
+std::vector<Path> TensorReader::external_files() const {
+  return transformed(external_bytes_, [](const auto& file) { return file.first; });
 }
 
 }  // namespace esesim::importer

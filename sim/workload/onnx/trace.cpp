@@ -3,12 +3,40 @@
 #include <algorithm>
 #include <utility>
 
-#include "workload/onnx/call.hpp"
-#include "workload/onnx/evaluator.hpp"
 #include "workload/onnx/operators.hpp"
 
 namespace esesim::importer {
 namespace {
+
+/// Drops the nodes, inputs and constants that the outputs and the state do not need.
+void keep_needed(Model& model) {
+  std::set<std::string> given;
+  for (const Declaration& input : model.inputs) {
+    given.insert(input.name);
+  }
+  std::set<std::string> needed;
+  for (const Declaration& output : model.outputs) {
+    needed.insert(output.name);
+  }
+  for (const auto& [input, output] : model.state) {
+    needed.insert({input, output});
+  }
+  std::vector<OnnxNode> kept;
+  for (auto node = model.nodes.rbegin(); node != model.nodes.rend(); ++node) {
+    if (std::ranges::any_of(node->outputs, [&](const std::string& name) {
+          return !name.empty() && needed.contains(name) && !given.contains(name) &&
+                 !model.constants.contains(name);
+        })) {
+      needed.insert(node->inputs.begin(), node->inputs.end());
+      kept.push_back(std::move(*node));
+    }
+  }
+  std::ranges::reverse(kept);
+  model.nodes = std::move(kept);
+  std::erase_if(model.inputs,
+                [&](const Declaration& input) { return !needed.contains(input.name); });
+  std::erase_if(model.constants, [&](const auto& entry) { return !needed.contains(entry.first); });
+}
 
 /// Tries readings of the inputs, and keeps the one that repeats the least work.
 class ReadingSearch {
@@ -16,25 +44,9 @@ class ReadingSearch {
   explicit ReadingSearch(Model& model)
       : model_(model), bytes_(allowed_bytes(model)), work_(bytes_, "the tensors that it makes") {}
 
-  void fold_constants() {
-    Trace trace = new_trace();
-    Evaluator evaluator(model_, trace);
-    std::vector<OnnxNode> left;
-    for (OnnxNode& node : model_.nodes) {
-      const std::optional<Values> outputs = evaluator.fold(node);
-      if (!outputs || outputs->size() < node.outputs.size()) {
-        left.push_back(std::move(node));
-        continue;
-      }
-      for (std::size_t index = 0; index < node.outputs.size(); ++index) {
-        model_.constants.emplace(node.outputs[index], (*outputs)[index]);
-      }
-    }
-    model_.nodes = std::move(left);
-    keep_needed(model_);
-  }
-
   WorkloadBuilder best() {
+    fold_constants(model_, new_trace());
+    keep_needed(model_);
     try_readings(0);
     if (written_out_steps_ > 0 && model_.state.empty()) {
       try_readings(written_out_steps_);
@@ -70,16 +82,15 @@ class ReadingSearch {
         return;
       }
       Trace trace = new_trace();
-      Evaluator evaluator(model_, trace);
       try {
-        evaluator.run(axes);
+        evaluate_model(model_, axes, trace);
         if (!best_ || trace.repeats < repeats_) {
           best_ = std::move(trace.builder);
           repeats_ = trace.repeats;
         }
       } catch (const InputError& error) {
         // The reading that came furthest knows best what is wrong.
-        const std::pair progress(evaluator.nodes_done(), trace.suited_nodes);
+        const std::pair progress(trace.nodes_done, trace.suited_nodes);
         if (failure_.empty() || progress > progress_) {
           failure_ = error.what();
           progress_ = progress;
@@ -102,35 +113,6 @@ class ReadingSearch {
 
 }  // namespace
 
-void keep_needed(Model& model) {
-  std::set<std::string> given;
-  for (const Declaration& input : model.inputs) {
-    given.insert(input.name);
-  }
-  std::set<std::string> needed;
-  for (const Declaration& output : model.outputs) {
-    needed.insert(output.name);
-  }
-  for (const auto& [input, output] : model.state) {
-    needed.insert({input, output});
-  }
-  std::vector<OnnxNode> kept;
-  for (auto node = model.nodes.rbegin(); node != model.nodes.rend(); ++node) {
-    if (std::ranges::any_of(node->outputs, [&](const std::string& name) {
-          return !name.empty() && needed.contains(name) && !given.contains(name) &&
-                 !model.constants.contains(name);
-        })) {
-      needed.insert(node->inputs.begin(), node->inputs.end());
-      kept.push_back(std::move(*node));
-    }
-  }
-  std::ranges::reverse(kept);
-  model.nodes = std::move(kept);
-  std::erase_if(model.inputs,
-                [&](const Declaration& input) { return !needed.contains(input.name); });
-  std::erase_if(model.constants, [&](const auto& entry) { return !needed.contains(entry.first); });
-}
-
 Workload trace_graph(Model model) {
   keep_needed(model);
   for (const OnnxNode& node : model.nodes) {
@@ -139,9 +121,9 @@ Workload trace_graph(Model model) {
   if (model.inputs.size() <= model.state.size()) {
     refuse("no output of the graph depends on an input");
   }
-  ReadingSearch search(model);
-  search.fold_constants();
-  return search.best().finish();
+  Workload workload = ReadingSearch(model).best().finish();
+  workload.files = model.files;
+  return workload;
 }
 
 }  // namespace esesim::importer

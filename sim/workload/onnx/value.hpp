@@ -13,23 +13,30 @@ using Integers = std::vector<Integer>;
 /// A constant's numbers, or where the elements of a computed tensor come from.
 using Elements = std::variant<Reals, Integers, Views>;
 
+inline bool is_whole(ElementType type) { return type >= ElementType::int8; }
+
 /// What is known of one of a graph's tensors before any input is.
 struct Value {
   Layout layout;
   std::shared_ptr<const Elements> elements;
-  std::string initializer = {};  ///< its name, while the elements are in the file's order
+  /// The name of the file's tensor that this is, for as long as the elements keep their order.
+  std::string initializer = {};
   /// The type that the graph gives it, which decides its arithmetic. How the elements are held does
   /// not: a shape that was cast to floats is still held as `Integers`.
   ElementType type = ElementType::float32;
+  /// A softmax that the host is still to apply to it.
   std::shared_ptr<const HostSoftmax> softmax = nullptr;
   /// Zeros still to be put around it, as ONNX lists them. A convolution takes them as its padding.
   std::vector<std::size_t> padding = {};
 
-  static Value of(Layout layout, Elements elements);
+  /// Unless `type` is given, integers are int64 and all else is float32.
+  static Value of(Layout layout, Elements elements, std::optional<ElementType> type = std::nullopt);
 
+  /// Whether it depends on the graph's inputs, and so is not a constant.
   [[nodiscard]] bool computed() const { return std::holds_alternative<Views>(*elements); }
+  /// Whether the elements are held as `Integers`, whatever `type` is.
   [[nodiscard]] bool integral() const { return std::holds_alternative<Integers>(*elements); }
-  [[nodiscard]] bool whole_numbers() const { return type >= ElementType::int8; }
+  [[nodiscard]] bool whole_numbers() const { return is_whole(type); }
   [[nodiscard]] const Views& views() const { return std::get<Views>(*elements); }
   /// A constant's numbers. These refuse a computed tensor, and numbers of the wrong kind.
   [[nodiscard]] std::shared_ptr<const Reals> reals() const;
@@ -41,6 +48,11 @@ struct Value {
   [[nodiscard]] std::size_t bytes() const;
 };
 
+using Values = std::vector<Value>;
+
+/// A constant with one axis.
 Value integer_list(Integers integers);
+/// The low bits of `number` that a whole type holds, with their sign if it has one.
+std::int64_t wrapped_to(ElementType type, std::int64_t number);
 
 }  // namespace esesim::importer

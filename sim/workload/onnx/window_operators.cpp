@@ -28,26 +28,23 @@ std::size_t spatial_axes(const Call& call) {
 }
 
 Shape window_attribute(const Call& call, const std::string& name, const Shape& otherwise,
-                       std::int64_t least) {
-  constexpr std::int64_t most = 1 << 20;
+                       std::int64_t low) {
+  constexpr std::int64_t high = 1 << 20;
   if (!call.has(name)) {
     return otherwise;
   }
   const auto given = call.attribute<std::vector<std::int64_t>>(name);
-  if (given.size() != otherwise.size() || std::ranges::min(given) < least ||
-      std::ranges::max(given) > most) {
-    refuse("attribute {} must have {} numbers from {} to {}", name, otherwise.size(), least, most);
+  if (given.size() != otherwise.size() || std::ranges::min(given) < low ||
+      std::ranges::max(given) > high) {
+    refuse("attribute {} must have {} numbers from {} to {}", name, otherwise.size(), low, high);
   }
   return {given.begin(), given.end()};
 }
 
 /// Sets the padding that `auto_pad` asks for, and returns the output's extent.
 std::size_t fit_window(const Call& call, WindowAxis& axis, std::size_t extent) {
-  const auto mode = call.attribute<std::string>("auto_pad", "NOTSET");
+  const auto mode = call.choice("auto_pad", {"NOTSET", "", "VALID", "SAME_UPPER", "SAME_LOWER"});
   const bool same = mode == "SAME_UPPER" || mode == "SAME_LOWER";
-  if (!same && mode != "VALID" && mode != "NOTSET" && !mode.empty()) {
-    refuse("attribute auto_pad is '{}', which is not supported", mode);
-  }
   if ((same || mode == "VALID") && axis.pad_before + axis.pad_after > 0) {
     refuse("attributes pads and auto_pad cannot be used together");
   }
@@ -105,13 +102,11 @@ Value add_window(Call& call, Node node, const Shape& kernel) {
   const Shape zeros = x.padding.empty() ? Shape(2 * shape.size()) : x.padding;
   SlidingWindow& window = node.window;
   window.input = {shape[1], axes == 2 ? shape[2] : 1, shape.back()};
-  const auto axis_of = [&](std::size_t index) -> WindowAxis& {
-    return index + 1 == axes ? window.columns : window.rows;
-  };
+  const std::array window_axes = {axes == 2 ? &window.rows : &window.columns, &window.columns};
   Layout layout = x.layout;
   layout.shape[1] = node.pools() ? shape[1] : call.trace.graph().matrices[node.matrix].rows;
   for (std::size_t index = 0; index < axes; ++index) {
-    WindowAxis& axis = axis_of(index);
+    WindowAxis& axis = *window_axes.at(index);
     axis = {kernel[index], strides[index], dilations[index], pads[index], pads[axes + index]};
     const std::size_t with_zeros = zeros[2 + index] + shape[2 + index] + zeros[axes + 4 + index];
     layout.shape[2 + index] = axis.outputs = fit_window(call, axis, with_zeros);
@@ -122,7 +117,7 @@ Value add_window(Call& call, Node node, const Shape& kernel) {
   window.count_padding |= !x.padding.empty() && node.op == Op::average_pool;
   check_layout(layout);
   for (std::size_t index = 0; index < axes; ++index) {
-    WindowAxis& axis = axis_of(index);
+    WindowAxis& axis = *window_axes.at(index);
     axis.pad_before += zeros[2 + index];
     axis.pad_after += zeros[axes + 4 + index];
     call.trace.work.spend(axis.outputs, 1);

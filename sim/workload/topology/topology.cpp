@@ -66,8 +66,8 @@ class TopologyRow {
 
 struct TopologyLayer {
   SlidingWindow window = {};
-  Matrix matrix = {};  ///< with its rows, and its density or pattern
-  std::size_t copies = 1;
+  Matrix matrix = {};      ///< with its rows, and its density or pattern
+  std::size_t copies = 1;  ///< a batch repeats a convolution, as that many layers of their own
 };
 
 /// M x K by K x N: N filters of 1 x 1 over M pixels of K channels.
@@ -176,11 +176,8 @@ void read_topology_sparsity(const std::string& ratio, Matrix& matrix) {
 /// The layers of a topology do not chain, so each has an input and an output of its own.
 void add_topology_layer(const std::string& name, TopologyLayer layer, WorkloadBuilder& builder) {
   Graph& graph = builder.graph;
-  const auto shape_of = [](const MapShape& map) {
-    return Shape{map.channels, map.height, map.width};
-  };
   const MapShape& shape = layer.window.input;
-  const View input = builder.add_input({name + ".input", shape}, shape_of(shape));
+  const View input = builder.add_input({name + ".input", shape}, map_axes(shape));
   layer.matrix.name = name;
   layer.matrix.columns = layer.window.fan_in();
   const View output = graph.add({.op = Op::convolution,
@@ -188,7 +185,7 @@ void add_topology_layer(const std::string& name, TopologyLayer layer, WorkloadBu
                                  .matrix = graph.add_matrix(layer.matrix),
                                  .window = layer.window},
                                 {name});
-  builder.add_output(name, output, shape_of(graph.tensor_of(output).shape));
+  builder.add_output(name, output, map_axes(graph.tensor_of(output).shape));
 }
 
 void add_topology_row(const TopologyRow& row, std::set<std::string>& names,
@@ -303,8 +300,8 @@ Workload parse_topology(LineReader& lines) {
 }  // namespace
 
 Workload read_topology(const Path& path) {
-  constexpr std::uint64_t most_bytes = std::uint64_t{4} << 20U;
-  LineReader lines(path, {.file_bytes = most_bytes});
+  constexpr std::uint64_t max_bytes = std::uint64_t{4} << 20U;
+  LineReader lines(path, {.file_bytes = max_bytes});
   return lines.with_place([&] { return parse_topology(lines); });
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <span>
+#include <utility>
 
 #include "support/error.hpp"
 #include "support/line_reader.hpp"
@@ -12,7 +13,81 @@
 namespace esesim {
 namespace {
 
-constexpr std::ptrdiff_t fewest_topology_sizes = 3;
+using TextPair = std::pair<std::string_view, std::string_view>;
+
+/// One spelling for many: "IFMAP Height (px)" and "input_h" are both "inh".
+std::string heading_key(std::string_view heading) {
+  constexpr auto shortenings = std::to_array<TextPair>({{"numberof", ""},
+                                                        {"number", ""},
+                                                        {"num", ""},
+                                                        {"ifmap", "in"},
+                                                        {"ifm", "in"},
+                                                        {"input", "in"},
+                                                        {"ofmap", "out"},
+                                                        {"ofm", "out"},
+                                                        {"output", "out"},
+                                                        {"height", "h"},
+                                                        {"width", "w"},
+                                                        {"channels", "c"},
+                                                        {"channel", "c"},
+                                                        {"strides", "stride"},
+                                                        {"padding", "pad"},
+                                                        {"dilations", "dilation"}});
+  std::string key = lower_case(heading.substr(0, heading.find_first_of("([")));
+  std::erase_if(key,
+                [](unsigned char letter) { return letter < 128 && std::isalnum(letter) == 0; });
+  for (const auto& [word, shortened] : shortenings) {
+    if (const std::size_t at = key.find(word); at != std::string::npos) {
+      key.replace(at, word.size(), shortened);
+    }
+  }
+  return key;
+}
+
+/// The column that a heading stands for, under the name that messages give it. It is empty for
+/// notes and results, which say nothing of a layer's work, and nothing if the heading is not known.
+std::optional<std::string> column_for_heading(std::string_view heading) {
+  // H, W, C, R and S are cuDNN's letters. What M, N and K mean depends on the other headings.
+  constexpr auto keys_by_column = std::to_array<TextPair>({
+      {"name", "name layer layers layername"},
+      {"M", "m"},
+      {"N", "n"},
+      {"K", "k"},
+      {"input height", "h inh ih hin"},
+      {"input width", "w inw iw win"},
+      {"input size", "insize"},
+      {"filter height", "r filterh kernelh fh kh"},
+      {"filter width", "s filterw kernelw fw kw"},
+      {"filter size", "filtersize kernelsize kernel ksize"},
+      {"number of channels", "c inc ic cin"},
+      {"number of filters", "filter filters kernels"},
+      {"output channels", "outc oc cout"},
+      {"stride", "stride strideh hstride rowstride sh"},
+      {"column stride", "stridew wstride columnstride colstride sw"},
+      {"padding", "pad pads padh ph"},
+      {"column padding", "padw pw"},
+      {"dilation", "dilation dilationrate dilationh dh"},
+      {"column dilation", "dilationw dw"},
+      {"groups", "g group groups"},
+      {"batch size", "batch batchsize"},
+      {"sparsity", "sparsity sparsityratio weightsparsity"},
+      {"density", "density weightdensity"},
+      {"",
+       "outh outw oh ow hout wout eh ew e2 outsize outshape mac macs ops flops params "
+       "parameters weights cycles id index no description"},
+  });
+  const std::string key = heading_key(heading);
+  for (const auto& [column, keys] : keys_by_column) {
+    if (std::ranges::count(split(keys, ' '), key) > 0) {
+      return std::string(column);
+    }
+  }
+  const bool spare = heading.starts_with('#') || key.starts_with("note") ||
+                     key.starts_with("comment") || key.starts_with("remark");
+  return spare ? std::optional<std::string>("") : std::nullopt;
+}
+
+constexpr std::ptrdiff_t min_topology_sizes = 3;
 
 using ColumnNames = std::span<const std::string_view>;
 
@@ -22,12 +97,8 @@ constexpr auto convolution_sizes =
     std::to_array<std::string_view>({"input height", "input width", "filter height", "filter width",
                                      "number of channels", "number of filters", "stride"});
 
-bool has_any_column(const TopologyColumns& columns, ColumnNames names) {
-  return std::ranges::any_of(names, [&](auto name) { return columns.contains(std::string(name)); });
-}
-
 bool has_all_columns(const TopologyColumns& columns, ColumnNames names) {
-  return std::ranges::all_of(names, [&](auto name) { return columns.contains(std::string(name)); });
+  return std::ranges::all_of(names, [&](auto name) { return columns.contains(name); });
 }
 
 TopologyColumns without_columns(TopologyColumns columns, ColumnNames names) {
@@ -37,6 +108,7 @@ TopologyColumns without_columns(TopologyColumns columns, ColumnNames names) {
   return columns;
 }
 
+/// Puts `sizes` in the columns after the name. "unheaded" is the first column beyond those known.
 TopologyColumns in_order(TopologyColumns columns, ColumnNames sizes) {
   for (std::size_t index = 0; index < sizes.size(); ++index) {
     columns[std::string(sizes[index])] = index + 1;
@@ -70,7 +142,7 @@ void complete_convolution(TopologyColumns& columns, const std::vector<std::strin
     }
   }
   for (const std::string_view size : convolution_sizes) {
-    if (size != "stride" && !columns.contains(std::string(size))) {
+    if (size != "stride" && !columns.contains(size)) {
       refuse("no heading gives the {}", size);
     }
   }
@@ -81,7 +153,7 @@ void complete_convolution(TopologyColumns& columns, const std::vector<std::strin
 std::vector<std::string> topology_cells(std::string_view line) {
   constexpr std::string_view separators = ",;\t";
   const auto* separator = std::ranges::find_if(separators, [&](char candidate) {
-    return std::ranges::count(line, candidate) >= fewest_topology_sizes;
+    return std::ranges::count(line, candidate) >= min_topology_sizes;
   });
   const std::string_view between =
       separator != separators.end() ? std::string_view(separator, 1) : separators;
@@ -123,7 +195,7 @@ bool is_filled_cell(const std::string& cell) {
 }
 
 bool is_topology_text(const std::vector<std::string>& cells) {
-  return std::ranges::count_if(cells, starts_as_number) < fewest_topology_sizes;
+  return std::ranges::count_if(cells, starts_as_number) < min_topology_sizes;
 }
 
 bool is_topology_header(const std::vector<std::string>& cells) {
@@ -162,7 +234,9 @@ TopologyColumns headed_columns(const std::vector<std::string>& header) {
   if (std::ranges::none_of(columns, [](const auto& column) { return column.second == 0; })) {
     columns.emplace("name", 0);
   }
-  if (!has_all_columns(columns, product_sizes) || has_any_column(columns, convolution_sizes)) {
+  const auto is_headed = [&](std::string_view size) { return columns.contains(size); };
+  if (!has_all_columns(columns, product_sizes) ||
+      std::ranges::any_of(convolution_sizes, is_headed)) {
     complete_convolution(columns, header);
   }
   return columns;
@@ -178,7 +252,7 @@ TopologyColumns row_columns(const TopologyColumns& headed, const std::vector<std
            cells[index].find(':') == std::string::npos;
   };
   const auto gives = [&](std::string_view size) {
-    const auto found = headed.find(std::string(size));
+    const auto found = headed.find(size);
     return found != headed.end() && has_size(found->second);
   };
   if (has_all_columns(headed, product_sizes)) {
@@ -189,7 +263,7 @@ TopologyColumns row_columns(const TopologyColumns& headed, const std::vector<std
   // Under SCALE-Sim's own header for convolutions, a row of three sizes is M, N and K.
   bool short_row = true;
   for (std::size_t index = 0; index < convolution_sizes.size(); ++index) {
-    const auto found = headed.find(std::string(convolution_sizes.at(index)));
+    const auto found = headed.find(convolution_sizes.at(index));
     short_row &= found != headed.end() && found->second == index + 1 &&
                  has_size(index + 1) == (index < product_sizes.size());
   }

@@ -1,19 +1,18 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-/// The table that a topology file holds.
+/// Finds the cells and the columns of the table that a topology file holds.
 namespace esesim {
 
 /// A line's cells, trimmed and unquoted. They lie between commas, semicolons or tabs.
 std::vector<std::string> topology_cells(std::string_view line);
 
 /// Where each column is, under the name that messages give it.
-using TopologyColumns = std::map<std::string, std::size_t>;
+using TopologyColumns = std::map<std::string, std::size_t, std::less<>>;
 
 bool starts_as_number(const std::string& cell);
 /// Whether a line has too few numbers to be a layer, as a header or a title has.
@@ -29,10 +28,5 @@ TopologyColumns headed_columns(const std::vector<std::string>& header);
 /// The columns of one row. They have "M" if it is a matrix product, and "input height" if it is a
 /// convolution. With no `headed` ones, they are in SCALE-Sim's order.
 TopologyColumns row_columns(const TopologyColumns& headed, const std::vector<std::string>& cells);
-
-/// The column that a heading of a topology file stands for, under the name that messages give it.
-/// It is empty for notes and results, which say nothing of a layer's work, and nothing if the
-/// heading is not known.
-std::optional<std::string> column_for_heading(std::string_view heading);
 
 }  // namespace esesim
