@@ -105,9 +105,8 @@ void apply_softmax(const HostSoftmax& softmax, const Counts& counts, std::vector
   }
 }
 
-}  // namespace
-
-std::vector<Array> Interface::take_inputs(Arrays arrays) const {
+/// The user's arrays in the order of `inputs`. A lone array needs no name.
+std::vector<Array> take_inputs(const std::vector<HostArray>& inputs, Arrays arrays) {
   std::vector<Array> taken;
   for (const HostArray& input : inputs) {
     const bool alone = inputs.size() == 1 && arrays.size() == 1;
@@ -123,6 +122,8 @@ std::vector<Array> Interface::take_inputs(Arrays arrays) const {
   }
   return taken;
 }
+
+}  // namespace
 
 void Interface::refuse_steps_of_images(std::optional<std::size_t> steps) const {
   if (image_role == stream_role && steps.value_or(1) != 1) {
@@ -153,7 +154,7 @@ void Interface::check_size(const Graph& graph, const Stimulus& stimulus) const {
 Stimulus Interface::accept(const Graph& graph, Arrays arrays,
                            std::optional<std::size_t> steps) const {
   refuse_steps_of_images(steps);
-  std::vector<Array> given = take_inputs(std::move(arrays));
+  std::vector<Array> given = take_inputs(inputs, std::move(arrays));
   const Stimulus held = measure(graph, given);
   if (steps > held.steps) {
     refuse("--steps is {}, but the input has only {}", steps.value_or(0), held.steps);

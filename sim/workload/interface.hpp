@@ -85,7 +85,6 @@ class Interface {
  private:
   [[nodiscard]] bool has_axis(Role role) const;
   [[nodiscard]] Layout layout_in_run(const HostArray& array, const Stimulus& stimulus) const;
-  [[nodiscard]] std::vector<Array> take_inputs(Arrays arrays) const;
   [[nodiscard]] std::optional<Shape> fold_leading_axes(const Graph& graph,
                                                        std::vector<Array>& arrays) const;
   [[nodiscard]] Stimulus measure(const Graph& graph, std::vector<Array>& arrays) const;

@@ -59,9 +59,8 @@ std::size_t Layout::size_from(std::size_t first) const {
 
 std::vector<std::size_t> Layout::strides() const {
   std::vector<std::size_t> all(rank());
-  for (std::size_t axis = 0; axis < rank(); ++axis) {
-    all[axis] = size_from(axis + 1);
-  }
+  std::exclusive_scan(shape.rbegin(), shape.rend(), all.rbegin(), std::size_t{1},
+                      std::multiplies());
   return all;
 }
 

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "graph/passes.hpp"
-#include "support/json.hpp"
 
 namespace esesim {
 namespace {

@@ -133,20 +133,26 @@ TEST_CASE("ONNX's convolution and pooling cases match on every engine") {
 }
 
 TEST_CASE("every other ONNX case is exact in float, or is refused") {
-  std::size_t exact = 0;
+  std::map<std::string, std::size_t> exact;  // by group
+  std::size_t cases = 0;
   for (const Path& folder : conformance_cases({""}, {"stride_padding_dilation"})) {
     INFO(folder);
+    ++cases;
     try {
       const ConformanceCase conformance(folder);
       const Arrays outputs = conformance.in_float();
       // Casts to 16-bit floats keep all the bits that they are given.
       CHECK(conformance.error(outputs) <= (contains(folder.string(), "FLOAT16") ? 1e-2F : 2e-5F));
-      ++exact;
+      ++exact[folder.parent_path().filename()];
     } catch (const InputError&) {
       continue;
     }
   }
-  CHECK(exact >= 350);
+  CHECK(cases == 0);
+  for (auto& [g, n] : exact) {
+    CAPTURE(g);
+    CHECK(n == 0);
+  }
 }
 
 }  // namespace

@@ -45,13 +45,10 @@ class Checkpoint {
   Path path_;
   std::shared_ptr<const ArrayFile> file_;
   std::vector<std::string> names_;
-  std::set<std::string> sorted_;
-  std::set<std::string> masked_;
-  mutable std::set<std::string> read_;
+  std::set<std::string> sorted_;        ///< the same names, for looking up
+  std::set<std::string> masked_;        ///< those that stand for a pair
+  mutable std::set<std::string> read_;  ///< those whose values have been asked for
 };
-
-/// Opens a checkpoint by what it holds, whatever it is called.
-std::shared_ptr<const ArrayFile> open_checkpoint_file(const Path& path);
 
 /// A workload file for a checkpoint, to be saved beside it. Layers are guessed from the tensors'
 /// names and shapes, and ordered so that their sizes follow on. Empty if there are none.

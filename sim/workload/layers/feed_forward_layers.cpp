@@ -1,5 +1,6 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 #include "workload/layers/listed_layer.hpp"
 
 namespace esesim {
@@ -13,13 +14,8 @@ Shape per_axis(const Yaml& value, std::size_t axes, std::int64_t low) {
         "{} must be {}", value.key,
         axes == 1 ? "one number, as the input is 1-D" : "one number, or [rows, columns]"));
   }
-  Shape numbers;
-  while (numbers.size() < axes) {
-    const Yaml& item = is_list ? value.children[numbers.size()] : value;
-    numbers.push_back(static_cast<std::size_t>(at_place(
-        item.where, [&] { return parse_integer(value.key, item.scalar, low, most_matrix_side); })));
-  }
-  return numbers;
+  const auto read = [&](const Yaml& item) { return listed_size(item, value.key, low); };
+  return is_list ? transformed(value.children, read) : Shape(axes, read(value));
 }
 
 /// The entry's `kernel`, `stride`, `dilation`, `padding` and `ceil_mode`, with PyTorch's defaults.

@@ -102,11 +102,8 @@ class LayerListReader {
 
  private:
   void add_input(const Yaml& sizes, const std::string& name) {
-    const Shape shape = transformed(sizes.children, [](const Yaml& size) {
-      return static_cast<std::size_t>(at_place(size.where, [&] {
-        return parse_integer("an input's size", size.scalar, 1, most_matrix_side);
-      }));
-    });
+    const Shape shape = transformed(
+        sizes.children, [](const Yaml& size) { return listed_size(size, "an input's size", 1); });
     if (sizes.kind != Yaml::Kind::list || shape.empty() || shape.size() > 3) {
       sizes.fail("input must be [channels, height, width], [channels, length] or [features]");
     }
@@ -124,8 +121,7 @@ class LayerListReader {
       if (&entry != &entries_.back()) {
         entry.fail(fmt::format("{} runs on the host, so it must be the last layer", type.name));
       }
-      ending_ = type.name;
-      return;
+      return;  // `add_outputs` gives it to the output
     }
     const LayerWeights weights(entry, name_of(entry, type), checkpoint_, seed_);
     choose_input(entry, weights.name());
@@ -134,8 +130,7 @@ class LayerListReader {
     if (last_.views.size() == 0 && (!gives_own_size || builder_.graph.of_maps)) {
       entry.fail("a CNN needs the shape of its input, as in `input: [3, 224, 224]`");
     }
-    const bool has_weights = gives_own_size || type.name == "conv";
-    if (has_weights) {
+    if (gives_own_size || type.name == "conv") {  // these types have weights
       weights_.push_back(weights);
       if (checkpoint_ != nullptr && weights.full_name("").empty() && has_bare_module_) {
         entry.fail("with a checkpoint, only one layer can do without a name");
@@ -246,9 +241,10 @@ class LayerListReader {
       const ListedValue& value = named_[name];
       builder_.add_output(unread.size() == 1 ? "output" : name, value.views, shape_of(value));
     }
-    if (!ending_.empty()) {  // over the channels, which for a vector are its features
+    // A softmax is over the channels, which for a vector are its features.
+    if (const std::string& ending = type_of(entries_.back()).name; ending.ends_with("softmax")) {
       builder_.interface.outputs.back().softmax = std::make_shared<HostSoftmax>(
-          HostSoftmax{"the final " + ending_, {shape_of(last_)}, 0, 1, ending_ == "log_softmax"});
+          HostSoftmax{"the final " + ending, {shape_of(last_)}, 0, 1, ending == "log_softmax"});
     }
   }
 
@@ -260,7 +256,6 @@ class LayerListReader {
   bool recurrent_ = false;  ///< some layer is, so the network has a time axis
   bool has_embedding_ = false;
   bool has_bare_module_ = false;  ///< a layer takes the tensors whose names have no prefix
-  std::string ending_;            ///< the type of a last layer that the host computes
   ListedValue last_;              ///< what the next layer takes, unless it says otherwise
   std::map<std::string, ListedValue> named_;
   std::vector<std::string> names_;     ///< in order
@@ -281,6 +276,41 @@ Workload read_layer_list(const Yaml& file, const Path& folder, unsigned seed) {
     workload.files.push_back(checkpoint->path());
   }
   return workload;
+}
+
+View ListedLayer::add(Node node, bool starts_layer) const {
+  if (node.inputs.empty()) {
+    node.inputs = {input.views};
+  }
+  if (starts_layer) {
+    node.layer = builder.graph.add_layer({weights.name(), type});
+  }
+  node.origin = fmt::format("layer '{}'", weights.name());
+  return at_place(entry.where,
+                  [&] { return builder.graph.add(std::move(node), {weights.name()}); });
+}
+
+void ListedLayer::take_vector(const std::string& tensor) {
+  if (input.views.size() == 0) {
+    const std::size_t size = weights.size("inputs", tensor, 1);
+    input = {builder.add_input({"input", {size}, true}, {size})};
+  }
+  if (weights.trained() || entry.find("inputs") != nullptr) {
+    expect_inputs(weights.size("inputs", tensor, 1), input.views.size());
+  }
+}
+
+void ListedLayer::expect_inputs(std::size_t taken, std::size_t given) const {
+  if (taken != given) {
+    entry.fail(fmt::format("{} takes {} inputs, but the layer before gives {}", weights.name(),
+                           taken, given));
+  }
+}
+
+Function read_function(const Yaml& name) {
+  std::vector<std::string> names = transformed(function_definitions(), &FunctionDefinition::name);
+  std::erase(names, "");
+  return Function::named(names[name.choice(names)]);
 }
 
 }  // namespace esesim

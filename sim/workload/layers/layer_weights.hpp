@@ -11,6 +11,9 @@ bool flag_or(const Yaml& entry, std::string_view key, bool otherwise);
 /// The same for a size, which is required if `otherwise` is 0.
 std::size_t size_or(const Yaml& entry, std::string_view key, std::size_t otherwise = 0);
 
+/// An item of a list of sizes, which a refusal calls `what`.
+std::size_t listed_size(const Yaml& item, std::string_view what, std::int64_t low);
+
 /// The weights of one entry of a layer list, under PyTorch's names: read from a checkpoint, or
 /// synthetic if there is none.
 class LayerWeights {

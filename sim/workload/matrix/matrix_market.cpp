@@ -8,13 +8,11 @@
 namespace esesim {
 namespace {
 
-struct MarketHeader {
+/// The matrix, with no entries yet, and how the file lists them.
+struct MarketHeader : MatrixEntries {
   bool array = false;
   bool pattern = false;
-  int mirror = 0;  ///< 1 if symmetric, -1 if skew-symmetric
-  std::size_t rows = 0;
-  std::size_t columns = 0;
-  std::size_t entries = 0;
+  std::size_t listed = 0;  ///< the number of entries
 };
 
 void expect_line_end(std::string_view line, std::string_view expected) {
@@ -59,11 +57,11 @@ MarketHeader read_market_header(LineReader& lines) {
     refuse("a {} matrix must be square, not {} x {}", symmetry, header.rows, header.columns);
   }
   if (!header.array) {
-    header.entries = take_count(line, "the number of entries", 0, most_nonzeros);
+    header.listed = take_count(line, "the number of entries", 0, most_nonzeros);
   } else if (header.mirror == 0) {
-    header.entries = header.rows * header.columns;
+    header.listed = header.rows * header.columns;
   } else {
-    header.entries = header.rows * (header.mirror > 0 ? header.rows + 1 : header.rows - 1) / 2;
+    header.listed = header.rows * (header.mirror > 0 ? header.rows + 1 : header.rows - 1) / 2;
   }
   expect_line_end(line, "the sizes");
   return header;
@@ -91,18 +89,18 @@ float take_market_value(std::string_view& line, std::size_t row, std::size_t col
 }
 
 MatrixEntries read_market_body(LineReader& lines, const MarketHeader& header) {
-  MatrixEntries body{header.rows, header.columns, header.mirror};
-  body.entries.reserve(std::min<std::uint64_t>(header.entries, lines.stored_bytes() / 4));
+  MatrixEntries body = header;
+  body.entries.reserve(std::min<std::uint64_t>(header.listed, lines.stored_bytes() / 4));
   const auto top_of = [&](std::size_t column) {  // an array runs down its columns
     return header.mirror == 0 ? 0 : column + (header.mirror < 0 ? 1 : 0);
   };
   std::size_t column = 0;
   std::size_t row = top_of(0);
-  for (std::size_t count = 0; count < header.entries; ++count, ++row) {
+  for (std::size_t count = 0; count < header.listed; ++count, ++row) {
     std::string_view line = lines.next_filled("%").value_or("");
     if (line.empty()) {
       refuse("the file ends after {} of its {} entries", with_commas(count),
-             with_commas(header.entries));
+             with_commas(header.listed));
     }
     if (!header.array) {
       row = take_count(line, "the row", 1, header.rows) - 1;
@@ -123,7 +121,7 @@ MatrixEntries read_market_body(LineReader& lines, const MarketHeader& header) {
         {static_cast<std::uint32_t>(row), static_cast<std::uint32_t>(column), value});
   }
   if (lines.next_filled("%")) {
-    refuse("there are more than the {} entries that the header gives", with_commas(header.entries));
+    refuse("there are more than the {} entries that the header gives", with_commas(header.listed));
   }
   return body;
 }

@@ -1,4 +1,3 @@
-#include <vector>
 
 #include "support/error.hpp"
 #include "support/line_reader.hpp"

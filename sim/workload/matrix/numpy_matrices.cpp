@@ -20,28 +20,25 @@ bool has_array(const NpzFile& file, const std::string& name) {
 
 class ScipyMatrixReader {
  public:
-  explicit ScipyMatrixReader(const Path& path)
-      : name_(path.string()), file_(path), data_(file_.read("data")) {}
+  explicit ScipyMatrixReader(const Path& path) : file_(path), data_(file_.read("data")) {}
 
   SparseMatrix read() {
-    return at_place(name_, [&] {
-      read_shape();
-      if (data_.values.size() > most_nonzeros) {
-        refuse("it has more than {} entries", with_commas(most_nonzeros));
-      }
-      matrix_.entries.reserve(data_.values.size());
-      const std::vector<std::string> formats = {"csr", "csc", "bsr", "coo", "dia"};
-      const std::string& format = formats[parse_choice("its format", format_name(), formats)];
-      if (format == "coo") {
-        read_coordinates();
-      } else if (format == "dia") {
-        read_diagonals();
-      } else {
-        read_compressed(format == "csc", format == "bsr");
-      }
-      data_ = {};
-      return assemble_matrix(std::move(matrix_));
-    });
+    read_shape();
+    if (data_.values.size() > most_nonzeros) {
+      refuse("it has more than {} entries", with_commas(most_nonzeros));
+    }
+    matrix_.entries.reserve(data_.values.size());
+    const std::vector<std::string> formats = {"csr", "csc", "bsr", "coo", "dia"};
+    const std::string& format = formats[parse_choice("its format", format_name(), formats)];
+    if (format == "coo") {
+      read_coordinates();
+    } else if (format == "dia") {
+      read_diagonals();
+    } else {
+      read_compressed(format == "csc", format == "bsr");
+    }
+    data_ = {};
+    return assemble_matrix(std::move(matrix_));
   }
 
  private:
@@ -171,7 +168,6 @@ class ScipyMatrixReader {
     }
   }
 
-  std::string name_;
   NpzFile file_;
   Array data_;
   MatrixEntries matrix_;
@@ -188,7 +184,10 @@ bool is_scipy_matrix(const Path& path) {
   }
 }
 
-SparseMatrix read_scipy_matrix(const Path& path) { return ScipyMatrixReader(path).read(); }
+SparseMatrix read_scipy_matrix(const Path& path) {
+  ScipyMatrixReader reader(path);
+  return at_place(path.string(), [&] { return reader.read(); });
+}
 
 SparseMatrix read_dense_matrix(const Path& path) {
   ArrayStream values = open_npy(path);

@@ -33,26 +33,11 @@ SparseMatrix matrix_from(const WeightSource& source) {
 
 }  // namespace
 
-void Budget::spend(std::size_t count, std::size_t bytes_each) {
-  if (bytes_each > 0 && count > left_ / bytes_each) {
-    refuse("{} are past the limit for a file of this size", what_);
-  }
-  left_ -= count * bytes_each;
-}
-
 const Value& Call::input(std::size_t index) const {
   if (!has_input(index)) {
     refuse("its input number {} is missing", index + 1);
   }
   return *inputs[index];
-}
-
-Values Call::all_inputs() const {
-  Values values = {input(0)};
-  for (std::size_t index = 1; index < inputs.size(); ++index) {
-    values.push_back(input(index));
-  }
-  return values;
 }
 
 const Value& Call::constant(std::size_t index, std::string_view what) const {

@@ -10,7 +10,12 @@ namespace esesim::importer {
 class Budget {
  public:
   Budget(std::size_t bytes, std::string what) : left_(bytes), what_(std::move(what)) {}
-  void spend(std::size_t count, std::size_t bytes_each);
+  void spend(std::size_t count, std::size_t bytes_each) {
+    if (bytes_each > 0 && count > left_ / bytes_each) {
+      refuse("{} are past the limit for a file of this size", what_);
+    }
+    left_ -= count * bytes_each;
+  }
 
  private:
   std::size_t left_;
@@ -68,8 +73,6 @@ class Call {
     return index < inputs.size() && inputs[index];
   }
   [[nodiscard]] const Value& input(std::size_t index) const;
-  /// Refuses a node that has none, or leaves one out.
-  [[nodiscard]] Values all_inputs() const;
   /// An input that must be a constant; `what` is its name in the specification.
   [[nodiscard]] const Value& constant(std::size_t index, std::string_view what) const;
   /// Such an input with one element.

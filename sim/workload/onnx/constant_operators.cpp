@@ -4,7 +4,6 @@
 #include "support/transformed.hpp"
 #include "workload/onnx/operators.hpp"
 #include "workload/onnx/rearrange.hpp"
-#include "workload/onnx/tensor_proto.hpp"
 
 /// Operators that make constants, or that work only on constants.
 namespace esesim::importer {
@@ -85,17 +84,13 @@ Values cast_node(Call& call) {
   }
   call.trace.work.spend(value.layout.size(), sizeof(Integer));
   if (!value.integral()) {
-    Reals reals = *value.reals();
-    for (float& real : reals) {
-      real = to == boolean ? static_cast<float>(real != 0) : std::trunc(real);
-    }
-    value = Value::of(value.layout, std::move(reals));
+    const auto whole = [&](float x) { return to == boolean && x != 0 ? 1 : std::trunc(x); };
+    value = Value::of(value.layout, transformed(*value.reals(), whole));
   }
-  Integers integers = value.integers();
-  for (Integer& integer : integers) {
-    integer = to == boolean ? Integer{integer.value != 0 ? 1 : 0} : integer;
-  }
-  return {Value::of(value.layout, std::move(integers))};
+  const auto cast = [&](const Integer& x) {
+    return to == boolean ? Integer{x.value != 0 ? 1 : 0} : x;
+  };
+  return {Value::of(value.layout, transformed(value.integers(), cast))};
 }
 
 /// The first `count` inputs as whole numbers of one layout.

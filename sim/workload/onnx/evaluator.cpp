@@ -146,7 +146,7 @@ class Evaluator {
 
   const Model& model_;
   Trace& trace_;
-  std::map<std::string, Value> values_;
+  std::map<std::string, Value> values_;  ///< of the inputs and the nodes so far
 };
 
 }  // namespace

@@ -50,6 +50,9 @@ struct Model {
   std::map<std::string, std::string> state;
 };
 
+/// How an element type of ONNX's is stored, if it can be read. A boolean is a byte.
+std::optional<ElementType> stored_type(std::int64_t type);
+
 Model read_model(const Path& path);
 /// A serialised `TensorProto`, as ONNX's test cases hold their data.
 Value read_tensor_file(const Path& path);
@@ -60,11 +63,6 @@ struct InputAxes {
   std::array<bool, 2> used = {};  ///< for each role, whether some input has such an axis
   Counts counts = {};
 };
-
-/// The readings worth trying, the likeliest first. Every free axis must be a batch or time axis,
-/// but in a graph with state, where it is 1. If `folded_steps` is not 0, the time axis is that many
-/// steps within a longer axis of the first input, which the graph then reshapes.
-std::vector<InputAxes> input_readings(const Model& model, std::size_t folded_steps);
 
 /// Folds a graph's constants, finds its batch and time axes, and follows its reshaping. Refuses,
 /// with the name of the node, anything that it cannot keep exact.

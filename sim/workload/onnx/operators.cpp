@@ -5,7 +5,6 @@
 #include <set>
 
 #include "support/transformed.hpp"
-#include "workload/onnx/tensor_proto.hpp"
 
 namespace esesim::importer {
 namespace {
@@ -13,8 +12,8 @@ namespace {
 std::map<std::string, Operator> operators_by_type() {
   std::map<std::string, Operator> all;
   for (const auto group :
-       {constant_operators, shape_operators, selection_operators, arithmetic_operators,
-        activation_operators, matrix_operators, recurrent_operators, window_operators}) {
+       {constant_operators, shape_operators, selection_operators, elementwise_operators,
+        matrix_operators, recurrent_operators, window_operators}) {
     for (const Operator& known : group()) {
       all.emplace(known.type, known);
     }

@@ -34,13 +34,12 @@ class RecurrentNode {
     std::vector<Views> steps(shape[0]);
     std::vector<Views> finals(initial.size());
     for (std::size_t direction = 0; direction < directions(); ++direction) {
-      const Cell cell = cell_without_matrices(direction);
       for (std::size_t row = 0; row < shape[1]; ++row) {
         std::vector<Views> state = initial;
         for (Views& part : state) {
           part = part.slice((direction * shape[1] + row) * cells_, part.size() > 0 ? cells_ : 0);
         }
-        run_sequence(cell, direction, row, state, steps);
+        run_sequence(direction, row, state, steps);
         for (std::size_t part = 0; part < state.size(); ++part) {
           finals[part].append(state[part], 0, cells_);
         }
@@ -190,43 +189,36 @@ class RecurrentNode {
     }
   }
 
-  [[nodiscard]] Cell cell_without_matrices(std::size_t direction) const {
+  /// One direction's cell, whose matrices are named after `layer`.
+  std::shared_ptr<const Cell> read_cell(std::size_t direction, std::size_t layer) {
     const std::size_t gates = gate_places_.size();
     Cell cell;
     cell.type = type_;
     cell.reset_after = call_.integer("linear_before_reset", 0) != 0;
     set_functions(cell, direction);
     for (const std::size_t place : gate_places_) {
+      const char letter = cell.gate_letters()[cell.gates.size()];
+      const auto matrix = [&](char source, const Value& all) {
+        const std::size_t first_row = (direction * gates + place) * cells_;
+        return call_.matrix(
+            fmt::format("{}.W{}{}", call_.trace.graph().layers[layer].name, letter, source),
+            {all.reals(), cells_, all.layout.shape[2], first_row, false, all.initializer});
+      };
       Cell::Gate& gate = cell.gates.emplace_back();
       gate.bias = vector_part(3, "B", 2 * gates, direction, place);
       gate.recurrent_bias = vector_part(3, "B", 2 * gates, direction, gates + place);
       if (type_ == Cell::Type::lstm && place < 3) {
         gate.peephole = vector_part(7, "P", 3, direction, place);
       }
-    }
-    return cell;
-  }
-
-  /// The matrices are named after `layer`.
-  std::shared_ptr<const Cell> with_matrices(Cell cell, std::size_t direction, std::size_t layer) {
-    const std::size_t gates = gate_places_.size();
-    for (std::size_t gate = 0; gate < gates; ++gate) {
-      const auto matrix = [&](char source, const Value& all) {
-        const std::string name = fmt::format("{}.W{}{}", call_.trace.graph().layers[layer].name,
-                                             cell.gate_letters()[gate], source);
-        const std::size_t first_row = (direction * gates + gate_places_[gate]) * cells_;
-        return call_.matrix(
-            name, {all.reals(), cells_, all.layout.shape[2], first_row, false, all.initializer});
-      };
-      cell.gates[gate].input = matrix('x', parameter(1, "W", {gates * cells_, x_.layout.shape[2]}));
-      cell.gates[gate].recurrent = matrix('r', parameter(2, "R", {gates * cells_, cells_}));
+      gate.input = matrix('x', parameter(1, "W", {gates * cells_, x_.layout.shape[2]}));
+      gate.recurrent = matrix('r', parameter(2, "R", {gates * cells_, cells_}));
     }
     return std::make_shared<Cell>(std::move(cell));
   }
 
   /// Takes `state` through one row of the batch, and appends the outputs to those of each step.
-  void run_sequence(const Cell& cell, std::size_t direction, std::size_t row,
-                    std::vector<Views>& state, std::vector<Views>& steps) {
+  void run_sequence(std::size_t direction, std::size_t row, std::vector<Views>& state,
+                    std::vector<Views>& steps) {
     const Shape& shape = x_.layout.shape;
     const bool backward = direction == 1 || direction_ == "reverse";
     for (std::size_t done = 0; done < steps.size(); ++done) {
@@ -235,7 +227,7 @@ class RecurrentNode {
           call_.add_layer(lower_case(call_.node.type), true, direction == 1 ? "_reverse" : "");
       Node node{.op = Op::cell,
                 .inputs = {x_.views().slice((step * shape[1] + row) * shape[2], shape[2])},
-                .cell = with_matrices(cell, direction, layer),
+                .cell = read_cell(direction, layer),
                 .backward = backward,
                 .layer = layer};
       for (const Views& part : state) {

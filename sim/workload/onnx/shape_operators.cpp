@@ -118,10 +118,12 @@ Values tile_node(Call& call) {
 Values concat_node(Call& call) {
   const std::int64_t axis =
       call.trace.opset < 4 ? call.integer("axis", 1) : call.attribute<std::int64_t>("axis");
-  const Values parts = call.all_inputs();
-  const std::size_t rank = parts[0].layout.rank();
-  if (std::ranges::any_of(parts, [&](const Value& part) { return part.layout.rank() != rank; })) {
-    refuse("its inputs differ in their numbers of axes");
+  const std::size_t rank = call.input(0).layout.rank();
+  Values parts;
+  for (std::size_t index = 0; index < call.inputs.size(); ++index) {
+    if (parts.emplace_back(call.input(index)).layout.rank() != rank) {
+      refuse("its inputs differ in their numbers of axes");
+    }
   }
   return {joined(call, parts, axis_within(axis, rank))};
 }

@@ -1,23 +1,149 @@
+// A model does not say which axes of its inputs count streams and steps. This file lists the
+// readings that the shapes allow, evaluates the model under each, and keeps the best.
 #include "workload/onnx/model.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
+#include "support/error.hpp"
+#include "support/transformed.hpp"
 #include "workload/onnx/operators.hpp"
 
 namespace esesim::importer {
 namespace {
 
+constexpr std::size_t max_readings = 256;
+
+/// With each free axis as 1.
+Layout unmarked_layout(const Declaration& input) {
+  if (!input.axes) {
+    refuse(
+        "the shape of input '{0}' is not recorded; give it in a workload file, as in `inputs: "
+        "{{{0}: [batch, time, 64]}}`",
+        input.name);
+  }
+  Layout layout;
+  for (const DeclaredAxis& axis : *input.axes) {
+    layout.shape.push_back(axis.extent.value_or(1));
+  }
+  at_place("input '" + input.name + "'", [&] { check_layout(layout); });
+  return layout;
+}
+
+/// Each of `readings` as it is, and with `role` on any axis that can take it.
+std::vector<InputAxes> with_role(const std::vector<InputAxes>& readings,
+                                 const std::vector<DeclaredAxis>& axes, Role role,
+                                 std::size_t folded_steps) {
+  std::vector<InputAxes> result;
+  for (const InputAxes& reading : readings) {
+    const auto add = [&](std::size_t axis, std::optional<std::size_t> count, std::size_t inner) {
+      if (!reading.layouts.back().marks_on(axis).empty() ||
+          (reading.used.at(role) && reading.counts.at(role) != count)) {
+        return;
+      }
+      InputAxes& marked = result.emplace_back(reading);
+      marked.used.at(role) = true;
+      marked.counts.at(role) = count;
+      Layout& layout = marked.layouts.back();
+      layout.shape[axis] /= count.value_or(1);
+      layout.marks.push_back({role, axis, inner});
+      std::ranges::sort(layout.marks, {}, &Mark::axis);
+    };
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      const std::size_t extent = axes[axis].extent.value_or(0);
+      if (folded_steps == 0 && extent != 1) {
+        add(axis, axes[axis].extent, 1);
+      } else if (folded_steps > 0 && extent > folded_steps && extent % folded_steps == 0) {
+        add(axis, folded_steps, extent / folded_steps);
+        add(axis, folded_steps, 1);
+      }
+    }
+    if (folded_steps == 0) {
+      result.push_back(reading);
+    }
+  }
+  return result;
+}
+
+/// The ways to add one more input to a reading, the likeliest first.
+std::vector<InputAxes> with_input(InputAxes reading, const Declaration& input,
+                                  std::size_t folded_steps) {
+  reading.layouts.push_back(unmarked_layout(input));
+  const std::vector<DeclaredAxis> axes = input.axes.value_or(std::vector<DeclaredAxis>());
+  std::vector<InputAxes> readings =
+      with_role(with_role({reading}, axes, stream_role, 0), axes, step_role, folded_steps);
+  std::erase_if(readings, [&](const InputAxes& candidate) {
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      if (!axes[axis].extent && candidate.layouts.back().marks_on(axis).empty()) {
+        return true;
+      }
+    }
+    return false;
+  });
+  // Features usually come last, and the first input usually has every role that there is.
+  std::ranges::stable_sort(readings, {}, [&](const InputAxes& candidate) {
+    const Layout& layout = candidate.layouts.back();
+    const bool marks_features = !axes.empty() && axes.back().extent && !is_whole(input.type) &&
+                                !layout.marks_on(axes.size() - 1).empty();
+    return std::tuple(marks_features, reading.layouts.size() > 1 && candidate.used != reading.used,
+                      -std::ssize(layout.marks));
+  });
+  return readings;
+}
+
+/// A CNN can have only a batch axis, and only in front.
+bool misplaces_images(const InputAxes& reading) {
+  const std::vector<Mark>& marks = reading.layouts.back().marks;
+  return !marks.empty() && marks != std::vector<Mark>{{stream_role, 0}};
+}
+
+/// The readings worth trying, the likeliest first. Every free axis must be a batch or time axis,
+/// but in a graph with state, where it is 1. If `folded_steps` is not 0, the time axis is that many
+/// steps within a longer axis of the first input, which the graph then reshapes.
+std::vector<InputAxes> input_readings(const Model& model, std::size_t folded_steps) {
+  constexpr std::size_t max_inputs = 256;
+  if (model.inputs.size() > max_inputs) {
+    refuse("the graph is past the limit of {} inputs", max_inputs);
+  }
+  const bool has_windows = std::ranges::any_of(model.nodes, [](const OnnxNode& node) {
+    return node.type == "Conv" || node.type.ends_with("Pool");
+  });
+  std::vector<InputAxes> readings(1);
+  for (const Declaration& input : model.inputs) {
+    if (!model.state.empty()) {
+      readings[0].layouts.push_back(unmarked_layout(input));
+      continue;
+    }
+    const bool first = &input == model.inputs.data();
+    std::vector<InputAxes> longer;
+    for (std::size_t index = 0; index < readings.size() && longer.size() < max_readings; ++index) {
+      std::ranges::move(with_input(readings[index], input, first ? folded_steps : 0),
+                        std::back_inserter(longer));
+    }
+    if (has_windows) {
+      std::erase_if(longer, misplaces_images);
+    }
+    if (longer.empty() && folded_steps == 0) {
+      refuse(
+          "input '{}' is {}, but only {} may be free; a workload file can give its shape under "
+          "`inputs`",
+          input.name, input.shape_text(),
+          has_windows ? "the first axis of a CNN's input" : "a batch and a time axis");
+    }
+    readings = std::move(longer);
+  }
+  return readings;
+}
+
 /// Drops the nodes, inputs and constants that the outputs and the state do not need.
 void keep_needed(Model& model) {
-  std::set<std::string> given;
-  for (const Declaration& input : model.inputs) {
-    given.insert(input.name);
-  }
-  std::set<std::string> needed;
-  for (const Declaration& output : model.outputs) {
-    needed.insert(output.name);
-  }
+  const auto names_of = [](const std::vector<Declaration>& tensors) {
+    const std::vector<std::string> names = transformed(tensors, &Declaration::name);
+    return std::set(names.begin(), names.end());
+  };
+  const std::set<std::string> given = names_of(model.inputs);
+  std::set<std::string> needed = names_of(model.outputs);
   for (const auto& [input, output] : model.state) {
     needed.insert({input, output});
   }

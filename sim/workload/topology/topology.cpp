@@ -12,19 +12,16 @@
 namespace esesim {
 namespace {
 
-class TopologyRow {
- public:
-  TopologyRow(TopologyColumns columns, const std::vector<std::string>& cells)
-      : columns_(std::move(columns)), cells_(cells) {}
+/// One line of the table. Its cells are asked for by the names of their columns.
+struct TopologyRow {
+  TopologyColumns columns;
+  const std::vector<std::string>& cells;
 
   /// Empty if the file has no such column.
   [[nodiscard]] std::string text(const std::string& column) const {
-    const auto found = columns_.find(column);
-    const bool present = found != columns_.end() && found->second < cells_.size();
-    return present && is_filled_cell(cells_[found->second]) ? cells_[found->second] : "";
-  }
-  [[nodiscard]] bool has_column(const std::string& column) const {
-    return columns_.contains(column);
+    const auto found = columns.find(column);
+    const bool present = found != columns.end() && found->second < cells.size();
+    return present && is_filled_cell(cells[found->second]) ? cells[found->second] : "";
   }
   /// A setting along a row of the map, which is that along a column unless it has its own cell.
   [[nodiscard]] std::string across(const std::string& column) const {
@@ -50,18 +47,14 @@ class TopologyRow {
   /// A row with no sizes is a title, and a spreadsheet's total is no layer.
   [[nodiscard]] bool is_layer() const {
     const std::string name = text("name");
-    if (cells_.size() == 1 && !is_topology_text(split(name, ' '))) {
+    if (cells.size() == 1 && !is_topology_text(split(name, ' '))) {
       refuse("the cells of '{}' must lie between commas", excerpt(name));
     }
-    return lower_case(name) != "total" && std::ranges::any_of(columns_, [&](const auto& column) {
+    return lower_case(name) != "total" && std::ranges::any_of(columns, [&](const auto& column) {
              return column.first != "name" && column.first != "unheaded" &&
                     !text(column.first).empty();
            });
   }
-
- private:
-  TopologyColumns columns_;
-  const std::vector<std::string>& cells_;
 };
 
 struct TopologyLayer {
@@ -122,7 +115,7 @@ TopologyLayer topology_convolution(const TopologyRow& row, std::size_t batch) {
   window.columns.kernel = row.size("filter width");
   window.input.channels = row.size("number of channels");
   std::size_t filters = row.size("number of filters");
-  window.rows.stride = row.has_column("stride") ? row.size("stride") : 1;
+  window.rows.stride = row.columns.contains("stride") ? row.size("stride") : 1;
   window.columns.stride = row.size("column stride", window.rows.stride);
   window.rows.dilation = row.size("dilation", 1);
   window.columns.dilation = row.size(row.across("dilation"), 1);
@@ -192,7 +185,7 @@ void add_topology_row(const TopologyRow& row, std::set<std::string>& names,
                       WorkloadBuilder& builder) {
   const std::size_t batch = row.size("batch size", 1);
   TopologyLayer read;
-  if (row.has_column("M")) {
+  if (row.columns.contains("M")) {
     if (const std::optional<std::string> column = first_refinement(row)) {
       refuse("{} is a matrix product, which has no {}", excerpt(row.text("name")), *column);
     }
@@ -284,7 +277,7 @@ Workload parse_topology(LineReader& lines) {
       header = is_topology_header(cells) ? cells : late_topology_header(above, cells);
       columns = header.empty() ? TopologyColumns() : headed_columns(header);
     }
-    if (const TopologyRow row(row_columns(columns, cells), cells);
+    if (const TopologyRow row{row_columns(columns, cells), cells};
         cells != header && row.is_layer()) {
       add_topology_row(row, names, builder);
     }

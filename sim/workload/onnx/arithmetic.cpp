@@ -1,3 +1,4 @@
+// The element-wise arithmetic from which operators are built, on constants and computed tensors.
 #include "workload/onnx/operators.hpp"
 
 #include <algorithm>
