@@ -137,6 +137,12 @@ void Interface::check_size(const Graph& graph, const Stimulus& stimulus) const {
   if (stimulus.steps < min_steps) {
     refuse("the run has {} steps, but the graph picks from at least {}", stimulus.steps, min_steps);
   }
+  for (const Node& node : graph.nodes) {
+    if (node.op == Op::as_steps && node.step != stimulus.steps) {
+      refuse("the run has {} steps, but {} takes a step for each of a map's {} columns",
+             stimulus.steps, graph.name_of(node), node.step);
+    }
+  }
   if (image_role != step_role) {
     check_run_size(graph, stimulus.streams, stimulus.steps);
     return;

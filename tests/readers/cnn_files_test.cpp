@@ -106,6 +106,24 @@ layers:
   }
 }
 
+TEST_CASE("a recurrent layer that reads a map runs for as many steps as the map has columns") {
+  const Sandbox box;
+  box.write("net.yaml", "{input: [3, 5], layers: [{type: gru, cells: 3}]}");
+  CHECK(box.report("run -w net.yaml")["config"]["steps"] == 5);
+  box.check_refused("run -w net.yaml --steps 4", {"4 steps", "gru1", "5 columns"});
+  box.check_refused("run -w net.yaml --steps 6", {"6 steps", "gru1", "5 columns"});
+  box.write("net.yaml", R"(
+input: [3, 500]
+layers:
+  - {type: gru, cells: 3}
+  - {type: activation, activation: relu, input: [4, 7]}
+  - {type: gru, cells: 2}
+)");
+  box.check_refused("run -w net.yaml", {"7 steps", "gru1", "500 columns"});
+  box.write("net.yaml", "{input: [4000, 100000], layers: [{type: gru, cells: 1}]}");
+  box.check_refused("inspect net.yaml", {"net.yaml:1", "at most 2^24 values"});
+}
+
 TEST_CASE("a topology's rows mean what they do in SCALE-Sim") {
   const Json layers = topology_layers(
       topology_header +

@@ -92,7 +92,7 @@ class LayerListReader {
       refuse_forgotten_batch_norm(*checkpoint_, file_.at("weights"));
     }
     if (const Yaml* density = file_.find("activation_density")) {
-      if (has_embedding_) {
+      if (type_of(entries_[0]).name == "embedding") {
         density->fail("activation_density has no effect after an embedding");
       }
       builder_.interface.density = density->real(0, 1);
@@ -201,7 +201,6 @@ class LayerListReader {
     builder_.interface.inputs.push_back({"input", {{1}, {{step_role, 0}}}});
     const View rows = builder_.graph.add({.op = Op::load}, {"input", {shape[1]}, true});
     builder_.bind(rows, {0, Embedding{weights.name(), table, shape[0], "tokens"}});
-    has_embedding_ = true;
     return {rows};
   }
 
@@ -253,8 +252,7 @@ class LayerListReader {
   const Checkpoint* checkpoint_;
   unsigned seed_;
   WorkloadBuilder builder_;
-  bool recurrent_ = false;  ///< some layer is, so the network has a time axis
-  bool has_embedding_ = false;
+  bool recurrent_ = false;        ///< some layer is, so the network has a time axis
   bool has_bare_module_ = false;  ///< a layer takes the tensors whose names have no prefix
   ListedValue last_;              ///< what the next layer takes, unless it says otherwise
   std::map<std::string, ListedValue> named_;

@@ -68,14 +68,16 @@ std::size_t stack_height(const Yaml& entry, const LayerWeights& weights) {
 /// A map that reaches a recurrent layer is read column by column, and each column is a step.
 View columns_as_steps(const ListedLayer& layer) {
   const MapShape shape = layer.input_shape();
+  if (shape.size() > most_matrix_side) {
+    layer.entry.fail("a recurrent layer can take a map of at most 2^24 values");
+  }
   Views columns;
   for (std::size_t column = 0; column < shape.width; ++column) {
     for (std::size_t line = 0; line < shape.channels * shape.height; ++line) {
       columns.append({layer.input.tensor(), line * shape.width + column, 1});
     }
   }
-  Interface& interface = layer.builder.interface;
-  interface.counts[step_role] = interface.min_steps = shape.width;
+  layer.builder.interface.counts[step_role] = shape.width;
   return layer.builder.graph.add({.op = Op::as_steps, .inputs = {columns}, .step = shape.width},
                                  {.name = layer.weights.name(), .timed = true});
 }

@@ -93,8 +93,9 @@ Values cast_node(Call& call) {
   return {Value::of(value.layout, transformed(value.integers(), cast))};
 }
 
-/// The first `count` inputs as whole numbers of one layout.
-std::vector<Integers> broadcast_integers(Call& call, std::size_t count, Layout& layout) {
+/// The layout to which the first `count` inputs broadcast, and their whole numbers in it.
+std::pair<Layout, std::vector<Integers>> broadcast_integers(Call& call, std::size_t count) {
+  Layout layout;
   for (std::size_t index = 0; index < count; ++index) {
     layout = common_layout({layout, call.constant(index, "tensor").layout}, call.counts());
   }
@@ -103,12 +104,11 @@ std::vector<Integers> broadcast_integers(Call& call, std::size_t count, Layout& 
   for (std::size_t index = 0; index < count; ++index) {
     lists.push_back(broadcast(call, call.input(index), layout).integers());
   }
-  return lists;
+  return {layout, std::move(lists)};
 }
 
 Values equal_node(Call& call) {
-  Layout layout;
-  std::vector<Integers> lists = broadcast_integers(call, 2, layout);
+  auto [layout, lists] = broadcast_integers(call, 2);
   for (std::size_t index = 0; index < lists[0].size(); ++index) {
     Integer& a = lists[0][index];
     const Integer& b = lists[1][index];
@@ -121,8 +121,7 @@ Values equal_node(Call& call) {
 }
 
 Values where_node(Call& call) {
-  Layout layout;
-  std::vector<Integers> lists = broadcast_integers(call, 3, layout);
+  auto [layout, lists] = broadcast_integers(call, 3);
   for (std::size_t index = 0; index < lists[0].size(); ++index) {
     lists[0][index] = lists[lists[0][index].value != 0 ? 1 : 2][index];
   }

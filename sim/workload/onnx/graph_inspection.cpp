@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 #include "workload/inspection.hpp"
 #include "workload/onnx/operators.hpp"
 
@@ -64,10 +65,8 @@ Inspection inspect_onnx(const Path& path) {
                         model.files};
   list_ports("inputs", "input", model.inputs, inspection);
   list_ports("outputs", "output", model.outputs, inspection);
-  std::set<std::string> constants;
-  for (const auto& [name, value] : model.constants) {
-    constants.insert(name);
-  }
+  const auto names = transformed(model.constants, [](const auto& entry) { return entry.first; });
+  std::set<std::string> constants(names.begin(), names.end());
   std::size_t resolved = 0;
   inspection.json["nodes"] = Json::array();
   inspection.text += fmt::format("\n{:<13}{:<20}{}\n", "runs on", "operator", "tensors");

@@ -109,7 +109,7 @@ class RecurrentNode {
     const std::size_t steps = layout.shape[0];
     layout.shape[0] = 1;
     layout.marks.insert(layout.marks.begin(), {step_role, 0});
-    call_.trace.counts[step_role] = call_.trace.builder.interface.min_steps = steps;
+    call_.trace.counts[step_role] = steps;
     x_ = Value::of(layout, call_.add({.op = Op::as_steps, .inputs = {x_.views()}, .step = steps},
                                      {.name = "", .timed = true}));
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "support/transformed.hpp"
 #include "workload/onnx/operators.hpp"
 #include "workload/onnx/rearrange.hpp"
 
@@ -159,13 +160,12 @@ Values gather_node(Call& call) {
     return {embedded(call)};
   }
   const std::int64_t extent = extent_to_slice(call, data.layout, axis);
-  Places places;
-  for (const std::int64_t index : indices.numbers()) {
+  const Places places = transformed(indices.numbers(), [&](std::int64_t index) {
     if (index < -extent || index >= extent) {
       refuse("index {} is outside an axis of {}", index, extent);
     }
-    places.push_back(static_cast<std::size_t>(index < 0 ? index + extent : index));
-  }
+    return static_cast<std::size_t>(index < 0 ? index + extent : index);
+  });
   const std::vector<Mark> marks = data.layout.marks_on(axis);
   if (!indices.layout.marks.empty() || (!marks.empty() && places.size() != 1)) {
     refuse("it gathers along the batch or time axis");

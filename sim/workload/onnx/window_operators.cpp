@@ -173,7 +173,7 @@ Value pooled(Call& call, Op op, bool global) {
 
 /// Global pooling under another name, wherever the channels are.
 Value reduced(Call& call, Op op) {
-  const Layout layout = call.input(0).layout;
+  Layout layout = call.input(0).layout;
   Places axes = call.axes("axes", 1, layout.rank()).value_or(Places());
   std::ranges::sort(axes);
   if (axes.empty() || axes.size() + 2 != layout.rank() || axes[0] == 0) {
@@ -189,14 +189,13 @@ Value reduced(Call& call, Op op) {
       order, [&](std::size_t axis) { return std::ranges::count(axes, axis) == 0; });
   call.inputs[0] = permuted(call, call.input(0), order);
   const Value value = pooled(call, op, true);
-  Layout result = layout;
   for (const std::size_t axis : axes) {
-    result.shape[axis] = 1;
+    layout.shape[axis] = 1;
   }
   if (call.integer("keepdims", 1) == 0) {
-    result.shape = {1, value.layout.size()};
+    layout.shape = {1, value.layout.size()};
   }
-  return value.with_layout(result);
+  return value.with_layout(layout);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "support/error.hpp"
 #include "support/line_reader.hpp"
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 namespace {
@@ -176,10 +177,7 @@ std::vector<std::string> topology_cells(std::string_view line) {
   if (cells.back().ends_with(',')) {  // tabs between cells, and SCALE-Sim's comma at the end
     cells.back().pop_back();
   }
-  for (std::string& cell : cells) {
-    cell = std::string(trimmed(cell));
-  }
-  return cells;
+  return transformed(cells, [](const std::string& cell) { return std::string(trimmed(cell)); });
 }
 
 bool starts_as_number(const std::string& cell) {
