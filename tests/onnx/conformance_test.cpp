@@ -133,25 +133,27 @@ TEST_CASE("ONNX's convolution and pooling cases match on every engine") {
 }
 
 TEST_CASE("every other ONNX case is exact in float, or is refused") {
-  std::map<std::string, std::size_t> exact;  // by group
-  std::size_t cases = 0;
-  for (const Path& folder : conformance_cases({""}, {"stride_padding_dilation"})) {
+  const std::set<Path> folders = conformance_cases({""}, {"stride_padding_dilation"});
+  std::size_t exact = 0;
+  for (const Path& folder : folders) {
     INFO(folder);
-    ++cases;
     try {
       const ConformanceCase conformance(folder);
       const Arrays outputs = conformance.in_float();
       // Casts to 16-bit floats keep all the bits that they are given.
       CHECK(conformance.error(outputs) <= (contains(folder.string(), "FLOAT16") ? 1e-2F : 2e-5F));
-      ++exact[folder.parent_path().filename()];
+      ++exact;
     } catch (const InputError&) {
       continue;
     }
   }
-  CHECK(cases == 0);
-  for (auto& [g, n] : exact) {
-    CAPTURE(g);
-    CHECK(n == 0);
+  // For ONNX 1.12 and 1.17: how many cases the release has, and how many of them import.
+  const std::map<std::size_t, std::size_t> releases = {{1047, 350}, {1403, 377}};
+  CAPTURE(folders.size(), exact);
+  if (releases.contains(folders.size())) {
+    CHECK(exact == releases.at(folders.size()));
+  } else {
+    CHECK(exact >= releases.begin()->second);  // later releases add cases
   }
 }
 

@@ -21,7 +21,8 @@ struct LayerType {
   std::vector<std::string> keys = {};          ///< beyond those of its family
 };
 
-const std::vector<LayerType>& layer_types() {
+/// An entry's row of the table. Refuses keys that the type does not have.
+const LayerType& type_of(const Yaml& entry) {
   using enum LayerType::Family;
   // clang-format off
   static const std::vector<LayerType> types = {
@@ -44,13 +45,8 @@ const std::vector<LayerType>& layer_types() {
       {"log_softmax", host},
   };
   // clang-format on
-  return types;
-}
-
-/// An entry's row of the table. Refuses keys that the type does not have.
-const LayerType& type_of(const Yaml& entry) {
-  const std::vector<std::string> names = transformed(layer_types(), &LayerType::name);
-  const LayerType& type = layer_types()[entry.at("type").choice(names)];
+  const std::vector<std::string> names = transformed(types, &LayerType::name);
+  const LayerType& type = types[entry.at("type").choice(names)];
   std::vector<std::string> keys = type.keys;
   keys.insert(keys.end(), {"type", "name"});
   if (type.family == LayerType::Family::feed_forward) {
