@@ -202,7 +202,10 @@ Yaml parse_yaml(std::string text, std::string_view name) {
       }
     }
   } catch (const YAML::Exception& error) {
-    refuse("{}:{}: not valid YAML: {}", name, error.mark.line + 1, error.msg);
+    const bool odd_blanks =
+        text.find('\t') != std::string::npos || text.find("\xC2\xA0") != std::string::npos;
+    refuse("{}:{}: not valid YAML: {}{}", name, error.mark.line + 1, error.msg,
+           odd_blanks ? "; YAML takes plain spaces, not tabs or no-break spaces" : "");
   }
   std::erase_if(builder.documents,
                 [](const Yaml& document) { return document.kind == Yaml::Kind::null; });

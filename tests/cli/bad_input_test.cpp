@@ -84,4 +84,10 @@ TEST_CASE("a design gives the same result however it was saved") {
   CHECK(box.esesim("config d.yaml").out == clean);
 }
 
+TEST_CASE("YAML that is indented with tabs is refused with that cause") {
+  const Sandbox box;
+  box.write("w.yaml", "layers:\n\t- {type: fc, inputs: 4, outputs: 4}\n");
+  box.check_refused("run -w w.yaml", {"w.yaml:2", "not tabs"});
+}
+
 }  // namespace esesim::test
