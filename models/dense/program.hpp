@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <span>
 #include <vector>
 
 #include "common/types.hpp"

@@ -1,6 +1,5 @@
 #include "sparse/program.hpp"
 
-#include <cstring>
 #include <type_traits>
 
 #include "sparse/params.hpp"
