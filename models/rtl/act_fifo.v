@@ -1,5 +1,7 @@
 // A PE's activation FIFO. The broadcast writes a slot's activation, PtrRead later adds the span of
-// its column's entries, and SpmatRead frees the slot.
+// its column's entries, and SpmatRead frees the slot. A span is the rows of the entry RAM at which
+// the column starts and ends. `look` is high while PtrRead reads the pointers, and `looked` a cycle
+// later, when the span is there.
 module act_fifo #(
     parameter DEPTH = 8,
     parameter SLOT_BITS = 3,
@@ -19,7 +21,7 @@ module act_fifo #(
     input wire [SLOT_BITS-1:0] looked_slot,
     input wire [SPAN_BITS-1:0] looked_span,
 
-    output wire head_valid,  // with its span
+    output wire head_valid,  // the oldest slot has both its activation and its span
     output wire [15:0] head_value,
     output wire [SPAN_BITS-1:0] head_span,
     input wire pop

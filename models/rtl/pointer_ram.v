@@ -9,8 +9,8 @@ module pointer_ram #(
     input wire [WIDTH-1:0] write_data,
     input wire read,
     input wire [ROW_BITS-1:0] read_row,
-    output wire [WIDTH-1:0] first,  // of that row, a cycle later
-    output wire [WIDTH-1:0] second  // of the row after it
+    output wire [WIDTH-1:0] first,  // the pointer in read_row, a cycle after the read
+    output wire [WIDTH-1:0] second  // the pointer in the row after it
 );
   wire [ROW_BITS-2:0] pair = read_row[ROW_BITS-1:1];
   wire [WIDTH-1:0] even, odd;

@@ -16,7 +16,7 @@ module ptr_read #(
     input wire [ENTRY_ROW_BITS-1:0] block_first_row,
     input wire [POINTER_ROW_BITS-1:0] pointer_origin,
     input wire [ENTRY_ROW_BITS-1:0] entry_origin,
-    input wire [POINTER_ROW_BITS-1:0] pointer_rows,  // that have arrived
+    input wire [POINTER_ROW_BITS-1:0] pointer_rows,  // how many have arrived
 
     input wire push,
     input wire [SLOT_BITS-1:0] push_slot,
@@ -24,7 +24,7 @@ module ptr_read #(
 
     output wire look,
     output wire [POINTER_ROW_BITS-1:0] look_row,
-    // A cycle later, beside the RAMs' data.
+    // These follow `look` by a cycle, and so come with the pointers that it read.
     output reg looked,
     output reg [SLOT_BITS-1:0] looked_slot,
     output reg [ENTRY_ROW_BITS-1:0] looked_base

@@ -11,11 +11,11 @@ module sparse_channel #(
     parameter CODEBOOK_BITS = 0,  // 0: entries hold the weights themselves
     parameter INDEX_BITS = 4,
     parameter COLUMN_BITS = 10,
-    parameter ROW_BITS = 5,  // of the rows in one PE
+    parameter ROW_BITS = 5,  // enough to number the rows that one PE holds
     parameter BLOCK_BITS = 2,
     parameter POINTER_ROW_BITS = 10,
     parameter ENTRY_ROW_BITS = 11,  // also the width of a pointer
-    // Derived.
+    // These two follow from the others: do not set them.
     parameter CODE_BITS = CODEBOOK_BITS > 0 ? CODEBOOK_BITS : WEIGHT_BITS,
     parameter ENTRY_BITS = CODE_BITS + INDEX_BITS
 ) (

@@ -19,7 +19,7 @@ module sparse_pe #(
     input wire entry_write,
     input wire [ENTRY_ROW_BITS-1:0] entry_rows,
     input wire [CODE_BITS+INDEX_BITS-1:0] entry_data,
-    /* verilator lint_off UNUSEDSIGNAL */  // without a codebook
+    /* verilator lint_off UNUSEDSIGNAL */  // it is unused if CODEBOOK_BITS is 0
     input wire [(WEIGHT_BITS<<CODEBOOK_BITS)-1:0] codebook,
     /* verilator lint_on UNUSEDSIGNAL */
 

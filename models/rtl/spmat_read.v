@@ -10,7 +10,7 @@ module spmat_read #(
     input wire reset,
 
     input wire entry_write,
-    input wire [ENTRY_ROW_BITS-1:0] entry_rows,  // that have arrived, so also where the next goes
+    input wire [ENTRY_ROW_BITS-1:0] entry_rows,  // how many have arrived; the next is written here
     input wire [CODE_BITS+INDEX_BITS-1:0] entry_data,
 
     input wire column_valid,

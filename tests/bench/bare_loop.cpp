@@ -16,7 +16,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace esesim::bench::HWY_NAMESPACE {
 
-/// An entry is a row in the high half and a weight in the low.
+/// Adds one product to the sums of 32 streams. An entry holds its row in the high 16 bits and its
+/// weight in the low.
 void bare_product(const std::vector<std::vector<std::uint32_t>>& columns, const Value* x,
                   std::int32_t* sums) {
   namespace hn = hwy::HWY_NAMESPACE;

@@ -22,7 +22,7 @@ struct Timed {
 };
 /// Runs and measures one whole `esesim` command.
 Timed time_command(const std::vector<std::string>& arguments);
-/// The JSON report of the `esesim run`, of three, that spent least time simulating.
+/// Does `esesim run` three times, and returns the report of the one that simulated quickest.
 Json quickest_run(std::vector<std::string> arguments);
 
 // Each section measures one path of the simulator and prints its rows.

@@ -18,7 +18,7 @@ namespace {
 
 using Settings = std::vector<std::string>;
 
-/// Everything but the number formats, which alone may change a value.
+/// Adds random settings for everything but the number formats, so none may change a value.
 Settings random_hardware(Random& random, Settings settings, bool floating) {
   const auto pick = [&](const std::string& key, const Settings& choices) {
     settings.push_back(key + "=" + choices[random.below(choices.size())]);

@@ -51,7 +51,7 @@ TEST_CASE("every cycle of an array is where it should be") {
   CHECK(layer["busy_cycles"] == busy);
   CHECK(layer["start_cycles"] == sweeps * 7);
   CHECK(layer["post_cycles"] == 5 * 80 / 10);
-  CHECK(layer["wait_input_cycles"] == 2);         // the loader takes its order, then the first step
+  CHECK(layer["wait_input_cycles"] == 2);         // the loader takes its command, then a step
   CHECK(layer["wait_output_cycles"] == 80 / 10);  // the fifth map leaves alone
   CHECK(layer["read_bytes"] == 2 * (2 * 3 * 10 * 12 + 5 * 3 * 9) + 4 * 5);
   CHECK(layer["written_bytes"] == 2 * 5 * 80);

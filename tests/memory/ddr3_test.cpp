@@ -28,7 +28,7 @@ struct LoggedController : DramController {
     enqueue(ends.size() - 1, op == write, Bank{bank}, Row{row}, bursts);
   }
 
-  /// As "ACT1 RD12": each command and its clock.
+  /// Lists each command with its clock, as in "ACT1 RD12".
   [[nodiscard]] std::string log() const {
     constexpr std::array names = {"RD", "WR", "ACT", "PRE", "PREA", "REF"};
     std::vector<std::string> words;

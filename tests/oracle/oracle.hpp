@@ -16,7 +16,8 @@ namespace esesim::test {
 /// float32; a double holds either exactly.
 using Numbers = std::vector<double>;
 
-/// How often each rule was used, by name. "saturation" is what a run reports, but for its inputs.
+/// How often each rule was used, by name. A run reports as its saturations the count of
+/// "saturation", plus those of its inputs.
 using RuleCounts = std::map<std::string, std::uint64_t>;
 
 /// One node in one step of one stream.

@@ -24,14 +24,14 @@ class Browser {
   Browser& operator=(const Browser&) = delete;
   ~Browser();
 
-  /// A file of the sandbox. Users' text must not have become markup.
+  /// Opens a file of the sandbox, and checks that no `<b>` in users' text has become markup.
   void open(const std::string& name);
   /// The value of the script's last expression.
   Json evaluate(const std::string& script);
   /// All that the page shows as text.
   std::string text() { return evaluate("document.body.innerText"); }
 
-  /// Each place is a script that gives `{x, y}` in the window.
+  /// These use the mouse. Each place is a script that gives `{x, y}` in the window.
   void click(const std::string& place) { drag(place, place); }
   void drag(const std::string& from, const std::string& to);
   /// Goes to another page, and comes back to this one loaded afresh.

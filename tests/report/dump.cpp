@@ -12,7 +12,7 @@ class Dump::Words {
  public:
   explicit Words(const std::string& text) : rest_(text.c_str()) {}
 
-  /// Empty at the end.
+  /// Returns an empty word at the end of the text.
   std::string_view next() {
     const char* start = rest_ + std::strspn(rest_, " \n");
     rest_ = start + std::strcspn(start, " \n");

@@ -30,7 +30,7 @@ inline std::string trained_layer(const Sandbox& box) {
   return "-w trained.yaml ";
 }
 
-/// Only the `host` parts may differ.
+/// Checks that two reports are the same, apart from `host`.
 inline void check_same_counts(Json a, Json b) {
   a.erase("host");
   b.erase("host");

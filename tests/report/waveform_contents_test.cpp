@@ -16,7 +16,8 @@ std::uint64_t cycles_with(const Values& values, std::int64_t value) {
   return static_cast<std::uint64_t>(std::ranges::count(values, value));
 }
 
-/// `traced` channels stand for all: lockstep channels are alike.
+/// Checks the report's counts against the waveform's. The first `traced` channels stand for all,
+/// since channels in lockstep do the same in every cycle.
 void check_counts(const Dump& dump, const Json& report, unsigned traced) {
   const std::size_t total = report["cycles"]["total"];
   const unsigned copies = report["config"]["channels"].get<unsigned>() / traced;
@@ -109,7 +110,8 @@ void check_pe(const Dump& dump, unsigned pe, unsigned pes) {
   CHECK(cycles_with(product, 0) < product.size());
 }
 
-/// DDR3-1600K: 1,250 ps a clock, CL 11 and CWL 8.
+/// Checks a memory's commands and data bus against its counts and against DDR3-1600K's timing:
+/// 1,250 ps a clock, CL 11 and CWL 8.
 void check_memory(const Dump& dump, const std::string& memory, const Json& counts) {
   enum Command : std::uint8_t { nop, read, write, activate, precharge, precharge_all, refresh };
   constexpr std::uint64_t tck = 1250;

@@ -23,7 +23,7 @@ struct ChannelInputs {
   Row entries;
   bool start = false;
   std::optional<Activation> activation;
-  int hold = 0;
+  int hold = 0;  ///< a `Fault`: the unit to hold up in this cycle
 };
 
 /// The Verilog channel in benches/probed_channel.sv, in any of the sizes that were built.

@@ -17,7 +17,7 @@ namespace esesim::test {
 
 using Settings = std::vector<std::string>;
 
-/// y = A x.
+/// The graph of y = A x, where A has these rows.
 inline Graph product_network(const DenseRows& rows) {
   LoopBuilder builder;
   builder.begin_layer({"layer", "fc"});

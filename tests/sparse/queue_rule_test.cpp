@@ -13,7 +13,8 @@ struct Expected {
   std::uint64_t empty_columns = 0;
 };
 
-/// docs/reference/sparse-engine.md, from the dense matrix.
+/// Works out a product's counts from the dense matrix, by the queue rule of
+/// docs/reference/sparse-engine.md.
 Expected queue_rule(const DenseRows& rows, const std::vector<float>& x, std::size_t pes,
                     std::size_t depth, bool skip_zeros) {
   Expected expected;

@@ -5,7 +5,7 @@
 namespace esesim::test {
 namespace {
 
-/// An LSTM with peepholes and a projection, every matrix of one kind.
+/// An LSTM with peepholes and a projection. `density` and `heavy` are as for `random_rows`.
 Graph lstm_network(Random& random, float density, std::size_t heavy) {
   constexpr std::size_t inputs = 9;
   constexpr std::size_t cells = 70;

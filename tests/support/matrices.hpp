@@ -17,7 +17,7 @@ inline Matrix matrix_of(const DenseRows& rows) {
   return {"matrix", rows.size(), rows[0].size(), weights};
 }
 
-/// Every `heavy`th row, if that is not 0, is full.
+/// A random matrix of about that density. If `heavy` is not 0, every `heavy`th row is full.
 inline DenseRows random_rows(Random& random, std::size_t rows, std::size_t columns, float density,
                              std::size_t heavy = 0) {
   DenseRows matrix(rows, std::vector<float>(columns));

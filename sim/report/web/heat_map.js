@@ -4,8 +4,8 @@
 
 /**
  * @param {Element} grid an empty table
- * @param {number} down the rows' axis
- * @param {number} along the columns'
+ * @param {number} down the rows' axis, as an index of `AXES`
+ * @param {number} along the columns' axis
  * @param {Metric} metric
  */
 function fillHeatMap(grid, down, along, metric) {

@@ -13,7 +13,7 @@
  * @typedef {Object} Span a stretch of the run that the timeline shows
  * @property {number} start
  * @property {number} end
- * @property {number} shift by how much it is drawn early, as gaps between spans are closed
+ * @property {number} shift how many cycles early it is drawn, as the gaps between spans are closed
  *
  * @typedef {Object} Lane which has either bars or areas
  * @property {string} name
@@ -37,7 +37,8 @@ function timelineSpans({ spans }) {
 
 /**
  * @param {RunHistory} history
- * @returns {{ports: Lane[], fullFetch: number}} with the words a cycle that fill a fetch lane
+ * @returns {{ports: Lane[], fullFetch: number}} a lane for each memory port, and the words a cycle
+ *   at which such a lane is full
  */
 function portLanes(history) {
   const fullFetch = history.bins

@@ -1,5 +1,5 @@
 /* exported DATA, element, figure, count, plural, valueAt, showHeader, showTiles, showNotes, section,
-   card, chooser, table */
+   card, chooser, compareCells, table */
 
 /** What the program put into the page. Its strings are users' text: never set them as markup. */
 const DATA = JSON.parse(document.getElementById('data').textContent);

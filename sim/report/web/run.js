@@ -1,6 +1,6 @@
 /* global element, figure, valueAt, showHeader, showTiles, runTiles, showNotes, section, card, table,
    plot, scale, causeStyle, showTimeline */
-/* exported showRun, showRows */
+/* exported showRun, showRows, plotBars */
 
 /**
  * @typedef {Object} EnginePage what an engine's own script adds to the page of a run
@@ -9,7 +9,8 @@
  * @property {{latency: string, rate: string, rateRemark: string, utilisationRemark: string}} tiles
  * @property {string[]} warnings
  * @property {string} timelineTitle the words before the timeline's range of cycles
- * @property {function(Span[], Lane[]): Lane[]} lanes the timeline's, given those of the ports
+ * @property {function(Span[], Lane[]): Lane[]} lanes gives all lanes of the timeline, from its spans
+ *   and the lanes of the memory ports
  * @property {function(Element): void} showCharts
  * @property {function(Element): void} showTables
  */

@@ -38,7 +38,7 @@ function sweepSummary() {
     .join('; ');
 }
 
-/** @param {{values: string[], status: string}[]} failed of `DATA.points` */
+/** @param {{values: string[], status: string}[]} failed those of `DATA.points` that failed */
 function showFailures(failed) {
   const mostListed = 5;
   const lines = failed

@@ -3,7 +3,7 @@
    picked, pick, follow, heldText */
 
 /**
- * @typedef {Object} Point a setting of the axes. Seeds are no axis here, but its repeats.
+ * @typedef {Object} Point a setting of the axes. Its runs with different seeds are one point.
  * @property {string[]} values one for each of `AXES`
  * @property {string} status 'ok', or why it failed
  * @property {boolean} best
@@ -119,7 +119,7 @@ function pointAt(values) {
  * @param {string[]} values
  * @param {number} axis
  * @param {string} value
- * @returns {string[]} the same but on one axis
+ * @returns {string[]} a copy of `values` that has `value` on that axis
  */
 function moved(values, axis, value) {
   return values.map((old, index) => (index === axis ? value : old));
