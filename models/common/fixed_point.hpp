@@ -18,7 +18,7 @@ struct Rescale {
   std::int32_t right = 0;
 
   /// Four 16-bit terms shifted left this far still add up within 32 bits.
-  static constexpr int most_left = 13;
+  static constexpr int max_left = 13;
 
   /// From `from` fraction bits to `to`, for 32-bit numbers.
   static constexpr Rescale between(int from, int to) {

@@ -97,7 +97,7 @@ std::uint32_t look_up(const Formula& f, const Elements& e) {
 }
 
 template <bool largest>
-constexpr std::array<ElementKernel, most_terms> combiners = {
+constexpr std::array<ElementKernel, max_terms> combiners = {
     combine<1, largest>, combine<2, largest>, combine<3, largest>, combine<4, largest>};
 
 ElementKernel choose_element_kernel(const Formula& formula) {

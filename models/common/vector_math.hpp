@@ -20,7 +20,7 @@ enum class Operation : std::int32_t {
   look_up,   ///< scales[1](table(scales[0](a held between `low` and `high`)))
 };
 
-inline constexpr std::size_t most_terms = 4;
+inline constexpr std::size_t max_terms = 4;
 
 /// A table covers positions from -2^22 to 2^22 in equal segments. A segment is one word: its
 /// first value in the low half and its last in the high half.
@@ -30,7 +30,7 @@ inline constexpr int table_position_bits = 23;
 struct Formula {
   Operation operation = Operation::none;
   std::uint32_t terms = 0;
-  std::array<Rescale, most_terms> scales = {};
+  std::array<Rescale, max_terms> scales = {};
   std::int32_t low = 0;
   std::int32_t high = 0;
   std::uint32_t table = 0;        ///< where its table starts among the program's tables
@@ -40,7 +40,7 @@ struct Formula {
 
 /// `count` elements of every operand. `result` may be one of the terms.
 struct Elements {
-  std::array<const Value*, most_terms> terms = {};
+  std::array<const Value*, max_terms> terms = {};
   const std::int64_t* sums = nullptr;    ///< for `narrow`
   const std::int32_t* tables = nullptr;  ///< for `look_up`
   const Value* counted = nullptr;        ///< 1 in channels that have a stream, else 0

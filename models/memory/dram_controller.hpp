@@ -83,8 +83,8 @@ class DramController {
   bool writing_ = false;  ///< the direction of the data bus
 
   DramCommand next_;
-  std::size_t next_request_ =
-      0;  ///< the index, in its bank's queue, of the one that `next_` serves
+  /// The request that `next_` serves, by its index in its bank's queue.
+  std::size_t next_request_ = 0;
   /// Whether the plan will stay the same until that request has had all its bursts. It will if only
   /// row hits wait, this is the oldest of them, and no other bank could take a burst sooner.
   bool streaming_ = false;

@@ -52,7 +52,7 @@ struct OperandAddress {
 /// What one stage of the vector chain does in a phase.
 struct VectorOp {
   Formula formula;
-  std::array<OperandAddress, most_terms> operands = {};
+  std::array<OperandAddress, max_terms> operands = {};
   std::uint32_t result = 0;
   std::uint32_t length = 0;        ///< It is 0 if the stage has no work in this phase.
   std::uint32_t stays_behind = 0;  ///< A bit for each earlier stage that it may not overtake.

@@ -45,7 +45,7 @@ class VectorUnit : public CommandedUnit {
   /// The elements of this operation that are finished.
   std::uint32_t done_ = 0;
   AlignedVector<Value> counted_;
-  std::array<AlignedVector<Value>, most_terms> spread_;  ///< Constants, repeated for each stream.
+  std::array<AlignedVector<Value>, max_terms> spread_;  ///< Constants, repeated for each stream.
   Pulse valid_;
 
   Counter total_elements_{*this, std::string("activity.") + basename(), "elements"};

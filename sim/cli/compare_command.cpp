@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
-#include "cli/design_options.hpp"
 #include "cli/outputs.hpp"
 #include "config/design_file.hpp"
 #include "study/compare.hpp"

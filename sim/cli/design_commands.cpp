@@ -1,7 +1,6 @@
 #include "cli/commands.hpp"
-#include "cli/design_options.hpp"
 #include "config/design_file.hpp"
-#include "netlist/module_tree.hpp"
+#include "netlist/kernel.hpp"
 #include "support/error.hpp"
 
 // The commands that show or export a design without simulating it.

@@ -1,4 +1,4 @@
-#include "cli/design_options.hpp"
+#include "cli/commands.hpp"
 
 #include "config/design_file.hpp"
 

@@ -1,7 +1,6 @@
 #include <map>
 
 #include "cli/commands.hpp"
-#include "cli/design_options.hpp"
 #include "cli/outputs.hpp"
 #include "config/design_file.hpp"
 #include "study/dram/dram_replay.hpp"

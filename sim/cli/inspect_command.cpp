@@ -3,7 +3,6 @@
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "config/source.hpp"
-#include "report/workload_text.hpp"
 #include "support/error.hpp"
 #include "workload/inspection.hpp"
 #include "workload/readers.hpp"

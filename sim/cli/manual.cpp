@@ -4,6 +4,7 @@
 #include "config/keys.hpp"
 #include "config/source.hpp"
 #include "support/embedded.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 namespace {
@@ -80,10 +81,7 @@ std::string bash_completion() {
                          presets ? join(embedded_stems(kind.folder), " ") : "");
     names.push_back(command.name);
   }
-  std::vector<std::string> keys;
-  for (const Key& key : all_keys()) {
-    keys.push_back(key.name + "=");
-  }
+  const auto keys = transformed(all_keys(), [](const Key& key) { return key.name + "="; });
   return fmt::format(R"sh(_esesim() {{
   local word=${{COMP_WORDS[COMP_CWORD]}} before=${{COMP_WORDS[COMP_CWORD - 1]}} options presets words files=-f
   case ${{COMP_WORDS[1]}} in

@@ -1,7 +1,6 @@
 #include <deque>
 
 #include "cli/commands.hpp"
-#include "cli/design_options.hpp"
 #include "cli/outputs.hpp"
 #include "report/html/pages.hpp"
 #include "report/request_trace.hpp"

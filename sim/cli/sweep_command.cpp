@@ -2,7 +2,6 @@
 #include <boost/program_options/parsers.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/design_options.hpp"
 #include "cli/outputs.hpp"
 #include "study/sweep/sweep_result.hpp"
 #include "support/error.hpp"

@@ -2,7 +2,6 @@
 #include <array>
 
 #include "cli/commands.hpp"
-#include "cli/design_options.hpp"
 #include "cli/outputs.hpp"
 #include "study/run_all.hpp"
 #include "study/validate/validate.hpp"

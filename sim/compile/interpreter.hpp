@@ -11,7 +11,7 @@ namespace esesim {
 /// What a reference did at one node in one step, as real numbers in [element][stream].
 struct NodeStep {
   std::size_t node = 0;
-  std::array<std::vector<float>, most_terms> inputs = {};
+  std::array<std::vector<float>, max_terms> inputs = {};
   /// The result before the node's function and its rounding, if the node has such a stage.
   std::vector<float> exact = {};
   std::vector<float> result = {};

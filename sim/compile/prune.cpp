@@ -70,9 +70,9 @@ Graph prune(Graph graph, const PruneRule& rule) {
                                          : matrix.density.value_or(1) *
                                                static_cast<double>(matrix.rows * matrix.columns);
   }
-  if (synthetic_nonzeros > most_nonzeros) {
+  if (synthetic_nonzeros > max_nonzeros) {
     refuse("the workload has {:.3g} non-zero weights, past the limit of {}", synthetic_nonzeros,
-           with_commas(most_nonzeros));
+           with_commas(max_nonzeros));
   }
   for (Matrix& matrix : graph.matrices) {
     const double density = matrix.density.value_or(1);

@@ -33,7 +33,7 @@ int finest_result(const Node& node, float range, const Scales& scales, bool roun
   const bool multiplies = node.op == Op::multiply;
   int finest = multiplies ? input(0) + input(1) : finest_scale;
   for (std::size_t term = multiplies ? 2 : 0; term < node.inputs.size(); ++term) {
-    finest = std::min(finest, input(term) + Rescale::most_left);
+    finest = std::min(finest, input(term) + Rescale::max_left);
   }
   return finest;
 }

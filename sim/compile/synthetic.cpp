@@ -48,9 +48,9 @@ std::shared_ptr<const SparseMatrix> dense_weights(const Graph& graph, const Node
                                                   unsigned seed) {
   const Matrix& matrix = graph.matrices[node.matrix];
   const std::size_t count = matrix.rows * matrix.columns;
-  if (count > most_nonzeros) {
+  if (count > max_nonzeros) {
     refuse("{} has {} weights with its zeros, past the limit of {}", matrix.name,
-           with_commas(count), with_commas(most_nonzeros));
+           with_commas(count), with_commas(max_nonzeros));
   }
   if (matrix.weights) {
     return with_zeros(matrix.weights);

@@ -1,14 +1,12 @@
 #include "config/keys.hpp"
 #include "memory/dram_spec.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 namespace {
 
 Key memory_model_key() {
-  std::vector<std::string> models;
-  for (const DramStandard& standard : dram_standards()) {
-    models.push_back(standard.model);
-  }
+  std::vector<std::string> models = transformed(dram_standards(), &DramStandard::model);
   models.emplace_back("ideal");
   return {"memory.model", "with ideal memory, data is always on hand", join(models, ", "),
           [=](Design& design, std::string_view text) {

@@ -23,10 +23,10 @@ void check_map_count(const Graph& graph) {
 void check_window_size(const Node& node, const Tensor& tensor) {
   constexpr std::uint64_t max_multiply_adds = std::uint64_t{1} << 50U;
   const SlidingWindow& window = node.window;
-  if (window.rows.kernel > most_matrix_side / window.columns.kernel ||
-      (node.has_weights() && window.fan_in() > most_matrix_side)) {
+  if (window.rows.kernel > max_matrix_side / window.columns.kernel ||
+      (node.has_weights() && window.fan_in() > max_matrix_side)) {
     refuse("a window of {} is past the limit of {} values", tensor.name,
-           with_commas(most_matrix_side));
+           with_commas(max_matrix_side));
   }
   if (node.has_weights() && tensor.size() * window.fan_in() > max_multiply_adds) {
     refuse("{} is past the limit of 2^50 multiply-adds", tensor.name);
@@ -65,9 +65,8 @@ View Graph::add(Node node, Tensor tensor) {
 }
 
 std::size_t Graph::add_matrix(Matrix matrix) {
-  if (std::max(matrix.rows, matrix.columns) > most_matrix_side) {
-    refuse("{} is past the limit of {} rows or columns", matrix.name,
-           with_commas(most_matrix_side));
+  if (std::max(matrix.rows, matrix.columns) > max_matrix_side) {
+    refuse("{} is past the limit of {} rows or columns", matrix.name, with_commas(max_matrix_side));
   }
   matrices.push_back(std::move(matrix));
   return matrices.size() - 1;
@@ -152,11 +151,11 @@ void check_run_size(const Graph& graph, std::size_t streams, std::size_t steps) 
     const bool loaded = dataflow && graph.nodes[index].op == Op::load;
     elements += loaded || graph.tensors[index].constant() ? 0 : graph.tensors[index].size();
   }
-  if (elements > most_elements / streams) {
+  if (elements > max_elements / streams) {
     refuse(
         "{} streams of {} steps are past the limit of {} values in a run's inputs, outputs and "
         "vectors{}",
-        with_commas(streams), with_commas(steps), with_commas(most_elements),
+        with_commas(streams), with_commas(steps), with_commas(max_elements),
         graph.of_maps && streams > 1 ? "; each channel takes an image, so set fewer channels" : "");
   }
 }

@@ -107,12 +107,12 @@ View LoopBuilder::window(const Graph& source, Node node, const View& input) {
 /// More terms than one node takes are combined in turn.
 View LoopBuilder::combine(Op op, std::vector<View> terms, const Into& into, unsigned negated) {
   const std::size_t size = terms.at(0).size;
-  while (terms.size() > most_terms) {
-    const auto rest = terms.begin() + most_terms;
-    const unsigned first_negated = negated % (1U << most_terms);
+  while (terms.size() > max_terms) {
+    const auto rest = terms.begin() + max_terms;
+    const unsigned first_negated = negated % (1U << max_terms);
     terms[0] = add({.op = op, .inputs = {terms.begin(), rest}, .negated = first_negated}, size, {});
     terms.erase(terms.begin() + 1, rest);
-    negated = (negated >> most_terms) << 1U;
+    negated = (negated >> max_terms) << 1U;
   }
   return add({.op = op, .inputs = {terms.begin(), terms.end()}, .negated = negated}, size, into);
 }

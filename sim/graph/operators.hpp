@@ -11,7 +11,7 @@ namespace esesim {
 /// over an input, unless the node has weights or a window.
 template <class T>
 struct NodeValues {
-  std::array<const T*, most_terms> inputs = {};
+  std::array<const T*, max_terms> inputs = {};
   T* result = nullptr;
   std::size_t streams = 1;
   std::size_t count = 0;  ///< of the result's values

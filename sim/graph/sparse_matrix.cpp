@@ -49,8 +49,8 @@ std::shared_ptr<const SparseMatrix> with_zeros(const std::shared_ptr<const Spars
 }
 
 void SparseMatrix::add_row(std::span<const std::uint32_t> columns, std::span<const float> values) {
-  if (values_.size() + values.size() > most_nonzeros) {
-    refuse("a matrix is past the limit of {} non-zeros", with_commas(most_nonzeros));
+  if (values_.size() + values.size() > max_nonzeros) {
+    refuse("a matrix is past the limit of {} non-zeros", with_commas(max_nonzeros));
   }
   constexpr std::size_t large = std::size_t{1} << 20U;
   const std::size_t zeros = columns_ - values.size();

@@ -9,8 +9,8 @@
 namespace esesim {
 
 /// No matrix may have more rows or columns, and no workload more non-zeros.
-inline constexpr std::size_t most_matrix_side = std::size_t{1} << 24U;
-inline constexpr std::size_t most_nonzeros = std::size_t{1} << 28U;
+inline constexpr std::size_t max_matrix_side = std::size_t{1} << 24U;
+inline constexpr std::size_t max_nonzeros = std::size_t{1} << 28U;
 
 /// The non-zeros of a matrix, by rows. Full rows store no column numbers, and the nearly full rows
 /// of a large matrix store those of their zeros, so a dense matrix takes little more memory than

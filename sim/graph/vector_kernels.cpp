@@ -94,9 +94,9 @@ HWY_INLINE void fill_each(std::size_t count, float* result, const Compute& compu
 
 void float_elements(const Node& node, const NodeValues<float>& values) {
   // A term that the node lacks repeats the first with a sign of 0, and so has no effect.
-  std::array<const float*, most_terms> in;
+  std::array<const float*, max_terms> in;
   in.fill(values.inputs[0]);
-  std::array<float, most_terms> signs{};
+  std::array<float, max_terms> signs{};
   for (std::size_t term = 0; term < node.inputs.size(); ++term) {
     in[term] = values.inputs[term];
     signs[term] = node.sign(term);

@@ -4,6 +4,7 @@
 #include "memory/host_link.hpp"
 #include "netlist/kernel.hpp"
 #include "support/error.hpp"
+#include "support/transformed.hpp"
 #include "system/control.hpp"
 
 namespace esesim {
@@ -97,11 +98,8 @@ BoardResult Board::run(MemoryImage image, const Observers& observers) {
   }
   host_.use(image);
   watchdog_.on_progress = observers.on_progress;
-  std::vector<std::unique_ptr<Observer>> watching;
-  watching.reserve(observers.makers.size());
-  for (const auto& make : observers.makers) {
-    watching.push_back(make(*this));
-  }
+  const auto watching =
+      transformed(observers.makers, [&](const auto& make) { return make(*this); });
 
   BoardResult result;
   result.simulate_s = run_kernel();

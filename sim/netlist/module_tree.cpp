@@ -1,4 +1,4 @@
-#include "netlist/module_tree.hpp"
+#include "netlist/kernel.hpp"
 
 #include <fmt/core.h>
 #include <tlm_utils/multi_socket_bases.h>

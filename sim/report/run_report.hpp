@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "run/result.hpp"
 #include "support/json.hpp"
 
@@ -13,10 +11,5 @@ inline constexpr int report_schema_version = 1;
 Json to_json(const Result& result);
 /// The result on one screen.
 std::string text_report(const Result& result);
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
 
 }  // namespace esesim

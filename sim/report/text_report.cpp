@@ -2,6 +2,7 @@
 
 #include "report/run_report.hpp"
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 namespace {
@@ -51,13 +52,10 @@ void add_speed(TextLines& lines, const Result& result, const EngineText& engine)
 }
 
 void add_memory(TextLines& lines, const Result& result) {
-  std::vector<std::string> items;
-  items.reserve(result.board.memories.size());
-  for (const MemoryStats& memory : result.board.memories) {
-    items.push_back(fmt::format("{:.2f} of {:.1f} GB/s, {:.1f}% row hits",
-                                result.bandwidth_gbs(memory), memory.peak_gbs,
-                                memory.counts.row_hit_percent()));
-  }
+  const auto items = transformed(result.board.memories, [&](const MemoryStats& memory) {
+    return fmt::format("{:.2f} of {:.1f} GB/s, {:.1f}% row hits", result.bandwidth_gbs(memory),
+                       memory.peak_gbs, memory.counts.row_hit_percent());
+  });
   if (const std::string standard = standard_in_use(result); !standard.empty()) {
     lines.add(standard, items, "; ");
   }

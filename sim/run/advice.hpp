@@ -46,9 +46,8 @@ struct Advice {
   std::vector<std::string> settings;  ///< those of the first cause that any setting helps
 };
 
-/// The bottleneck's sentence names
-/// two causes: the first in rank, and the next or, if no setting helps the first, the one that a
-/// setting helps most.
+/// The bottleneck's sentence names two causes: the first in rank, and the next or, if no setting
+/// helps the first, the one that a setting helps most.
 Advice advise(std::vector<Cause> causes, double run_cycles);
 
 /// The things that each cap the bytes a cycle between a DMA and its DRAM: the port, the bus, the

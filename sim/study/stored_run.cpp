@@ -90,7 +90,7 @@ Json request_json(const RunRequest& request) {
     return path ? Json(absolute_path(*path).string()) : Json();
   };
   Json config = design_json(request.design);
-  config["steps"] = request.steps ? Json(*request.steps) : Json();
+  config["steps"] = or_null(request.steps);
   config["input"] = path_json(request.input);
   config["calibration"] = path_json(request.calibration);
   return {{"design", request.design.name},

@@ -14,17 +14,15 @@ std::size_t element_count(const Shape& shape) {
   std::size_t count = 1;
   for (const std::size_t extent : shape) {
     count *= extent;
-    if (extent > most_elements || count > most_elements) {
+    if (extent > max_elements || count > max_elements) {
       refuse("shape {} is past the limit of {} elements", shape_text(shape),
-             with_commas(most_elements));
+             with_commas(max_elements));
     }
   }
   return count;
 }
 
 std::string shape_text(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
-
-void require_finite(const Array& array) { require_finite(array.values, array.shape, 0, false); }
 
 void require_finite(std::span<const float> part, const Shape& shape, std::size_t first,
                     bool column_major) {

@@ -11,8 +11,8 @@ namespace esesim {
 using Shape = std::vector<std::size_t>;
 
 /// No array may have more elements.
-inline constexpr std::size_t most_elements = std::size_t{1} << 29U;
-inline constexpr std::size_t most_dimensions = 32;
+inline constexpr std::size_t max_elements = std::size_t{1} << 29U;
+inline constexpr std::size_t max_dimensions = 32;
 
 /// A dense array in row-major order.
 struct Array {
@@ -27,9 +27,8 @@ using Arrays = std::map<std::string, Array>;
 std::size_t element_count(const Shape& shape);
 /// A shape as messages show it: "[4, 25, 10]".
 std::string shape_text(const Shape& shape);
-/// Refuses a NaN or an infinity, and names its index.
-void require_finite(const Array& array);
-/// The same for the part of an array that starts at element `first`.
+/// Refuses a NaN or an infinity in the part of an array that starts at element `first`, and names
+/// its index.
 void require_finite(std::span<const float> part, const Shape& shape, std::size_t first,
                     bool column_major);
 

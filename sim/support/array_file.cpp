@@ -49,18 +49,18 @@ void ArrayHeader::check_data_bytes(std::uint64_t stored) const {
 }
 
 ArrayStream::ArrayStream(std::string where, ArrayHeader header, ByteReader read,
-                         std::size_t most_held)
+                         std::size_t max_held)
     : where_(std::move(where)),
       header_(std::move(header)),
       read_(std::move(read)),
-      most_held_(most_held) {
+      max_held_(max_held) {
   at_place(where_, [&] { return header_.data_bytes(); });
   count_ = element_count(header_.shape);
 }
 
 void ArrayStream::check_held(std::size_t values) const {
-  if (values > most_held_) {
-    refuse("{}: it unpacks to more than {} values, {}", where_, with_commas(most_held_),
+  if (values > max_held_) {
+    refuse("{}: it unpacks to more than {} values, {}", where_, with_commas(max_held_),
            zip_bomb_advice);
   }
 }

@@ -28,15 +28,15 @@ struct ArrayHeader {
 /// not finite, and data that ends before the array does or goes on after it.
 class ArrayStream {
  public:
-  /// `where` starts every refusal. `most_held` is the number of values that the file's size can
+  /// `where` starts every refusal. `max_held` is the number of values that the file's size can
   /// account for; a compressed file may unpack to far more.
   ArrayStream(std::string where, ArrayHeader header, ByteReader read,
-              std::size_t most_held = most_elements);
+              std::size_t max_held = max_elements);
 
   [[nodiscard]] const std::string& where() const { return where_; }
   [[nodiscard]] const Shape& shape() const { return header_.shape; }
-  [[nodiscard]] std::size_t most_held() const { return most_held_; }
-  /// Refuses to keep more than `most_held` values in memory.
+  [[nodiscard]] std::size_t max_held() const { return max_held_; }
+  /// Refuses to keep more than `max_held` values in memory.
   void check_held(std::size_t values) const;
 
   /// Fills `values` with the next values of the array.
@@ -50,7 +50,7 @@ class ArrayStream {
   std::string where_;
   ArrayHeader header_;
   ByteReader read_;
-  std::size_t most_held_;
+  std::size_t max_held_;
   std::size_t count_ = 0;
   std::size_t stored_done_ = 0;
   std::vector<char> bytes_;

@@ -57,11 +57,11 @@ Shape parse_shape(std::string_view field) {
   for (const std::string& extent : split(field.substr(1, end - 1), ',')) {
     if (!trimmed(extent).empty()) {
       shape.push_back(
-          static_cast<std::size_t>(parse_integer("an array's extent", extent, 0, most_elements)));
+          static_cast<std::size_t>(parse_integer("an array's extent", extent, 0, max_elements)));
     }
   }
-  if (shape.size() > most_dimensions) {
-    refuse("the array has more than {} dimensions", most_dimensions);
+  if (shape.size() > max_dimensions) {
+    refuse("the array has more than {} dimensions", max_dimensions);
   }
   return shape;
 }

@@ -44,6 +44,22 @@ void remove_temporaries_and_end(int number) {
   std::raise(number);
 }
 
+/// Gives the signals that end a program to `handler`, and returns their earlier handlers. Those
+/// that are ignored, as under nohup, stay so.
+std::map<int, void (*)(int)> handle_ending_signals(void (*handler)(int)) {
+  std::map<int, void (*)(int)> earlier;
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    earlier[number] = std::signal(number, handler);
+    if (earlier[number] == SIG_IGN) {
+      std::signal(number, SIG_IGN);
+    }
+  }
+  return earlier;
+}
+
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables)
+volatile std::sig_atomic_t deferred_signal = 0;
+
 /// Whether `file` is named as a temporary is, for a process that does not run on this host.
 bool names_ended_process(const Path& file) {
   const std::vector<std::string> parts = split(file.filename().string(), '-');
@@ -149,13 +165,23 @@ void write_file(const Path& path, std::string_view bytes) {
 }
 
 void remove_temporaries_on_signals() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    if (std::signal(number, remove_temporaries_and_end) == SIG_IGN) {
-      std::signal(number, SIG_IGN);
-    }
-  }
+  handle_ending_signals(remove_temporaries_and_end);
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then a write error like any other
 }
+
+DeferredSignals::DeferredSignals()
+    : earlier_(handle_ending_signals([](int number) { deferred_signal = number; })) {}
+
+DeferredSignals::~DeferredSignals() {
+  for (const auto& [number, handler] : earlier_) {
+    std::signal(number, handler);
+  }
+  if (any()) {
+    std::raise(deferred_signal);
+  }
+}
+
+bool DeferredSignals::any() { return deferred_signal != 0; }
 
 void remove_abandoned_files(const Path& folder) {
   std::error_code ignored;

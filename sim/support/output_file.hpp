@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdio>
+#include <map>
 #include <string_view>
 
 #include "support/files.hpp"
@@ -44,6 +45,22 @@ void write_file(const Path& path, std::string_view bytes);
 /// Makes Ctrl-C, SIGTERM, SIGHUP and a closed pipe remove temporary files before they end the
 /// program.
 void remove_temporaries_on_signals();
+
+/// While this lives, those signals are only noted, so that the caller can clean up more than files.
+/// Then they take their usual course.
+class DeferredSignals {
+ public:
+  DeferredSignals();
+  DeferredSignals(const DeferredSignals&) = delete;
+  DeferredSignals& operator=(const DeferredSignals&) = delete;
+  ~DeferredSignals();
+
+  /// Whether one has come.
+  static bool any();
+
+ private:
+  std::map<int, void (*)(int)> earlier_;
+};
 
 /// Removes the temporary files and folders, named `.esesim-PID` or `.esesim-PID-HEX`, that killed
 /// commands left in `folder`.

@@ -68,7 +68,7 @@ class SafetensorsEvents final : public nlohmann::json::json_sax_t {
     expect(depth_ == 3);
     Shape& list = fields_.back() == "shape" ? entry_.header.shape : entry_.offsets;
     list.push_back(number);
-    return expect(list.size() <= most_dimensions);
+    return expect(list.size() <= max_dimensions);
   }
   bool null() override { return expect(metadata()); }
   bool boolean(bool /*value*/) override { return expect(false); }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "support/json.hpp"
+#include "support/json_fwd.hpp"
 #include "workload/workload.hpp"
 
 /// Describes files and workloads for `esesim inspect`.
@@ -27,5 +28,8 @@ Json summarise_workload(const Workload& workload);
 
 /// A bare checkpoint's tensors, and a workload file to start from.
 Inspection inspect_checkpoint(const Path& path);
+
+/// What `summarise_workload` found, as a table of layers.
+std::string workload_text(const Json& summary);
 
 }  // namespace esesim

@@ -151,9 +151,9 @@ void Interface::check_size(const Graph& graph, const Stimulus& stimulus) const {
   for (const HostArray& input : inputs) {
     elements += input.layout.size();
   }
-  if (elements > most_elements / stimulus.steps) {
+  if (elements > max_elements / stimulus.steps) {
     refuse("{} images of {} values are past the limit of {} values in a run's inputs",
-           with_commas(stimulus.steps), with_commas(elements), with_commas(most_elements));
+           with_commas(stimulus.steps), with_commas(elements), with_commas(max_elements));
   }
 }
 

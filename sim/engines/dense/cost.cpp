@@ -14,7 +14,7 @@ struct WordBits {
 
 WordBits word_bits(const Params& params) {
   return params.floating() ? WordBits{32, 32, 32}
-                           : WordBits{params.weight_bits, params.map_bits, 48};
+                           : WordBits{params.weight_bits, params.map_bits, accumulator_bits};
 }
 
 /// What the passes of one stage ask of it.

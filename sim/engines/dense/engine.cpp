@@ -3,6 +3,7 @@
 #include "engines/dense/dense_engine.hpp"
 #include "graph/passes.hpp"
 #include "netlist/board.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim::dense {
 namespace {
@@ -34,11 +35,8 @@ void simulate_job(const Job& job, Result& result, Arrays* outputs) {
   const Graph& cnn = job.workload.network;
   CompiledCnn compiled = compile_dense(cnn, job.stimulus, result.design, job.compile_options());
   const Plan& plan = compiled.plan;
-  std::vector<std::string> names;
-  names.reserve(plan.layers.size());
-  for (const PassLayers& fused : plan.layers) {
-    names.push_back(cnn.tensors[fused.first].name);
-  }
+  const auto names = transformed(
+      plan.layers, [&](const PassLayers& fused) { return cnn.tensors[fused.first].name; });
   result.board = simulate_image(result.design, plan.setup, std::move(compiled.image), names,
                                 job.request.observers);
   result.time_percent = group_shares(result.board.statistics, "pe_cycles");

@@ -2,6 +2,7 @@
 
 #include "engines/dense/dense_engine.hpp"
 #include "support/error.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim::dense {
 namespace {
@@ -36,10 +37,7 @@ Key stages_key() {
     }
   };
   const auto get = [](const Design& design) {
-    std::vector<std::string> words;
-    for (const Unroll& stage : design.params<Params>().stages) {
-      words.push_back(unroll_text(stage));
-    }
+    const auto words = transformed(design.params<Params>().stages, unroll_text);
     return words.empty() ? KeyValue() : KeyValue(join(words, " "));
   };
   return {"pipeline.stages", "the engines of the first layers with weights; the rest get tm x tn",

@@ -77,7 +77,7 @@ std::string export_summary(const Json& manifest, std::size_t files, const std::s
   for (const Json& mask : manifest["masks"]) {
     if (mask["written"] == false) {
       text += fmt::format("masks.npz leaves out {}, which is past its limit of {} elements\n",
-                          printable(mask["name"].get<std::string>()), with_commas(most_elements));
+                          printable(mask["name"].get<std::string>()), with_commas(max_elements));
     }
   }
   return text;

@@ -53,7 +53,7 @@ std::optional<std::string> storage_warning(const Params& params, const MatrixSto
 
 double issuing_percent(const Result& result, double channel_cycles) {
   const Statistics& counts = result.board.statistics;
-  return percent(as_double(counts["pe_cycles.mac"] + counts["pe_cycles.filler"]),
+  return percent(as_double(counts["phase_macs"] + counts["fillers"]),
                  result.design.params<Params>().pes * channel_cycles);
 }
 

@@ -30,7 +30,8 @@ std::vector<std::uint64_t> vector_buffers(const Graph& network);
 /// Names each overhead of the weight format that takes more bits than the non-zeros do.
 std::optional<std::string> storage_warning(const Params& params, const MatrixStorage& storage);
 
-/// The share of PE-cycles in which an entry was issued, out of so many cycles of all channels.
+/// The share of PE-cycles in which an entry was issued for a real stream, out of so many cycles of
+/// all channels.
 double issuing_percent(const Result& result, double channel_cycles);
 /// The mean number of activations in a FIFO, and the largest, while products run.
 std::pair<double, std::size_t> fifo_levels(const Result& result);

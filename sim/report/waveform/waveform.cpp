@@ -9,6 +9,7 @@
 #include "report/waveform/signal_selection.hpp"
 #include "report/waveform/vcd_writer.hpp"
 #include "support/error.hpp"
+#include "support/transformed.hpp"
 #include "system/accelerator.hpp"
 
 namespace esesim {
@@ -186,10 +187,8 @@ class WaveformTracer : public sc_core::sc_module, public Observer {
     for (NetlistSignals::Memory& memory : signals_.memories) {
       memory.pins.advance(now);
     }
-    std::vector<std::int64_t> values;
-    for (const Probe& signal : signals_.all) {
-      values.push_back(signal.read());
-    }
+    const auto values =
+        transformed(signals_.all, [](const Probe& signal) { return signal.read(); });
     writer_.begin(now - origin_, values);
     contents_.start_ps = now - origin_;
     contents_.cycles.first = clock_.cycle();

@@ -75,7 +75,7 @@ bool shapes_replay(std::string_view key) {
 Json dram_report(const Design& design, const std::string& trace, const TraceOptions& options,
                  std::size_t outstanding, const DramReplay& replay) {
   Json config = {{"trace", trace},
-                 {"trace_clock_mhz", options.clock_mhz ? Json(*options.clock_mhz) : Json()},
+                 {"trace_clock_mhz", or_null(options.clock_mhz)},
                  {"wrap", options.wrap},
                  {"outstanding", outstanding == saturated ? Json() : Json(outstanding)},
                  {"seed", design.seed}};
@@ -96,7 +96,7 @@ Json dram_report(const Design& design, const std::string& trace, const TraceOpti
           {"elapsed_ns", replay.elapsed_ns},
           {"bandwidth_gbs", replay.bandwidth_gbs},
           {"peak_gbs", replay.memory.peak_gbs},
-          {"read_latency_ns", replay.read_latency_ns ? Json(*replay.read_latency_ns) : Json()},
+          {"read_latency_ns", or_null(replay.read_latency_ns)},
           {"row_hits", counts.row_hits},
           {"row_misses", counts.row_misses},
           {"row_hit_percent", counts.row_hit_percent()},

@@ -7,6 +7,7 @@
 
 #include "report/text_lines.hpp"
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 
@@ -40,9 +41,7 @@ double Candidate::mean(std::string_view figure) const {
 }
 
 std::vector<double> Candidate::means(const std::vector<std::string>& names) const {
-  std::vector<double> all(names.size());
-  std::ranges::transform(names, all.begin(), [&](const std::string& name) { return mean(name); });
-  return all;
+  return transformed(names, [&](const std::string& name) { return mean(name); });
 }
 
 std::string Candidate::text(std::string_view figure) const {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
@@ -29,40 +28,6 @@ constexpr std::array result_extensions = {".ok", ".refused", ".faulty"};
 /// Paths reach the script as arguments, so no shell ever parses them.
 constexpr std::string_view slurm_script =
     "#!/bin/sh\nexec \"$1\" sweep --slurm-task \"$2/$SLURM_ARRAY_TASK_ID.json\"\n";
-
-/// While this lives, Ctrl-C, SIGTERM, SIGHUP and a closed pipe are only noted, so that the caller
-/// can clean up. Then they take their usual course.
-class DeferredSignals {
- public:
-  DeferredSignals() {
-    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-      earlier_[number] = std::signal(number, [](int signal) { noted_ = signal; });
-      if (earlier_[number] == SIG_IGN) {  // as under nohup
-        std::signal(number, SIG_IGN);
-      }
-    }
-  }
-  DeferredSignals(const DeferredSignals&) = delete;
-  DeferredSignals& operator=(const DeferredSignals&) = delete;
-  ~DeferredSignals() {
-    for (const auto& [number, handler] : earlier_) {
-      std::signal(number, handler);
-    }
-    if (noted_ != 0) {
-      std::raise(noted_);
-    }
-  }
-
-  /// Sleeps for this long, or until a signal comes, and returns false if one has.
-  static bool sleep(int milliseconds) {
-    poll(nullptr, 0, noted_ == 0 ? milliseconds : 0);
-    return noted_ == 0;
-  }
-
- private:
-  static inline volatile std::sig_atomic_t noted_ = 0;
-  std::map<int, void (*)(int)> earlier_;
-};
 
 /// The submitting side of the scratch folder. The runs are dealt out to the tasks in turn.
 class SlurmExchange {
@@ -170,7 +135,8 @@ void run_on_slurm(std::size_t count, const std::function<RunRequest(std::size_t)
   constexpr int shortest_ms = 250;
   constexpr int longest_ms = 10'000;
   for (int pause_ms = shortest_ms; !array.ended();) {
-    if (!DeferredSignals::sleep(pause_ms)) {
+    poll(nullptr, 0, DeferredSignals::any() ? 0 : pause_ms);  // A signal ends this sleep.
+    if (DeferredSignals::any()) {
       return;
     }
     array.poll();

@@ -7,6 +7,7 @@
 #include "report/text_lines.hpp"
 #include "study/sweep/sweep_result.hpp"
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 namespace {
@@ -195,10 +196,8 @@ void mark_fronts(SweepResult& sweep, const Ranking& ranking) {
     }
   }
   for (const auto& [names, members] : by_figures) {
-    std::vector<std::vector<double>> measures;
-    for (const Candidate* member : members) {
-      measures.push_back(member->means(names));
-    }
+    const auto measures = transformed(
+        members, [](const Candidate* member) { return member->means(member->front_figures); });
     const std::vector<bool> on_front = pareto_front(measures);
     for (std::size_t index = 0; index < members.size(); ++index) {
       members[index]->on_front = on_front[index];

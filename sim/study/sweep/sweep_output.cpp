@@ -8,6 +8,7 @@
 #include "study/escapes.hpp"
 #include "study/sweep/sweep_result.hpp"
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 namespace {
@@ -130,11 +131,9 @@ void write_sweep_csv(OutputFile& file, const SweepResult& sweep) {
   std::ranges::for_each(names, write_cell);
   file.write("host.report\n");
 
-  std::vector<Json> verdicts;
-  verdicts.reserve(sweep.candidates.size());
-  for (const Candidate& candidate : sweep.candidates) {
-    verdicts.push_back(verdict_cells(&candidate, with_seeds));
-  }
+  const std::vector<Json> verdicts = transformed(sweep.candidates, [&](const Candidate& candidate) {
+    return verdict_cells(&candidate, with_seeds);
+  });
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
     const SweepPoint& point = sweep.points[index];
     std::ranges::for_each(sweep.grid.values(index), write_cell);
@@ -153,18 +152,12 @@ Json sweep_json(const SweepResult& sweep) {
     return path ? Json(path->filename().string()) : Json();
   };
   const auto seed_axis = sweep.grid.axis_of("seed");
-  Json page = {{"points", Json::array()},
-               {"design", base.design.name},
-               {"workload", sweep.workloads()},
-               {"notes", Json::array()},
-               {"axes", Json::array()},
-               {"settings", sweep.settings},
-               {"input", file_name(base.input)},
-               {"calibration", file_name(base.calibration)},
-               {"timing_only", base.timing_only},
-               {"time_figure", sweep.time_figure()},
-               {"seed_axis", seed_axis ? Json(*seed_axis) : Json()},
-               {"fronts", Json::array()}};
+  Json page = {{"points", Json::array()},         {"design", base.design.name},
+               {"workload", sweep.workloads()},   {"notes", Json::array()},
+               {"axes", Json::array()},           {"settings", sweep.settings},
+               {"input", file_name(base.input)},  {"calibration", file_name(base.calibration)},
+               {"timing_only", base.timing_only}, {"time_figure", sweep.time_figure()},
+               {"seed_axis", or_null(seed_axis)}, {"fronts", Json::array()}};
   for (const SweepResult::Note& note : sweep.notes) {
     page["notes"].push_back(fmt::format("{}: {}.", note.label, note.sentence));
   }

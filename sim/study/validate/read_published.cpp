@@ -4,6 +4,7 @@
 #include "config/keys.hpp"
 #include "study/validate/validate.hpp"
 #include "support/error.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 namespace {
@@ -76,9 +77,7 @@ class PointReader {
       if (varied != nullptr || entry_.find("published") != nullptr || among->list().empty()) {
         among->fail("'among' lists one value or more, in place of 'published' and without 'vary'");
       }
-      std::vector<double> all(among->list().size());
-      std::ranges::transform(among->list(), all.begin(), value);
-      return all;
+      return transformed(among->list(), value);
     }
     const Yaml& published = entry_.at("published");
     if (varied != nullptr && published.list().size() != varied->list().size()) {

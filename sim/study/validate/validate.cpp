@@ -20,7 +20,7 @@ Json perform_experiment(const Experiment& experiment) {
         design.dram, synthetic_trace(replay->trace, replay->requests, design.dram, design.seed),
         replay->outstanding);
     return {{"bandwidth_gbs", result.bandwidth_gbs},
-            {"read_latency_ns", result.read_latency_ns ? Json(*result.read_latency_ns) : Json()}};
+            {"read_latency_ns", or_null(result.read_latency_ns)}};
   }
   const bool timing_only = !engine_of(design).timing_needs_values(design);
   return checked_report(
@@ -166,7 +166,6 @@ Validation validate(std::vector<PublishedGroup> groups, std::size_t parallel) {
 }
 
 Json validation_json(const Validation& validation) {
-  const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
   Json json = {{"schema_version", 1},     {"passed", validation.passed()},
                {"runs", validation.runs}, {"groups", Json::array()},
                {"points", Json::array()}, {"unchecked", Json::array()}};

@@ -140,16 +140,16 @@ std::vector<SparseMatrix> Checkpoint::read_matrices(const std::string& name,
   const Shape& shape = reader.values.shape();
   const std::size_t count = element_count(shape);
   if (shape.empty() || count == 0 || shape[0] % parts != 0 ||
-      std::max(shape[0] / parts, count / shape[0]) > most_matrix_side) {
+      std::max(shape[0] / parts, count / shape[0]) > max_matrix_side) {
     refuse("{}: {} has shape {}, but a matrix has from 1 to {} rows and columns", path_.string(),
-           name, shape_text(shape), with_commas(most_matrix_side));
+           name, shape_text(shape), with_commas(max_matrix_side));
   }
   std::vector<float> row(count / shape[0]);
   std::vector<SparseMatrix> matrices;
   std::size_t held = 0;
   for (std::size_t part = 0; part < parts; ++part) {
     SparseMatrix& matrix = matrices.emplace_back(row.size());
-    matrix.reserve(std::min(count, reader.values.most_held()) / parts);  // untouched, it is free
+    matrix.reserve(std::min(count, reader.values.max_held()) / parts);  // untouched, it is free
     while (matrix.rows() < shape[0] / parts) {
       reader.read(row);
       matrix.add_dense_row(row);

@@ -190,8 +190,8 @@ class LayerListReader {
       layer.entry.fail("an embedding needs trained weights; it takes no cycles, so leave it out");
     }
     const Shape shape = {weights.size("tokens", "weight", 0), weights.size("outputs", "weight", 1)};
-    if (shape[0] > most_matrix_side) {
-      layer.entry.fail(fmt::format("an embedding may have {} rows at most", most_matrix_side));
+    if (shape[0] > max_matrix_side) {
+      layer.entry.fail(fmt::format("an embedding may have {} rows at most", max_matrix_side));
     }
     const auto table = std::make_shared<std::vector<float>>(weights.read("weight", shape).values);
     builder_.interface.inputs.push_back({"input", {{1}, {{step_role, 0}}}});

@@ -13,11 +13,11 @@ bool flag_or(const Yaml& entry, std::string_view key, bool otherwise) {
 std::size_t size_or(const Yaml& entry, std::string_view key, std::size_t otherwise) {
   return otherwise > 0 && entry.find(key) == nullptr
              ? otherwise
-             : static_cast<std::size_t>(entry.at(key).integer(1, most_matrix_side));
+             : static_cast<std::size_t>(entry.at(key).integer(1, max_matrix_side));
 }
 
 std::size_t listed_size(const Yaml& item, std::string_view what, std::int64_t low) {
-  const auto parse = [&] { return parse_integer(what, item.scalar, low, most_matrix_side); };
+  const auto parse = [&] { return parse_integer(what, item.scalar, low, max_matrix_side); };
   return static_cast<std::size_t>(at_place(item.where, parse));
 }
 

@@ -68,7 +68,7 @@ std::size_t stack_height(const Yaml& entry, const LayerWeights& weights) {
 /// A map that reaches a recurrent layer is read column by column, and each column is a step.
 View columns_as_steps(const ListedLayer& layer) {
   const MapShape shape = layer.input_shape();
-  if (shape.size() > most_matrix_side) {
+  if (shape.size() > max_matrix_side) {
     layer.entry.fail("a recurrent layer can take a map of at most 2^24 values");
   }
   Views columns;

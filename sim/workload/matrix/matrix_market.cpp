@@ -51,13 +51,13 @@ MarketHeader read_market_header(LineReader& lines) {
   }
 
   line = lines.next_filled("%").value_or("");
-  header.rows = take_count(line, "the number of rows", 1, most_matrix_side);
-  header.columns = take_count(line, "the number of columns", 1, most_matrix_side);
+  header.rows = take_count(line, "the number of rows", 1, max_matrix_side);
+  header.columns = take_count(line, "the number of columns", 1, max_matrix_side);
   if (header.mirror != 0 && header.rows != header.columns) {
     refuse("a {} matrix must be square, not {} x {}", symmetry, header.rows, header.columns);
   }
   if (!header.array) {
-    header.listed = take_count(line, "the number of entries", 0, most_nonzeros);
+    header.listed = take_count(line, "the number of entries", 0, max_nonzeros);
   } else if (header.mirror == 0) {
     header.listed = header.rows * header.columns;
   } else {

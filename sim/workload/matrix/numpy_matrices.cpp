@@ -24,8 +24,8 @@ class ScipyMatrixReader {
 
   SparseMatrix read() {
     read_shape();
-    if (data_.values.size() > most_nonzeros) {
-      refuse("it has more than {} entries", with_commas(most_nonzeros));
+    if (data_.values.size() > max_nonzeros) {
+      refuse("it has more than {} entries", with_commas(max_nonzeros));
     }
     matrix_.entries.reserve(data_.values.size());
     const std::vector<std::string> formats = {"csr", "csc", "bsr", "coo", "dia"};
@@ -88,10 +88,9 @@ class ScipyMatrixReader {
 
   void read_shape() {
     const ScipyIndices sides = indices("shape", 2);
-    if (std::ranges::min(sides) < 1 ||
-        std::cmp_greater(std::ranges::max(sides), most_matrix_side)) {
+    if (std::ranges::min(sides) < 1 || std::cmp_greater(std::ranges::max(sides), max_matrix_side)) {
       refuse("it is {} x {}, but a matrix has from 1 to {} rows and columns", sides[0], sides[1],
-             with_commas(most_matrix_side));
+             with_commas(max_matrix_side));
     }
     matrix_.rows = static_cast<std::size_t>(sides[0]);
     matrix_.columns = static_cast<std::size_t>(sides[1]);
@@ -193,17 +192,17 @@ SparseMatrix read_dense_matrix(const Path& path) {
   ArrayStream values = open_npy(path);
   const Shape& shape = values.shape();
   if (shape.size() != 2 || std::ranges::min(shape) == 0 ||
-      std::ranges::max(shape) > most_matrix_side) {
+      std::ranges::max(shape) > max_matrix_side) {
     refuse("{} has shape {}, but a matrix is [rows, columns], each from 1 to {}", path.string(),
-           shape_text(shape), with_commas(most_matrix_side));
+           shape_text(shape), with_commas(max_matrix_side));
   }
   SparseMatrix matrix(shape[1]);
   std::vector<float> row(shape[1]);
   while (matrix.rows() < shape[0]) {
     values.read(row);
     matrix.add_dense_row(row);
-    if (matrix.nonzeros() > most_nonzeros) {
-      refuse("{} has more than {} non-zeros", path.string(), with_commas(most_nonzeros));
+    if (matrix.nonzeros() > max_nonzeros) {
+      refuse("{} has more than {} non-zeros", path.string(), with_commas(max_nonzeros));
     }
   }
   return matrix;

@@ -31,10 +31,10 @@ std::vector<std::uint32_t> read_smtx_offsets(std::string_view line, std::size_t 
 SparseMatrix parse_smtx(LineReader& lines, unsigned seed) {
   const auto next_line = [&] { return lines.next_filled("%#").value_or(""); };
   std::string_view line = next_line();
-  const std::size_t rows = take_count(line, "the number of rows", 1, most_matrix_side);
-  const std::size_t width = take_count(line, "the number of columns", 1, most_matrix_side);
+  const std::size_t rows = take_count(line, "the number of rows", 1, max_matrix_side);
+  const std::size_t width = take_count(line, "the number of columns", 1, max_matrix_side);
   const std::size_t nonzeros =
-      take_count(line, "the number of non-zeros", 0, std::min(most_nonzeros, rows * width));
+      take_count(line, "the number of non-zeros", 0, std::min(max_nonzeros, rows * width));
   if (!take_word(line).empty()) {
     refuse("the first line must be 'rows, columns, nonzeros'");
   }

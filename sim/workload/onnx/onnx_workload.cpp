@@ -83,7 +83,7 @@ std::vector<DeclaredAxis> declared_axes(const Yaml& shape) {
     const std::string& text = axis.text();
     const bool named = !text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0;
     return named ? DeclaredAxis{std::nullopt, text}
-                 : DeclaredAxis{static_cast<std::size_t>(axis.integer(1, most_elements))};
+                 : DeclaredAxis{static_cast<std::size_t>(axis.integer(1, max_elements))};
   });
 }
 

@@ -10,7 +10,7 @@ namespace esesim::importer {
 namespace {
 
 /// A free axis is sliced as if it had this extent, which no run can exceed.
-constexpr auto free_extent = static_cast<std::int64_t>(most_elements);
+constexpr auto free_extent = static_cast<std::int64_t>(max_elements);
 
 struct AxisRange {
   std::int64_t first = 0;
@@ -129,8 +129,8 @@ Value embedded(Call& call) {
     refuse("its input indices must be a constant, or come straight from one of the graph's inputs");
   }
   // Tokens are held as floats, which count exactly up to this limit.
-  if (table.layout.shape[0] == 0 || table.layout.shape[0] > most_matrix_side) {
-    refuse("an embedding must have from 1 to {} rows", most_matrix_side);
+  if (table.layout.shape[0] == 0 || table.layout.shape[0] > max_matrix_side) {
+    refuse("an embedding must have from 1 to {} rows", max_matrix_side);
   }
   Layout layout = tokens.layout;
   layout.shape.insert(layout.shape.end(), table.layout.shape.begin() + 1, table.layout.shape.end());

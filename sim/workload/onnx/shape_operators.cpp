@@ -160,7 +160,7 @@ Values pad_node(Call& call) {
   for (std::size_t index = 0; index < pads.size(); ++index) {
     const std::size_t axis = axes[index % axes.size()];
     const auto amount = static_cast<std::size_t>(pads[index]);
-    if (amount > most_elements || (amount > 0 && !value.layout.marks_on(axis).empty())) {
+    if (amount > max_elements || (amount > 0 && !value.layout.marks_on(axis).empty())) {
       refuse("pads has {} for axis {}; it may not be negative, or pad the batch or time axis",
              pads[index], axis);
     }

@@ -41,7 +41,7 @@ struct TopologyRow {
       refuse("the {} of {} is '{}': sizes must be numbers, not letters", column,
              excerpt(text("name")), excerpt(cell));
     }
-    return cell_count(cell, column, 1, most_matrix_side);
+    return cell_count(cell, column, 1, max_matrix_side);
   }
 
   /// A row with no sizes is a title, and a spreadsheet's total is no layer.
@@ -92,7 +92,7 @@ std::size_t slide_topology_window(WindowAxis& window, std::size_t size,
     window.pad_to_same(size);
   } else if (!padding.empty() && lower_case(padding) != "valid") {
     window.pad_before = static_cast<std::size_t>(parse_integer(
-        "padding, unless it is same or valid,", excerpt(padding), 0, most_matrix_side));
+        "padding, unless it is same or valid,", excerpt(padding), 0, max_matrix_side));
     window.pad_after = window.pad_before;
   }
   if (!padding.empty()) {

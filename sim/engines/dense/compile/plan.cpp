@@ -73,8 +73,8 @@ void check_layer_size(const Node& layer) {
     return static_cast<double>(axis.reach() + axis.pad_before);
   };
   if (reach(window.rows) * reach(window.columns) * static_cast<double>(window.input.channels) >
-      2.0 * most_elements) {
-    refuse("its input with the padding is past the limit of {} values", 2 * most_elements);
+      2.0 * max_elements) {
+    refuse("its input with the padding is past the limit of {} values", 2 * max_elements);
   }
 }
 

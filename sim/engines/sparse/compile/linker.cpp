@@ -180,13 +180,13 @@ class Linker {
 
   /// Where a vector operation finds its terms. Those that are constant are added to the phase's
   /// constants, and a product's one term is the bank of sums that the PEs have just finished.
-  std::array<sparse::OperandAddress, most_terms> operands(const Node& node,
-                                                          std::uint32_t drained_bank,
-                                                          std::size_t first_constant) {
+  std::array<sparse::OperandAddress, max_terms> operands(const Node& node,
+                                                         std::uint32_t drained_bank,
+                                                         std::size_t first_constant) {
     if (node.op == Op::product) {
       return {{{0, drained_bank}}};
     }
-    std::array<sparse::OperandAddress, most_terms> operands;
+    std::array<sparse::OperandAddress, max_terms> operands;
     for (std::size_t term = 0; term < node.inputs.size(); ++term) {
       const View& input = node.input(term);
       if (!network_.tensor_of(input).constant()) {

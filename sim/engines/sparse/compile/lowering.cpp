@@ -100,15 +100,15 @@ class CnnLowering {
     std::vector<View> singles;
     while (true) {
       const std::size_t count = pixels.size / channels;
-      const std::size_t part = count > most_terms ? count / most_terms * channels : 0;
-      for (std::size_t rest = part * most_terms; rest < pixels.size; rest += channels) {
+      const std::size_t part = count > max_terms ? count / max_terms * channels : 0;
+      for (std::size_t rest = part * max_terms; rest < pixels.size; rest += channels) {
         singles.push_back(pixels.slice(rest, channels));
       }
       if (part == 0) {
         return singles.size() == 1 ? singles[0] : builder_.combine(op, singles);
       }
       std::vector<View> parts;
-      for (std::size_t term = 0; term < most_terms; ++term) {
+      for (std::size_t term = 0; term < max_terms; ++term) {
         parts.push_back(pixels.slice(term * part, part));
       }
       pixels = builder_.combine(op, parts);

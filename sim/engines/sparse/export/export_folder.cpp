@@ -3,32 +3,15 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
 #include "support/error.hpp"
 #include "support/json.hpp"
-#include "support/output_file.hpp"
 
 namespace esesim {
 namespace {
 
 const std::string export_manifest = "manifest.json";
-
-/// These wait while the folder is in use, so that an interrupted export cleans up before it ends.
-constexpr std::array deferred_signals = {SIGINT, SIGTERM, SIGHUP};
-
-void stop_if_interrupted() {
-  sigset_t pending;
-  sigpending(&pending);
-  for (const int number : deferred_signals) {
-    struct sigaction action {};
-    sigaction(number, nullptr, &action);
-    if (sigismember(&pending, number) == 1 && action.sa_handler != SIG_IGN) {
-      refuse("the export was interrupted");
-    }
-  }
-}
 
 }  // namespace
 
@@ -41,12 +24,6 @@ ExportFolder::ExportFolder(Path folder)
   check_replaceable(export_manifest);
   made_folder_ = std::filesystem::create_directories(folder_);
   remove_abandoned_files(folder_);
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int number : deferred_signals) {
-    sigaddset(&signals, number);
-  }
-  sigprocmask(SIG_BLOCK, &signals, &earlier_signals_);
 }
 
 ExportFolder::~ExportFolder() {
@@ -55,7 +32,6 @@ ExportFolder::~ExportFolder() {
   if (made_folder_) {
     rmdir(folder_.c_str());  // only if it is still empty
   }
-  sigprocmask(SIG_SETMASK, &earlier_signals_, nullptr);
 }
 
 void ExportFolder::read_earlier_manifest() {
@@ -89,7 +65,9 @@ void ExportFolder::check_replaceable(const std::string& name) const {
 }
 
 Path ExportFolder::add(const std::string& name) {
-  stop_if_interrupted();
+  if (DeferredSignals::any()) {
+    refuse("the export was interrupted");
+  }
   check_replaceable(name);
   names_.push_back(name);
   Path path = staging_ / name;

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <csignal>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "support/files.hpp"
 #include "support/json_fwd.hpp"
+#include "support/output_file.hpp"
 
 namespace esesim {
 
@@ -30,12 +29,12 @@ class ExportFolder {
   void read_earlier_manifest();
   void check_replaceable(const std::string& name) const;
 
+  DeferredSignals signals_;  ///< An interrupted export cleans up before it ends.
   Path folder_;
   Path staging_;
   std::set<std::string> earlier_;
   std::vector<std::string> names_;
   bool made_folder_ = false;
-  sigset_t earlier_signals_{};
 };
 
 /// `index` and a user's name as one harmless file name.

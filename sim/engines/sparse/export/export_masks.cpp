@@ -63,7 +63,7 @@ Json export_masks(ExportFolder& folder, std::vector<Matrix> matrices) {
   }
   Json list = Json::array();
   std::map<std::string, std::string> members;
-  std::size_t room = most_elements;  // a huge, nearly empty matrix has no dense mask worth having
+  std::size_t room = max_elements;  // a huge, nearly empty matrix has no dense mask worth having
   for (const auto& [name, parts] : matrices_by_tensor(matrices)) {
     const Shape shape = {parts.rows, parts.matrices[0]->columns};
     const bool fits = shape[0] * shape[1] <= room;

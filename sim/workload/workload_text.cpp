@@ -1,4 +1,4 @@
-#include "report/workload_text.hpp"
+#include "workload/inspection.hpp"
 
 #include <fmt/ranges.h>
 
