@@ -1,4 +1,4 @@
-#include "sparse/fetch_plans.hpp"
+#include "sparse/scheduler.hpp"
 
 #include <algorithm>
 

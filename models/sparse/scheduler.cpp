@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "sparse/fetch_plans.hpp"
-
 namespace esesim::sparse {
 namespace {
 

@@ -5,6 +5,8 @@
 
 #include "memory/stream_buffer.hpp"
 #include "sparse/command.hpp"
+#include "sparse/params.hpp"
+#include "sparse/program.hpp"
 #include "system/control.hpp"
 
 namespace esesim::sparse {
@@ -114,5 +116,17 @@ class Scheduler : public Unit {
   CounterList last_vector_end_{*this, "last_vector_end", "cycle"};
   CounterList last_end_{*this, "last_end", "cycle"};
 };
+
+// What the DMA fetches for each buffer. Every plan walks the program on its own, so fetching runs
+// ahead of the scheduler, across phases and steps, as far as that buffer's space allows.
+
+StreamBuffer::Plan weight_plan(const Program& program, const Setup& setup);
+StreamBuffer::Plan pointer_plan(const Program& program, const Setup& setup);
+/// Fetches biases and peepholes. Like the input buffer, their buffer has two halves that fit any
+/// one phase.
+StreamBuffer::Plan constant_plan(const Program& program, const Setup& setup);
+/// `writes_before` is the count of writes that the vector port completed in earlier runs.
+StreamBuffer::Plan input_plan(const Program& program, const Setup& setup,
+                              std::uint64_t writes_before);
 
 }  // namespace esesim::sparse

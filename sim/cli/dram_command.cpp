@@ -4,7 +4,6 @@
 #include "cli/outputs.hpp"
 #include "config/design_file.hpp"
 #include "study/dram/dram_replay.hpp"
-#include "study/dram/dram_trace.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 #include "support/progress.hpp"
@@ -72,10 +71,9 @@ ExitStatus replay_trace(const Arguments& arguments) {
   const DramReplay replay =
       replay_dram(design.dram, open_requests(arguments, design, progress), outstanding);
   progress.clear();
-  const Json report = dram_report(design, arguments.operands.at(0), read_trace_options(arguments),
-                                  outstanding, replay);
-  files.write_json(report);
-  files.commit(dram_text(report));
+  const std::string& trace = arguments.operands.at(0);
+  files.write_json(dram_report(design, trace, read_trace_options(arguments), outstanding, replay));
+  files.commit(dram_text(design, trace, outstanding, replay));
   return ExitStatus::ok;
 }
 

@@ -2,8 +2,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
+#include "netlist/board.hpp"
 #include "report/html/pages.hpp"
-#include "report/request_trace.hpp"
 #include "report/run_report.hpp"
 #include "report/text_lines.hpp"
 #include "report/waveform/waveform.hpp"
@@ -102,7 +102,12 @@ class RequestTraces {
                request.design.dram.model);
       }
       request.observers.makers.emplace_back([this, memory = traces_.size()](Board& board) {
-        return trace_requests(board, memory, *traces_[memory].file, traces_[memory].lines);
+        if (memory >= board.memories().size()) {
+          refuse("--dram-trace takes a file for each memory, and this design has {}",
+                 board.memories().size());
+        }
+        board.memories()[memory]->on_request = std::bind_front(&Trace::write, &traces_[memory]);
+        return std::make_unique<Observer>();
       });
       traces_.push_back({&files.open_named("dram-trace", path)});
     }
@@ -125,6 +130,18 @@ class RequestTraces {
   struct Trace {
     OutputFile* file = nullptr;
     std::uint64_t lines = 0;
+
+    /// Writes a line, as `esesim dram` reads it, for each 64 bytes that an accepted request
+    /// touches.
+    void write(const Payload& request) {
+      constexpr Address line_bytes = 64;
+      const Address first = request.get_address() / line_bytes * line_bytes;
+      const Address end = request.get_address() + request.get_data_length();
+      for (Address line = first; line < end; line += line_bytes) {
+        file->write(fmt::format("0x{:x} {}\n", line, request.is_write() ? 'W' : 'R'));
+        ++lines;
+      }
+    }
   };
   std::deque<Trace> traces_;
 };

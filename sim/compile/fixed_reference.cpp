@@ -1,6 +1,6 @@
 #include "compile/fixed_reference.hpp"
 
-#include "graph/kernels.hpp"
+#include "graph/operators.hpp"
 
 namespace esesim {
 namespace {

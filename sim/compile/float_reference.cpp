@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "graph/kernels.hpp"
+#include "graph/operators.hpp"
 #include "support/error.hpp"
 
 namespace esesim {

@@ -4,7 +4,7 @@
 
 #include "compile/fixed_reference.hpp"
 #include "compile/float_reference.hpp"
-#include "graph/kernels.hpp"
+#include "graph/operators.hpp"
 
 namespace esesim {
 namespace {

@@ -1,7 +1,7 @@
 #include "compile/scales.hpp"
 
 #include "compile/tables.hpp"
-#include "graph/kernels.hpp"
+#include "graph/operators.hpp"
 #include "support/error.hpp"
 
 namespace esesim {

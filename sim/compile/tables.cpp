@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "compile/scales.hpp"
-#include "graph/kernels.hpp"
+#include "graph/operators.hpp"
 
 namespace esesim {
 

@@ -1,6 +1,5 @@
 #include "graph/operators.hpp"
 
-#include "graph/kernels.hpp"
 #include "support/array.hpp"
 
 namespace esesim {

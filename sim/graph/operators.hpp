@@ -2,7 +2,9 @@
 
 #include <array>
 
+#include "common/types.hpp"
 #include "common/vector_math.hpp"
+#include "graph/difference.hpp"
 #include "graph/graph.hpp"
 
 namespace esesim {
@@ -28,5 +30,44 @@ struct OperatorDefinition {
 };
 
 const OperatorDefinition& operator_definition(Op op);
+
+// The inner loops of the float and fixed-point references. vector_kernels.cpp and
+// window_kernels.cpp compile them for each instruction set. Every stream's arithmetic is
+// done in one order, so results do not depend on the CPU or on the number of streams.
+
+/// Computes a product in float, without its bias and its function.
+void float_product(const Graph& graph, const Node& node, const NodeValues<float>& values);
+/// Computes `rows` rows of y = A x exactly, with x as [column][stream] and y as [row][stream].
+/// `weights` stand in for the values of `pattern`, and are in the same order.
+void fixed_product(const SparseMatrix& pattern, const Value* weights, std::size_t first_row,
+                   std::size_t rows, const Value* x, std::size_t streams, std::int64_t* y);
+
+/// Computes a sum, a maximum or a multiplication in float, without its function.
+void float_elementwise(const Graph& graph, const Node& node, const NodeValues<float>& values);
+/// Applies `function` to each of `values`. `results` may be `values` itself.
+void apply_function(const Function& function, std::span<const float> values, float* results);
+
+/// The largest absolute value, where NaN counts as larger than infinity.
+float largest_magnitude(std::span<const float> values);
+
+/// Rounds `values` x 2^`fraction_bits` to the nearest, and saturates. Returns the saturations.
+std::size_t to_fixed(std::span<const float> values, int fraction_bits, std::int32_t limit,
+                     Value* fixed);
+
+/// How far `fixed` x 2^-`fraction_bits` lies from `exact`.
+Difference difference(std::span<const Value> fixed, int fraction_bits,
+                      std::span<const float> exact);
+
+/// Computes a convolution or a pooling of one image, with its bias but not its function. A
+/// convolution's `weights` are dense, and a pooling has none. A pooling's window that lies wholly
+/// in the padding gives 0.
+///
+/// Floats are summed in one order on every CPU: each pair of an input and an output map sums its
+/// taps row by row, and those sums are added in the order of the input maps.
+void slide_window(const Node& node, const float* weights, std::span<const float> bias,
+                  const float* input, std::span<double> results);
+/// The same in fixed point, where sums are exact.
+void slide_window(const Node& node, const Value* weights, std::span<const float> bias,
+                  const Value* input, std::span<double> results);
 
 }  // namespace esesim

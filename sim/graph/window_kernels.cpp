@@ -1,4 +1,4 @@
-#include "graph/kernels.hpp"
+#include "graph/operators.hpp"
 
 #include <numeric>
 

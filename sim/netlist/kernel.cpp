@@ -4,7 +4,7 @@
 #include <systemc>
 
 #include "common/types.hpp"
-#include "support/stopwatch.hpp"
+#include "support/process_pool.hpp"
 
 namespace esesim {
 namespace {
@@ -29,7 +29,7 @@ void on_report(const sc_core::sc_report& report, const sc_core::sc_actions& /*ac
 
 double run_kernel() {
   sc_core::sc_report_handler::set_handler(on_report);
-  const Stopwatch stopwatch;
+  const double start_s = process_seconds();
   try {
     sc_core::sc_start();
   } catch (const sc_core::sc_report& report) {
@@ -38,7 +38,7 @@ double run_kernel() {
     }
     throw SimulationFault(report.what());
   }
-  return stopwatch.seconds();
+  return process_seconds() - start_s;
 }
 
 }  // namespace esesim

@@ -10,6 +10,7 @@
 
 #include "common/unit.hpp"
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 namespace {
@@ -80,13 +81,10 @@ std::string module_tree_text() {
   Wires wires = find_wires();
   std::string text;
   for (const sc_module* module : find_objects<sc_module>()) {
-    std::vector<std::string> peers;
-    for (const sc_object* peer : wires[module]) {
-      peers.emplace_back(peer->basename());
-    }
+    const auto name = [](const sc_object* peer) { return std::string(peer->basename()); };
     const std::string line =
         fmt::format("{:<22} {:<18} {}", std::string(2 * depth(*module), ' ') + module->basename(),
-                    class_name(*module), join(peers, ", "));
+                    class_name(*module), join(transformed(wires[module], name), ", "));
     text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }
   return text;

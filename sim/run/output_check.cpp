@@ -5,7 +5,7 @@
 #include "compile/compiled_values.hpp"
 #include "compile/fixed_reference.hpp"
 #include "compile/float_reference.hpp"
-#include "graph/kernels.hpp"
+#include "graph/operators.hpp"
 #include "report/text_lines.hpp"
 #include "support/files.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "support/error.hpp"
 #include "support/numpy.hpp"
-#include "support/stopwatch.hpp"
+#include "support/process_pool.hpp"
 
 namespace esesim {
 namespace {

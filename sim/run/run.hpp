@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "engines/engine.hpp"
@@ -38,5 +40,27 @@ Job prepare(RunRequest request, Workload workload);
 /// Compiles, simulates and checks. `outputs`, if given, gets the values. A process can do this only
 /// once; `run_jobs` forks.
 Result run(const Job& job, Arrays* outputs = nullptr);
+
+// The time of a step in steady state, for any engine. A long run shows it. On a short one,
+// prefetch buffers and write queues hide what sets the pace, so the same hardware is simulated
+// once more, for timing alone, on a longer input of the same kind. docs/reference/report.md gives
+// the method.
+
+/// What one simulation says about the time of a step.
+struct StepTiming {
+  double cycles = 0;        ///< the time of one step
+  std::uint64_t steps = 0;  ///< how many the simulation had, over all rounds
+  /// The cycles by which the run's start and end may have moved the sum of its steps.
+  double doubt = 0;
+  /// Whether refreshes, row misses or the input's values make one step differ from the next.
+  bool varies = false;
+};
+
+/// Starting from a run's own timing, calls `simulate` with more and more steps until the timing
+/// that it returns can be trusted, or a longer run would cost too much. Each call finds a new
+/// SystemC kernel. `length` is the number of steps that followed each other in the run itself, and
+/// `stages` the number of engines that are simulated in each cycle.
+void settle(StepTiming timing, std::uint64_t length, std::size_t stages,
+            const std::function<StepTiming(std::uint64_t steps)>& simulate);
 
 }  // namespace esesim

@@ -1,4 +1,4 @@
-#include "run/settling.hpp"
+#include "run/run.hpp"
 
 #include <algorithm>
 #include <cmath>

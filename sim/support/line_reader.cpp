@@ -1,6 +1,5 @@
 #include "support/line_reader.hpp"
 
-#include <algorithm>
 #include <charconv>
 
 #include "support/text.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -63,22 +64,20 @@ class LineReader {
   bool ended_ = false;
 };
 
-/// Removes the first word from `line`; empty if there is none. Words lie between blanks or commas.
+/// Removes the first field from `line`; empty if there is none. Fields lie between letters for
+/// which `separates` is true.
+template <class Separates>
+std::string_view take_field(std::string_view& line, const Separates& separates) {
+  const auto first = std::ranges::find_if_not(line, separates);
+  const auto end = std::find_if(first, line.end(), separates);
+  line = {end, line.end()};
+  return {first, end};
+}
+
+/// The same for words, which lie between blanks or commas.
 inline std::string_view take_word(std::string_view& line) {
-  const auto separates = [](char letter) {
-    return letter == ' ' || letter == '\t' || letter == ',';
-  };
-  std::size_t first = 0;
-  while (first < line.size() && separates(line[first])) {
-    ++first;
-  }
-  std::size_t end = first;
-  while (end < line.size() && !separates(line[end])) {
-    ++end;
-  }
-  const std::string_view word = line.substr(first, end - first);
-  line.remove_prefix(end);
-  return word;
+  return take_field(line,
+                    [](char letter) { return letter == ' ' || letter == '\t' || letter == ','; });
 }
 
 /// The first word of `line` as a whole number, as `parse_integer` reads and refuses it.

@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <ctime>
 #include <map>
 
 #include "common/types.hpp"
@@ -172,6 +173,8 @@ std::size_t available_cores() {
              ? static_cast<std::size_t>(CPU_COUNT(&cores))
              : 1;
 }
+
+double process_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 JobResult run_program(std::vector<std::string> words, std::string_view hidden_prefix) {
   std::vector<char*> arguments(words.size() + 1);  // both lists end with a null

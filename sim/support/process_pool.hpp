@@ -32,6 +32,8 @@ JobResult run_isolated(const std::function<std::string()>& job);
 
 /// The cores that this process may use.
 std::size_t available_cores();
+/// The CPU time that it has used.
+double process_seconds();
 
 /// Runs a program from the search path to its end, with no shell between. The text is its standard
 /// output and standard error together, and the status is `ok` if it exits with 0. It does not see

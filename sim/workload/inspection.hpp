@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "support/json.hpp"
-#include "support/json_fwd.hpp"
 #include "workload/workload.hpp"
 
 /// Describes files and workloads for `esesim inspect`.

@@ -1,4 +1,4 @@
-#include "workload/workload_builder.hpp"
+#include "workload/readers.hpp"
 
 #include "graph/passes.hpp"
 

@@ -1,6 +1,6 @@
 #include "bench/bench.hpp"
 #include "compile/prune.hpp"
-#include "graph/kernels.hpp"
+#include "graph/operators.hpp"
 #include "support/json.hpp"
 #include "support/stopwatch.hpp"
 #include "workload/workload.hpp"

@@ -6,7 +6,7 @@
 #include "rates/random_trial.hpp"
 #include "report/text_lines.hpp"
 #include "run/result.hpp"
-#include "run/settling.hpp"
+#include "run/run.hpp"
 #include "study/report_fields.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workload/workload_builder.hpp"
+#include "workload/readers.hpp"
 
 namespace esesim::test {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "engines/dense/dense_engine.hpp"
-#include "run/settling.hpp"
+#include "run/run.hpp"
 
 namespace esesim::dense {
 namespace {

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "engines/sparse/sparse_engine.hpp"
-#include "run/settling.hpp"
+#include "run/run.hpp"
 
 namespace esesim::sparse {
 namespace {

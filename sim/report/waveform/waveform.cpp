@@ -6,6 +6,7 @@
 #include "common/unit.hpp"
 #include "memory/dram_probes.hpp"
 #include "netlist/board.hpp"
+#include "report/text_lines.hpp"
 #include "report/waveform/signal_selection.hpp"
 #include "report/waveform/vcd_writer.hpp"
 #include "support/error.hpp"
@@ -250,18 +251,13 @@ std::string signal_list(const SignalSelection& selection) {
   NetlistSignals signals(selection);
   SignalSelection asked = selection;  // the clock and the cycle are taken unasked
   std::erase_if(signals.all, [&](const Probe& signal) { return !asked.takes(signal.name); });
-  std::size_t width = 0;
-  for (const Probe& signal : signals.all) {
-    width = std::max(width, signal.name.size());
-  }
-  std::string text;
+  Table table({{"", Align::left}, {"", Align::left}});
   for (const Probe& signal : signals.all) {
     const std::string number = fmt::format("{} bit{}{}", signal.bits, signal.bits > 1 ? "s" : "",
                                            signal.is_signed ? ", signed" : "");
-    text +=
-        fmt::format("{:<{}}  {}\n", signal.name, width, signal.labels.empty() ? number : "state");
+    table.add({signal.name, signal.labels.empty() ? number : "state"});
   }
-  return text;
+  return table.text();
 }
 
 }  // namespace esesim

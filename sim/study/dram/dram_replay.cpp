@@ -12,7 +12,8 @@
 #include "report/text_lines.hpp"
 #include "support/embedded.hpp"
 #include "support/json.hpp"
-#include "support/stopwatch.hpp"
+#include "support/process_pool.hpp"
+#include "support/text.hpp"
 
 namespace esesim {
 
@@ -108,35 +109,28 @@ Json dram_report(const Design& design, const std::string& trace, const TraceOpti
             {"total_s", process_seconds()}}}};
 }
 
-std::string dram_text(const Json& report) {
-  const Json& config = report.at("config");
-  const Json& memory = config.at("memory");
-  const Json& latency = report.at("read_latency_ns");
-  const Json& outstanding = config.at("outstanding");
-  const double bandwidth = report.at("bandwidth_gbs");
-  const double peak = report.at("peak_gbs");
-  const std::string unlimited = report.at("timed") ? "at its own times" : "saturated";
+std::string dram_text(const Design& design, const std::string& trace, std::size_t outstanding,
+                      const DramReplay& replay) {
+  const DramParams& dram = design.dram;
+  const MemoryStats& memory = replay.memory;
+  const std::string unlimited = replay.timed ? "at its own times" : "saturated";
   TextLines lines;
-  lines.add("Memory", {dram_standard(memory.at("model").get<std::string>()).name + "-" +
-                           memory.at("grade").get<std::string>(),
-                       fmt::format("{} bits", memory.at("bus_bits").dump()),
-                       fmt::format("{} Gb x{} chips", memory.at("chip_gbit").dump(),
-                                   memory.at("chip_bits").dump()),
-                       "queues of " + count_text(memory.at("queue_depth"))});
+  lines.add("Memory", {memory.standard + "-" + memory.grade, fmt::format("{} bits", dram.bus_bits),
+                       fmt::format("{} Gb x{} chips", dram.chip_gbit, dram.chip_bits),
+                       "queues of " + with_commas(dram.queue_depth)});
   lines.add("Trace",
-            {config.at("trace").get<std::string>(), plural(report.at("reads"), "read"),
-             plural(report.at("writes"), "write"),
-             outstanding.is_null() ? unlimited : count_text(outstanding) + " outstanding"});
-  lines.add("Bandwidth",
-            {fmt::format("{:.2f} GB/s", bandwidth),
-             fmt::format("{:.1f}% of the peak {:.1f}", percent(bandwidth, peak), peak),
-             fmt::format("over {} us", figure_text(report.at("elapsed_ns").get<double>() / 1e3))});
-  lines.add("Latency", {latency.is_null() ? "no reads"
-                                          : fmt::format("{:.1f} ns a read, from acceptance to data",
-                                                        latency.get<double>())});
-  lines.add("Rows", {fmt::format("{:.1f}% hits", report.at("row_hit_percent").get<double>()),
-                     plural(report.at("activates"), "activate"),
-                     plural(report.at("refreshes"), "refresh command")});
+            {trace, plural(replay.reads, "read"), plural(replay.writes, "write"),
+             outstanding == saturated ? unlimited : with_commas(outstanding) + " outstanding"});
+  const double share = percent(replay.bandwidth_gbs, memory.peak_gbs);
+  lines.add("Bandwidth", {fmt::format("{:.2f} GB/s", replay.bandwidth_gbs),
+                          fmt::format("{:.1f}% of the peak {:.1f}", share, memory.peak_gbs),
+                          fmt::format("over {} us", figure_text(replay.elapsed_ns / 1e3))});
+  const std::optional<double> latency = replay.read_latency_ns;
+  lines.add("Latency", {latency ? fmt::format("{:.1f} ns a read, from acceptance to data", *latency)
+                                : "no reads"});
+  lines.add("Rows", {fmt::format("{:.1f}% hits", memory.counts.row_hit_percent()),
+                     plural(memory.counts.activates, "activate"),
+                     plural(memory.counts.refreshes, "refresh command")});
   return lines.text();
 }
 

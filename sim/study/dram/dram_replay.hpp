@@ -5,12 +5,25 @@
 
 #include "config/design.hpp"
 #include "memory/memory_stats.hpp"
+#include "memory/params.hpp"
 #include "memory/trace_player.hpp"
-#include "study/dram/dram_trace.hpp"
+#include "support/files.hpp"
 #include "support/json_fwd.hpp"
 
 /// The DRAM model on its own, driven by a trace, and the report of such a replay.
 namespace esesim {
+
+struct TraceOptions {
+  /// The clock whose cycles the trace's times count, if it is not the memory's.
+  std::optional<double> clock_mhz = std::nullopt;
+  /// If set, an address beyond the memory is taken modulo its size, and not refused.
+  bool wrap = false;
+};
+
+/// Streams a file of the lines that `TraceLineParser` takes. A refusal gives the file and the line.
+/// `on_progress` gets the share of the file that has been read, if its size is known.
+RequestSource read_dram_trace(const Path& path, const DramParams& memory, TraceOptions options,
+                              std::function<void(double)> on_progress = {});
 
 enum class SyntheticTrace : std::uint8_t {
   sequential,  ///< reads from address 0 up
@@ -46,6 +59,7 @@ bool shapes_replay(std::string_view key);
 /// The report of `esesim dram`. docs/reference/ddr3.md defines each key.
 Json dram_report(const Design& design, const std::string& trace, const TraceOptions& options,
                  std::size_t outstanding, const DramReplay& replay);
-std::string dram_text(const Json& report);
+std::string dram_text(const Design& design, const std::string& trace, std::size_t outstanding,
+                      const DramReplay& replay);
 
 }  // namespace esesim

@@ -1,4 +1,4 @@
-#include "study/dram/dram_trace.hpp"
+#include "study/dram/dram_replay.hpp"
 
 #include <cmath>
 #include <memory>

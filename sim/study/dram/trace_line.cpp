@@ -11,23 +11,10 @@
 namespace esesim {
 namespace {
 
-/// Takes the first field off a line. Spaces, tabs, commas, semicolons and quotes divide fields,
-/// and `#` starts a comment.
+/// Spaces, tabs, commas, semicolons and quotes divide a trace's fields.
 std::string_view take_trace_field(std::string_view& line) {
-  const auto divides = [](char c) {
-    return c == ' ' || c == '\t' || c == ',' || c == ';' || c == '"';
-  };
-  std::size_t start = 0;
-  while (start < line.size() && divides(line[start])) {
-    ++start;
-  }
-  std::size_t end = start;
-  while (end < line.size() && !divides(line[end]) && line[end] != '#') {
-    ++end;
-  }
-  const std::string_view field = line.substr(start, end - start);
-  line.remove_prefix(end);
-  return field;
+  return take_field(
+      line, [](char c) { return c == ' ' || c == '\t' || c == ',' || c == ';' || c == '"'; });
 }
 
 /// Whether a field is one of some words in lower case, whatever its own case is.
@@ -174,6 +161,7 @@ bool TraceLineParser::take_heading(std::string_view line) {
 }
 
 std::optional<TraceLine> TraceLineParser::parse(std::string_view line) {
+  line = line.substr(0, line.find('#'));  // the rest is a comment
   std::string_view rest = line;
   const std::string_view first = take_trace_field(rest);
   if (first.empty() || (stage_ != Stage::requests && take_heading(line))) {

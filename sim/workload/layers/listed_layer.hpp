@@ -1,7 +1,7 @@
 #pragma once
 
 #include "workload/layers/layer_weights.hpp"
-#include "workload/workload_builder.hpp"
+#include "workload/readers.hpp"
 
 namespace esesim {
 

@@ -5,7 +5,6 @@
 #include "support/text.hpp"
 #include "workload/matrix/matrix_files.hpp"
 #include "workload/readers.hpp"
-#include "workload/workload_builder.hpp"
 
 namespace esesim {
 

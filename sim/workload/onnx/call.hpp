@@ -2,7 +2,7 @@
 
 #include "support/error.hpp"
 #include "workload/onnx/model.hpp"
-#include "workload/workload_builder.hpp"
+#include "workload/readers.hpp"
 
 namespace esesim::importer {
 

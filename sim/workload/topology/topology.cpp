@@ -7,7 +7,6 @@
 #include "support/line_reader.hpp"
 #include "support/text.hpp"
 #include "workload/topology/topology_columns.hpp"
-#include "workload/workload_builder.hpp"
 
 namespace esesim {
 namespace {

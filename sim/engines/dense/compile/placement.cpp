@@ -30,7 +30,7 @@ std::uint32_t max_rows_held(const Pass& pass, const Needed& needed, const Passed
 }
 
 /// The fewest rows with which the writer and the one reader of a map cannot block each other.
-std::uint32_t least_ring(const Pass& writer, const Pass& reader, bool as_residual) {
+std::uint32_t min_ring_rows(const Pass& writer, const Pass& reader, bool as_residual) {
   const std::uint32_t window = max_rows_held(
       reader,
       [&](const Step& step) {
@@ -51,7 +51,7 @@ void add_row_buffer(Plan& plan, std::size_t writer, MapPlace& place) {
     const std::uint32_t rows =
         place.readers.size() > 1 || (reader.fully_connected && !as_residual)
             ? place.ring_rows
-            : least_ring(plan.passes[writer], plan.passes[place.readers.front()], as_residual) +
+            : min_ring_rows(plan.passes[writer], plan.passes[place.readers.front()], as_residual) +
                   plan.setup.params.spare_rows;
     place.copies = rows < place.ring_rows ? 1 : 2;
     place.ring_rows = std::min(rows, place.ring_rows);

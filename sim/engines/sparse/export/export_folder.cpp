@@ -1,4 +1,4 @@
-#include "engines/sparse/export/export_folder.hpp"
+#include "engines/sparse/export/export.hpp"
 
 #include <unistd.h>
 
@@ -73,10 +73,6 @@ Path ExportFolder::add(const std::string& name) {
   Path path = staging_ / name;
   std::filesystem::create_directories(path.parent_path());
   return path;
-}
-
-void ExportFolder::write(const std::string& name, std::string_view bytes) {
-  write_file(add(name), bytes);
 }
 
 std::size_t ExportFolder::commit(Json manifest) {

@@ -73,7 +73,7 @@ Json export_masks(ExportFolder& folder, std::vector<Matrix> matrices) {
     }
     list.push_back({{"name", name}, {"shape", shape}, {"written", fits}});
   }
-  folder.write("masks.npz", npz_bytes(members, NpzStorage::compressed));
+  write_file(folder.add("masks.npz"), npz_bytes(members, NpzStorage::compressed));
   return list;
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "compile/fixed_reference.hpp"
-#include "graph/kernels.hpp"
+#include "graph/operators.hpp"
 #include "sparse/accumulators.hpp"
 #include "support/json.hpp"
 

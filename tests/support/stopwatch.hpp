@@ -1,11 +1,8 @@
 #pragma once
 
-#include <ctime>
+#include "support/process_pool.hpp"
 
 namespace esesim {
-
-/// The CPU time that this process has used.
-inline double process_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 /// CPU time since the stopwatch was made.
 class Stopwatch {
