@@ -11,7 +11,7 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 # a fuzzer links only the files that it needs.
 set(sim ${PROJECT_SOURCE_DIR}/sim)
 esesim_sources(sources ${sim}/support ${sim}/graph ${sim}/workload)
-list(FILTER sources EXCLUDE REGEX "/workload/onnx/|/support/version")
+list(FILTER sources EXCLUDE REGEX "/workload/onnx/|/support/embedded")
 add_library(fuzzed_parsers STATIC ${sources})
 set_target_properties(fuzzed_parsers PROPERTIES UNITY_BUILD OFF)
 target_include_directories(fuzzed_parsers PUBLIC ${sim} ${PROJECT_SOURCE_DIR}/models)
