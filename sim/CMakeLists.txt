@@ -16,6 +16,7 @@ set_source_files_properties(${embedded_source} PROPERTIES SKIP_UNITY_BUILD_INCLU
 esesim_sources(sources support config graph workload compile engines netlist cost report run)
 add_library(esesim_compiler STATIC ${sources} ${embedded_source})
 add_library(esesim::compiler ALIAS esesim_compiler)
+# The second folder gives compile/sparse_compiler.hpp the name by which platforms include it.
 target_include_directories(esesim_compiler PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/engines/sparse/include>)
 target_link_libraries(esesim_compiler PUBLIC esesim::models nlohmann_json::nlohmann_json

@@ -1,4 +1,4 @@
-# Built with the tests and run by hand: it prints ratios and asserts nothing.
+# The benchmark is built with the tests, and `./esesim.sh bench` runs it. It prints ratios and asserts nothing.
 esesim_sources(sources .)
 add_executable(esesim_bench ${sources})
 target_compile_options(esesim_bench PRIVATE -O3)

@@ -47,7 +47,7 @@ class ThreeLayers {
     return box.report(command(arguments))["check"];
   }
 
-  /// Of y.npy, against the middle layer's product in double precision.
+  /// The error of y.npy against the middle layer's product in double precision.
   [[nodiscard]] double error_percent() const {
     const Array found = box.read_array("y.npy");
     double errors = 0;

@@ -9,7 +9,7 @@ namespace {
 
 using Fields = std::vector<std::uint32_t>;
 
-/// With whole numbers for weights.
+/// Encodes a matrix whose weights are whole numbers, with no scaling.
 EncodedMatrix encode_rows(const DenseRows& rows, const sparse::Setup& setup) {
   const Matrix matrix = matrix_of(rows);
   QuantisedMatrix weights;
@@ -19,7 +19,7 @@ EncodedMatrix encode_rows(const DenseRows& rows, const sparse::Setup& setup) {
   return weight_format(setup.params).encode(matrix, weights, setup);
 }
 
-/// Part of the first `count` fields of one PE.
+/// Reads `bits` bits, from `first_bit` on, of each of one PE's first `count` 16-bit fields.
 Fields column_of(std::vector<std::uint8_t> bytes, std::size_t pes, std::size_t pe,
                  std::size_t count, unsigned first_bit, unsigned bits) {
   bytes.resize(bytes.size() + bit_field_slack);

@@ -35,7 +35,7 @@ class ConformanceCase {
   [[nodiscard]] Arrays in_float() const {
     return float_outputs(box_.path("case.yaml"), {{"", array("input", 0)}});
   }
-  /// Nothing if it is refused, which must be by the name of a node.
+  /// The design's outputs, or nothing if it refuses the case. A refusal must name a node.
   [[nodiscard]] std::optional<Arrays> simulated(const std::string& design) const {
     box_.write_arrays("x.npy", {{"", array("input", 0)}});
     const Outcome outcome =
@@ -74,7 +74,7 @@ class ConformanceCase {
 
 using Words = std::vector<std::string>;
 
-/// Those whose names, after "test_", start with one of `starts` and hold none of `unwanted`.
+/// The cases whose names, after "test_", start with one of `starts` and hold none of `unwanted`.
 std::set<Path> conformance_cases(const Words& starts, const Words& unwanted) {
   std::set<Path> folders;
   for (const char* group : {"node", "pytorch-converted", "pytorch-operator"}) {
@@ -90,7 +90,7 @@ std::set<Path> conformance_cases(const Words& starts, const Words& unwanted) {
   return folders;
 }
 
-/// Checks all that run to within 1%, and returns the names of those refused.
+/// Checks that each case that runs is right to within 1%, and returns the names of those refused.
 Words simulate_cases(const std::set<Path>& folders, const std::string& design) {
   Words refused;
   for (const Path& folder : folders) {

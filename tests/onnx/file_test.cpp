@@ -26,7 +26,7 @@ std::string external_tensor(const std::string& location, const std::string& more
          location + "\"}" + more + "}";
 }
 
-/// Refused in 200 MB of address space beyond the program's own, and a second of processor time.
+/// The file must be refused within 200 MB of address space and a second of processor time.
 void check_refused_cheaply(const Sandbox& box, const std::string& file, const std::string& words) {
   const Outcome outcome = box.shell(capped("-v 195000 -t 1") + "esesim run -w " + file);
   INFO(outcome.err);

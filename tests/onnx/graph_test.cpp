@@ -17,7 +17,7 @@ struct TextGraph {
   explicit TextGraph(const std::string& text, const Arrays& constants = {}, int opset = 13) {
     box.write("g.onnx", graph_bytes(text, constants, opset));
   }
-  /// Its only output.
+  /// Computes the graph in float, and returns its only output.
   [[nodiscard]] Array operator()(const Array& x, const std::string& bindings = "") const {
     return float_outputs(workload(bindings), {{"", x}}).begin()->second;
   }
@@ -50,7 +50,7 @@ std::string random_node(Random& random, const std::string& in, const std::string
   return out + " = " + join(split(nodes[random.below(nodes.size())], '@'), in) + "\n";
 }
 
-TEST_CASE("random plumbing on free or fixed batch and time axes gives what it does on constants") {
+TEST_CASE("random shape operators give on free or fixed axes what they give on constants") {
   const Array x = random_array({3, 5, 4});
   const Arrays constants = {{"i_0", list_of({0})},
                             {"i_1", list_of({1})},

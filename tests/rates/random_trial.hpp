@@ -17,7 +17,7 @@ struct Trial {
   std::string workload;     ///< the text of a YAML file
   bool takes_steps = true;  ///< false for a CNN on the sparse engine
 
-  /// Enough to repeat it from the command line.
+  /// A shell line that repeats the trial.
   [[nodiscard]] std::string text() const;
   /// The report, with `more` set last. Null if the design cannot run the workload.
   [[nodiscard]] Json report(std::optional<std::size_t> steps = {}, const Settings& more = {}) const;

@@ -17,7 +17,8 @@ namespace {
 double per_step(const Json& report) { return report["cycles"]["per_step"]; }
 double total_cycles(const Json& report) { return report["cycles"]["total"]; }
 
-/// The long run is itself held to what its steps add to the total, which no buffer can hide.
+/// Compares the time a step of each trial's default run with that of a 200-step run. The latter is
+/// checked in turn against what its further steps add to the total, which no buffer can hide.
 void check_short_runs(Trial (*make)(unsigned), unsigned count) {
   const std::vector<unsigned> seeds = trial_seeds(count);
   std::size_t compared = 0;

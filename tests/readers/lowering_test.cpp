@@ -72,7 +72,8 @@ std::vector<std::vector<float>> evaluate_maps(const CnnSketch& cnn, std::span<co
   return maps;
 }
 
-/// Returns the number of outputs. Pooling windows all touch the map; any may hang over its end.
+/// Draws one axis of a window, and returns its number of outputs. Pooling windows all touch the
+/// map; any window may hang over its end.
 std::size_t draw_window(Random& random, WindowAxis& window, std::size_t size, bool pools) {
   window = {1 + random.below(5), 1 + random.below(3),
             1 + random.below(std::min<std::size_t>(size, 2))};

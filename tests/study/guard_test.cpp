@@ -8,7 +8,7 @@ namespace {
 
 const std::string own_design = "base: parent.yaml\nworkload: w.yaml\n";
 
-/// Has a design file with a base, and its baseline b.json.
+/// A sandbox that has a design file with a base, and its baseline b.json.
 struct DesignFileBox : StudyBox {
   explicit DesignFileBox(const std::string& options = "") {
     write("parent.yaml", "base: ese\npes: 4\n");

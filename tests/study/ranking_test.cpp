@@ -12,7 +12,7 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
-/// Has a layer with trained weights, none of which can be spared, as t.yaml.
+/// A sandbox whose t.yaml is a layer with trained weights, none of which can be spared.
 struct TrainedBox : StudyBox {
   TrainedBox() {
     Random random(1, "weights");
