@@ -1,4 +1,5 @@
 #include <cmath>
+#include <set>
 
 #include "onnx/graphs.hpp"
 #include "support/catch.hpp"

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "support/text.hpp"
 #include "support/transformed.hpp"
