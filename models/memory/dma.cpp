@@ -222,7 +222,7 @@ bool Dma::request_block(StreamBuffer& stream, const Segment& segment) {
 
 std::string Dma::waiting_for() const {
   if (!pending_reads_.empty() || !pending_writes_.empty()) {
-    return fmt::format("the memory to answer {} reads and {} writes", pending_reads_.size(),
+    return fmt::format("the memory's answers (reads: {}, writes: {})", pending_reads_.size(),
                        pending_writes_.size());
   }
   for (const StreamBuffer* stream : streams_) {

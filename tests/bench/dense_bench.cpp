@@ -82,7 +82,7 @@ void dense_section() {
   print_row("zhang-fpga15, with values and DDR3", simulate_s, "s");
   print_row("zhang-fpga15 against the plain loop", simulate_s / plain_s, "times as long");
   print_row("zhang-fpga15 against the vectorised loop", simulate_s / vector_s, "times as long",
-            "toward 7");
+            "at most 4");
   print_row("zhang-fpga15, the whole command", command.wall_s, "s", "about 2 or less");
   print_row("zhang-fpga15, memory", command.peak_mb, "MB", "under 200");
   print_row("zhang-fpga15", macs_a_second(alexnet) / 1e6, "M MACs a second", "300 or more");

@@ -16,6 +16,12 @@ int sc_main(int argc, char** argv) {
       {"dram", bench::dram_section},
       {"dense", bench::dense_section},
       {"commands", bench::command_section}};
+  for (const std::string& name : wanted) {
+    if (std::ranges::none_of(sections, [&](const auto& known) { return known.first == name; })) {
+      fmt::print(stderr, "the sections are sparse, dram, dense and commands, not '{}'\n", name);
+      return 2;
+    }
+  }
   for (const auto& [name, run] : sections) {
     if (wanted.empty() || std::ranges::count(wanted, name) > 0) {
       fmt::print("{}\n", name);

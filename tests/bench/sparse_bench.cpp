@@ -52,7 +52,7 @@ void sparse_section() {
       steps;
   print_row("the bare loop", 1e3 * bare_s, "ms a step");
   print_row("ese, with values and DDR3", 1e3 * step_s, "ms a step");
-  print_row("ese against the bare loop", step_s / bare_s, "times as long", "at most 18, toward 7");
+  print_row("ese against the bare loop", step_s / bare_s, "times as long", "at most 4");
   print_row("ese --timing-only against the bare loop", timing_s / bare_s, "times as long");
 
   const double peer = verilator_pe_cycles_a_second();

@@ -68,9 +68,8 @@ double relative_error(const CnnSketch& cnn, const Stimulus& images, const Arrays
     for (const std::size_t map : cnn.outputs) {
       const std::vector<double>& expected = maps[map];
       for (std::size_t i = 0; i < expected.size(); ++i) {
-        error = std::max(
-            error, std::abs(outputs.at(std::to_string(map)).values[image * expected.size() + i] -
-                            expected[i]));
+        const float value = outputs.at(std::to_string(map)).values[image * expected.size() + i];
+        error = std::isnan(value) ? HUGE_VAL : std::max(error, std::abs(value - expected[i]));
       }
     }
   }

@@ -69,7 +69,8 @@ Json three_axes() {
   points.back()["best"] = true;
   fail_point(points[5], "no " + awkward_name);
   return made_up_sweep(Json::parse(R"([{"key": "pes", "values": ["1", "2", "4"]},
-    {"key": "fifo_depth", "values": ["1", "5"]}, {"key": "memory.model", "values": ["ddr3", "ideal"]}])"),
+    {"key": "fifo_depth", "values": ["1", "5"], "is_depth": true},
+    {"key": "memory.model", "values": ["ddr3", "ideal"]}])"),
                        points);
 }
 

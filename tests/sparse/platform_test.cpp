@@ -183,7 +183,7 @@ TEST_CASE("the watchdog says who waits for what") {
   INFO(result.text);
   CHECK(result.status == JobResult::Status::faulty);
   CHECK(result.text.starts_with("deadlock before cycle"));
-  CHECK(contains(result.text, "dma0 waits for the memory to answer 1 reads"));
+  CHECK(contains(result.text, "dma0 waits for the memory's answers (reads: 1,"));
   CHECK(contains(result.text, "act_queue waits for room in the FIFOs after column 1"));
   CHECK(contains(result.text, "spmat_read waits for row 0 of the weight stream in PE 0"));
 }

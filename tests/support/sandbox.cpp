@@ -90,6 +90,9 @@ float largest_difference(const Array& a, const Array& b) {
   REQUIRE(a.shape == b.shape);
   float largest = 0;
   for (std::size_t i = 0; i < a.values.size(); ++i) {
+    if (std::isnan(a.values[i]) != std::isnan(b.values[i])) {
+      return INFINITY;
+    }
     largest = std::max(largest, std::abs(a.values[i] - b.values[i]));
   }
   return largest;

@@ -78,9 +78,10 @@ function sweepTiles() {
  * @returns {Metric[]} what to draw against it at first
  */
 function firstMetrics(along, alone) {
-  const { key, values } = AXES[along];
+  const axis = AXES[along];
+  const { values } = axis;
   const utilisation = metricNamed('utilisation.in_products_percent', 'utilisation.percent');
-  if (key === 'fifo_depth') return alone ? [utilisation, TIME] : [utilisation];
+  if (axis.is_depth) return alone ? [utilisation, TIME] : [utilisation];
   const error = metricNamed('check.error_percent');
   const movesError = (point) => {
     const errors = values.map((value) =>
@@ -91,7 +92,7 @@ function firstMetrics(along, alone) {
   };
   const trades = (point) => point.values[along] === values[0] && movesError(point);
   const showsError =
-    error && (/^(bits|prune)\./.test(key) || (POINTS.some(isTrained) && POINTS.some(trades)));
+    error && (axis.shapes_values || (POINTS.some(isTrained) && POINTS.some(trades)));
   return [TIME, showsError ? error : metricNamed('gops.useful')];
 }
 

@@ -19,7 +19,10 @@
  * @property {boolean} lowerIsBetter
  */
 
-/** @type {{key: string, values: string[]}[]} */
+/**
+ * An axis may shape the output values, or be the depth of a queue, which only keeps units busy.
+ * @type {{key: string, values: string[], shapes_values: boolean, is_depth: boolean}[]}
+ */
 const AXES = DATA.axes.filter((_, index) => index !== DATA.seed_axis);
 
 /** @returns {Map<string, Point>} by their values, as JSON */

@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "config/keys.hpp"
 #include "report/html/pages.hpp"
 #include "study/escapes.hpp"
 #include "study/sweep/sweep_result.hpp"
@@ -162,7 +163,11 @@ Json sweep_json(const SweepResult& sweep) {
     page["notes"].push_back(fmt::format("{}: {}.", note.label, note.sentence));
   }
   for (const Axis& axis : sweep.grid.axes()) {
-    page["axes"].push_back({{"key", axis.key}, {"values", axis.values}});
+    const Key& key = find_key(axis.key);
+    page["axes"].push_back({{"key", axis.key},
+                            {"values", axis.values},
+                            {"shapes_values", key.shapes_values},
+                            {"is_depth", !key.smallest_label.empty()}});
   }
   std::ranges::transform(sweep.fronts, std::back_inserter(page["fronts"]), front_json);
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
