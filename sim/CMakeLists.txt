@@ -34,6 +34,8 @@ target_compile_options(esesim_tool PRIVATE $<$<CONFIG:Release>:-O1>)  # no hot l
 
 add_library(esesim_start OBJECT start_kernel.cpp)
 target_link_libraries(esesim_start PRIVATE esesim::systemc)
+# Only SystemC calls `sc_main`, which is too late in the link to fetch it from a static library.
+target_link_options(esesim_start INTERFACE LINKER:--undefined=sc_main)
 
 add_executable(esesim main.cpp)
 target_link_libraries(esesim PRIVATE esesim_start esesim_tool)
