@@ -116,6 +116,7 @@ class RequestTraces {
   /// After a run on a board with this many memories: says what each file holds.
   [[nodiscard]] std::vector<std::string> describe(std::size_t memories) const {
     std::vector<std::string> items;
+    items.reserve(memories);
     for (const Trace& trace : traces_) {
       items.push_back(fmt::format("{}: {} of memory {}", trace.file->path().string(),
                                   plural(trace.lines, "request"), items.size()));

@@ -2,6 +2,7 @@
 #include "graph/loop_plan.hpp"
 #include "graph/passes.hpp"
 #include "support/error.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 namespace {
@@ -160,10 +161,9 @@ class LoopWriter {
       return builder_.load(access_to(sequence, node.input(0).offset, false), size,
                            flow_.name_of(node));
     }
-    std::vector<View> inputs;
-    for (const Views& operand : node.inputs) {
-      inputs.push_back(operand.size() > 0 ? single_view(operand) : View());
-    }
+    std::vector<View> inputs = transformed(node.inputs, [&](const Views& operand) {
+      return operand.size() > 0 ? single_view(operand) : View();
+    });
     if (node.op == Op::cell) {
       return run_cell(index, inputs);
     }
@@ -207,10 +207,8 @@ class LoopWriter {
   /// Ends the one loop of a graph that has `Op::state` with a copy into each state.
   void update_state() {
     loop_ = 0;
-    std::vector<View> targets;
-    for (const std::size_t index : plan_.states) {
-      targets.push_back(view_of(flow_.nodes[index].result));
-    }
+    const std::vector<View> targets = transformed(
+        plan_.states, [&](std::size_t index) { return view_of(flow_.nodes[index].result); });
     std::vector<std::vector<View>> sources;
     for (const std::size_t index : plan_.states) {
       for (View& part : sources.emplace_back(parts_of(flow_.nodes[index].inputs[0]))) {

@@ -137,15 +137,15 @@ std::string compare_text(const std::vector<ComparedDesign>& compared) {
                      warnings.text(), compare_table(compared), lines.text());
 }
 
-Json compare_json(std::vector<ComparedDesign> compared, const Path& folder) {
+Json compare_json(const std::vector<ComparedDesign>& compared, const Path& folder) {
   Json json = {{"schema_version", report_schema_version},
                {"workload", compared_workload(compared)}};
-  for (auto& [name, request, origin, outcome, summary] : compared) {
+  for (const auto& [name, request, origin, outcome, summary] : compared) {
+    Json report = outcome.report;
     if (outcome.ok()) {
-      make_paths_relative(outcome.report, folder);
+      make_paths_relative(report, folder);
     }
-    json["designs"].push_back(
-        {{"design", name}, {"status", outcome.text}, {"report", outcome.report}});
+    json["designs"].push_back({{"design", name}, {"status", outcome.text}, {"report", report}});
   }
   return json;
 }

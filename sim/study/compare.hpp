@@ -25,6 +25,6 @@ void run_compared(std::vector<ComparedDesign>& compared, std::size_t parallel);
 /// A table with a column for each design, and below it each one's bottleneck or reason.
 std::string compare_text(const std::vector<ComparedDesign>& compared);
 /// Every design's report, with paths relative to `folder`.
-Json compare_json(std::vector<ComparedDesign> compared, const Path& folder);
+Json compare_json(const std::vector<ComparedDesign>& compared, const Path& folder);
 
 }  // namespace esesim

@@ -143,6 +143,7 @@ void run_jobs(std::size_t count, std::size_t parallel,
       children.emplace(next, [&](int pipe) { return answer_job(pipe, [&] { return job(next); }); });
     }
     std::vector<pollfd> pipes;
+    pipes.reserve(children.size());
     for (const auto& [index, child] : children) {
       pipes.push_back({child.descriptor(), POLLIN, 0});
     }

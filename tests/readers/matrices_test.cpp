@@ -6,14 +6,13 @@
 #include "graph/random.hpp"
 #include "support/catch.hpp"
 #include "support/isolated.hpp"
+#include "support/matrices.hpp"
 #include "support/sandbox.hpp"
 #include "support/text.hpp"
 #include "workload/matrix/matrix_files.hpp"
 
 namespace esesim::test {
 namespace {
-
-using DenseRows = std::vector<std::vector<float>>;
 
 DenseRows dense_rows(const SparseMatrix& matrix) {
   DenseRows rows(matrix.rows(), std::vector<float>(matrix.columns()));

@@ -23,8 +23,8 @@ TEST_CASE("a topology's columns go by their headings, whatever their order") {
   for (const std::string text :
        {"name,H,W,C,K,R,S,stride\nc,12,10,4,6,3,2,1", "op,N,M,C,R,S,H,W\nc,1,6,4,3,2,12,10",
         "# name,H,W,C,K,R,S,stride\nc,12,10,4,6,3,2,1",
-        "Net, v2, final\nlayer,in_channels,out_channels,kernel_w,kernel_h,Width (px),Height "
-        "(px),MACs,Notes,#Author\nc,4,6,2,3,10,12,7,text,me",
+        ("Net, v2, final\nlayer,in_channels,out_channels,kernel_w,kernel_h,Width (px),Height "
+         "(px),MACs,Notes,#Author\nc,4,6,2,3,10,12,7,text,me"),
         "Layer,# Filters,# Channels,ih,iw,kh,kw\nc,6,4,12,10,3,2"}) {
     INFO(text);
     CHECK(inspected_layers(text) == usual);

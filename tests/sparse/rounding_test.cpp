@@ -22,7 +22,7 @@ TEST_CASE("every weight takes the nearest value of its codebook, zero included")
   Random random(1, "codebooks");
   for (int trial = 0; trial < 50; ++trial) {
     std::vector<Value> weights(1 + random.below(300));
-    const float mean = pick<float>(random, {0, 0, 1, -1});
+    const auto mean = pick<float>(random, {0, 0, 1, -1});
     for (Value& weight : weights) {
       weight = static_cast<Value>(1000 * (mean + std::pow(random.signed_unit(), 5)));
     }

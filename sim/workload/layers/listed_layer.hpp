@@ -26,7 +26,7 @@ struct ListedLayer {
 
   [[nodiscard]] MapShape input_shape() const { return input.shape(builder.graph); }
   /// Adds a node under the entry's name. A node with no inputs of its own takes `input`.
-  View add(Node node, bool starts_layer = true) const;
+  [[nodiscard]] View add(Node node, bool starts_layer = true) const;
   /// Checks the input against the entry's `inputs` and the columns of `tensor`. In a first layer
   /// without an input, they give its size.
   void take_vector(const std::string& tensor);

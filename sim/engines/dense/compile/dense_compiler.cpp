@@ -72,7 +72,7 @@ CompiledCnn compile_dense(Graph cnn, const Stimulus& images, const Design& desig
       matrix.weights = options.values ? dense_weights(network, node, design.seed) : nullptr;
     }
   }
-  const Params& params = design.params<Params>();
+  const auto& params = design.params<Params>();
   compiled.calibrate(images,
                      {.weight_bits = params.weight_bits,
                       .activation_bits = params.map_bits,

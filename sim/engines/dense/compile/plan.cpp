@@ -90,7 +90,7 @@ Setup setup_of(const Design& design) {
 }
 
 Plan plan_passes(const Graph& cnn, const Design& design) {
-  const Params& params = design.params<Params>();
+  const auto& params = design.params<Params>();
   Plan plan{setup_of(design), {}, {}};
   std::vector<StageShape>& stages = plan.setup.stages;
   const auto place = [&](const Node& layer) {

@@ -4,6 +4,7 @@
 #include "support/array.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "support/transformed.hpp"
 
 namespace esesim {
 
@@ -111,10 +112,8 @@ class MapTraffic {
 
   /// Each map with the widest border that any convolution of it reaches into.
   static std::vector<PixelLayout> bordered_layouts(const Graph& cnn) {
-    std::vector<PixelLayout> layouts;
-    for (const Tensor& tensor : cnn.tensors) {
-      layouts.push_back({tensor.shape});
-    }
+    auto layouts =
+        transformed(cnn.tensors, [](const Tensor& map) { return PixelLayout{map.shape}; });
     const auto widen = [](const WindowAxis& axis, std::size_t inputs, std::size_t& before,
                           std::size_t& after) {
       before = std::max(before, axis.pad_before);

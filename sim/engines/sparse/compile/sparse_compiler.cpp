@@ -23,7 +23,7 @@ std::optional<Graph> unpruned(const std::vector<Matrix>& loaded, const Graph& pr
 
 Compiled compile_sparse(const Graph& graph, const Stimulus& stimulus, const Design& design,
                         const CompileOptions& options) {
-  const sparse::Params& params = design.params<sparse::Params>();
+  const auto& params = design.params<sparse::Params>();
   Graph lowered = graph.loops.empty() ? lower_to_products(graph, design.seed) : graph;
   check_run_size(lowered, round_up(stimulus.streams, params.channels), stimulus.steps);
   const std::vector<Matrix> loaded = lowered.matrices;

@@ -78,11 +78,14 @@ class WeightFormat {
       const MatrixStorage& storage, const sparse::Params& params) const = 0;
   /// Gives `write` each PE's share of a matrix, in one piece, for a test bench of a single PE.
   /// Returns each PE's count of entries.
-  virtual std::vector<std::uint32_t> export_pes(const Matrix& matrix,
-                                                const QuantisedMatrix& weights,
-                                                const sparse::Setup& setup,
-                                                const WriteMemory& write) const = 0;
+  [[nodiscard]] virtual std::vector<std::uint32_t> export_pes(const Matrix& matrix,
+                                                              const QuantisedMatrix& weights,
+                                                              const sparse::Setup& setup,
+                                                              const WriteMemory& write) const = 0;
 };
+
+/// Each format is defined in its folder.
+const WeightFormat& csc_format();
 
 /// The format that a design uses.
 const WeightFormat& weight_format(const sparse::Params& params);

@@ -249,9 +249,10 @@ class CscFormat : public WeightFormat {
             {"pointers", static_cast<double>(storage.bytes[index_stream]), "fewer pes"}};
   }
 
-  std::vector<std::uint32_t> export_pes(const Matrix& matrix, const QuantisedMatrix& weights,
-                                        const sparse::Setup& setup,
-                                        const WriteMemory& write) const override {
+  [[nodiscard]] std::vector<std::uint32_t> export_pes(const Matrix& matrix,
+                                                      const QuantisedMatrix& weights,
+                                                      const sparse::Setup& setup,
+                                                      const WriteMemory& write) const override {
     CscEncoder encoder(matrix, weights, setup);
     std::vector<std::uint32_t> counts;
     for (std::size_t pe = 0; pe < setup.params.pes; ++pe) {
