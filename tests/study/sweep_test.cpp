@@ -61,7 +61,7 @@ TEST_CASE("an impossible point is a row with its reason, and the others finish")
   CHECK(statuses[0] == "pes must be a whole number from 1 to 4096, not '0'");
   CHECK(statuses[2] == "ok");
   CHECK(contains(statuses[3], "--timing-only cannot be used with skip_zeros"));
-  CHECK(contains(printed(box, "sweep --vary pes=0 --out none", 1), "1 point, 1 failed"));
+  CHECK(contains(printed(box, "sweep --vary pes=0,5000 --out none", 1), "2 points, 2 failed"));
 }
 
 TEST_CASE("a sweep whose runs are all refused for one reason is refused, and keeps its results") {
@@ -70,6 +70,7 @@ TEST_CASE("a sweep whose runs are all refused for one reason is refused, and kee
   const std::string results = box.read("s/results.csv");
   box.check_refused("sweep eie -w w.yaml --vary pes=0,2,4 --timing-only --out s", {"skip_zeros"});
   box.check_refused("sweep zhang-fpga15 -w w.yaml --vary tm=2,4 --out s", {"lstm"});
+  box.check_refused("sweep --vary pes=0 --vary fifo_depth=1,2 --out s", {"pes", "1 to 4096"});
   CHECK(box.read("s/results.csv") == results);
 }
 

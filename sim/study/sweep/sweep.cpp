@@ -86,6 +86,10 @@ std::vector<SweepPoint> run_sweep(const SweepGrid& grid, SweepFolder& folder,
       points[index] = failed_point(error.what());
     }
   }
+  const auto like_first = [&](const SweepPoint& point) { return point.status == points[0].status; };
+  if (pending.empty() && reports.empty() && std::ranges::all_of(points, like_first)) {
+    throw InputError(points[0].status);
+  }
 
   const auto request = [&](std::size_t run) { return grid.request(pending[run]); };
   const auto simulate = [&](std::size_t run) {  // in a process of its own, with its own workload
