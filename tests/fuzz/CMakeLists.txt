@@ -3,12 +3,12 @@ if(NOT ESESIM_FUZZ)
   return()
 endif()
 
-add_compile_options(-O1 -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS
+add_compile_options(-O1 -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS -ffunction-sections
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
-add_link_options(-fsanitize=fuzzer,address,undefined)
+add_link_options(-fsanitize=fuzzer,address,undefined LINKER:--gc-sections,-z,start-stop-gc)
 
-# The readers alone: instrumenting the whole program would take far longer. Without unity batches,
-# a fuzzer links only the files that it needs.
+# The readers alone: instrumenting the whole program would take far longer. A fuzzer links only the
+# functions that it needs, so the rest may call code that is left out.
 set(sim ${PROJECT_SOURCE_DIR}/sim)
 esesim_sources(sources ${sim}/support ${sim}/graph ${sim}/workload)
 list(FILTER sources EXCLUDE REGEX "/workload/onnx/|/support/embedded")
