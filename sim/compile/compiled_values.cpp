@@ -13,7 +13,8 @@ bool outputs_are_few(const Graph& network, const Stimulus& stimulus) {
 }
 
 bool same_inputs(const Stimulus& a, const Stimulus& b) {
-  return a.streams == b.streams && a.recipe == b.recipe && a.inputs == b.inputs;
+  return !a.source && !b.source && a.streams == b.streams && a.recipe == b.recipe &&
+         a.inputs == b.inputs;
 }
 
 }  // namespace

@@ -54,16 +54,4 @@ void FloatReference::compute(std::size_t index, const NodeValues<float>& values)
                          : widen_ranges(result, values.streams, &elements[node.result.offset]));
 }
 
-SequenceValues<float> run_float(const Graph& graph, const Stimulus& stimulus) {
-  FloatReference reference(graph);
-  SequenceValues<float> outputs(graph.sequences.size());
-  each_chunk(graph, stimulus, [&](const Chunk& chunk, const SequenceValues<float>& inputs) {
-    const SequenceValues<float> parts = reference.run(chunk, inputs);
-    for (std::size_t index = 0; index < parts.size(); ++index) {
-      chunk.paste(graph.sequences[index], parts[index], outputs[index]);
-    }
-  });
-  return outputs;
-}
-
 }  // namespace esesim

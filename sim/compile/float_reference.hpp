@@ -27,7 +27,4 @@ class FloatReference {
   Interpreter<float> interpreter_;
 };
 
-/// Runs a `FloatReference` on every chunk of a run, and returns the whole output sequences.
-SequenceValues<float> run_float(const Graph& graph, const Stimulus& stimulus);
-
 }  // namespace esesim

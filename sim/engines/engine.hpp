@@ -33,6 +33,7 @@ struct StageRules {
   std::size_t lanes = 1;          ///< the streams that run side by side
   std::size_t streams = 1;        ///< those of a synthetic input
   bool shares_hardware = true;    ///< its layers take turns, so several stages can
+  std::size_t value_bytes = 1;    ///< of each input and output in the board's memory
 };
 
 /// A kind of accelerator, as the rest of the program sees it. Each folder here defines one, and the

@@ -8,9 +8,6 @@
 namespace esesim {
 namespace {
 
-/// A chunk's inputs and outputs have about this many values, which a cache can hold.
-constexpr std::size_t chunk_values = std::size_t{1} << 18U;
-
 /// Whether each step of `loop` reaches only that step's part of a sequence.
 bool stays_in_its_step(const Graph& graph, const Loop& loop, const Node& transfer) {
   const Access& access = transfer.access;
@@ -32,7 +29,7 @@ bool can_cut_steps(const Graph& graph) {
       }
     }
   }
-  return step_loops == 1;
+  return step_loops == 1 || graph.loops.empty();
 }
 
 }  // namespace

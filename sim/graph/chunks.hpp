@@ -9,6 +9,9 @@
 /// take does not grow with the run.
 namespace esesim {
 
+/// A chunk's inputs and outputs have about this many values, which a cache can hold.
+inline constexpr std::size_t chunk_values = std::size_t{1} << 18U;
+
 /// Copies `streams` values for each of `elements` elements. The arrays lie as [element][stream],
 /// with `from_width` and `to_width` streams.
 template <class T>
@@ -43,6 +46,11 @@ struct Chunk {
   /// Whether its streams start in it, and whether they end in it.
   [[nodiscard]] bool starts() const { return first_step == 0; }
   [[nodiscard]] bool ends() const { return first_step + steps == run_steps; }
+
+  /// The same streams, with the steps that it holds of a sequence.
+  [[nodiscard]] Chunk of(const Sequence& sequence) const {
+    return sequence.steps ? Chunk{run_streams, *sequence.steps, first_stream, streams} : *this;
+  }
 
   /// Where the chunk starts in a whole sequence. `elements` is its share of that, for one stream.
   [[nodiscard]] std::size_t first_element(const Sequence& sequence, std::size_t elements) const {

@@ -32,31 +32,36 @@ double log_sum_exp(HostRow row) {
 
 }  // namespace
 
+std::vector<float> apply_to_rows(const RowFunction& function, const std::vector<float>& values,
+                                 std::size_t size, std::size_t width) {
+  const std::size_t steps = values.size() / size;
+  std::vector<float> result;
+  std::vector<float> row;
+  for (std::size_t first = 0; first < size; first += width) {
+    row.resize(steps * width);
+    for (std::size_t step = 0; step < steps; ++step) {
+      std::copy_n(&values[step * size + first], width, &row[step * width]);
+    }
+    function(row);
+    if (row.size() == 1) {
+      result.push_back(row[0]);
+      continue;
+    }
+    result.resize(values.size());
+    for (std::size_t step = 0; step < steps; ++step) {
+      std::copy_n(&row[step * width], width, &result[step * size + first]);
+    }
+  }
+  return result;
+}
+
 HostOperator row_operator(RowFunction function, std::size_t size, std::size_t width,
                           bool over_time) {
-  const auto compute = [=, function = std::move(function)](const HostOperator::Operands& operands) {
-    const std::vector<float>& values = operands[0];
-    const std::size_t steps = values.size() / size;
-    std::vector<float> result;
-    std::vector<float> row;
-    for (std::size_t first = 0; first < size; first += width) {
-      row.resize(steps * width);
-      for (std::size_t step = 0; step < steps; ++step) {
-        std::copy_n(&values[step * size + first], width, &row[step * width]);
-      }
-      function(row);
-      if (row.size() == 1) {
-        result.push_back(row[0]);
-        continue;
-      }
-      result.resize(values.size());
-      for (std::size_t step = 0; step < steps; ++step) {
-        std::copy_n(&row[step * width], width, &result[step * size + first]);
-      }
-    }
-    return result;
+  const auto compute = [=](const HostOperator::Operands& operands) {
+    return apply_to_rows(function, operands[0], size, width);
   };
-  return {compute, over_time};
+  return {
+      .compute = compute, .over_time = over_time, .row = std::move(function), .row_width = width};
 }
 
 RowFunction softmax_of_row(bool logarithm) {

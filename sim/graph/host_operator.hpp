@@ -1,11 +1,15 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 namespace esesim {
+
+/// Replaces a row by a result, which is as long as the row or is one number.
+using RowFunction = std::function<void(std::vector<float>& row)>;
 
 /// Work that no engine can do, which the host does in float between the accelerator's stages.
 struct HostOperator {
@@ -16,13 +20,21 @@ struct HostOperator {
   /// Each operand has all the steps instead, end to end. So has the result, if its tensor is timed.
   bool over_time = false;
   bool only_moves = false;  ///< it does no arithmetic, so reports do not list it
+
+  // With either of these, work over time need not have all of a stream in memory.
+  /// A step's result depends on no step that is further away than this.
+  std::optional<std::size_t> reach = std::nullopt;
+  /// All that it does is `apply_to_rows` with this function and width.
+  RowFunction row = nullptr;
+  std::size_t row_width = 0;
 };
 
-/// Replaces a row by a result, which is as long as the row or is one number.
-using RowFunction = std::function<void(std::vector<float>& row)>;
+/// Applies `function` to each run of `width` elements, in some steps of `size` elements. A row has
+/// those elements of every step.
+std::vector<float> apply_to_rows(const RowFunction& function, const std::vector<float>& values,
+                                 std::size_t size, std::size_t width);
 
-/// Applies `function` to each run of `width` elements, in an operand of `size` elements a step. If
-/// it works `over_time`, a row has those elements of every step.
+/// `apply_to_rows` as an operator, on one step at a time or `over_time`.
 HostOperator row_operator(RowFunction function, std::size_t size, std::size_t width,
                           bool over_time);
 

@@ -71,4 +71,14 @@ void check_data_fit(const Job& job, std::size_t value_bytes) {
   }
 }
 
+void check_outputs_fit(const Job& job) {
+  const std::uint64_t values = values_of_role(job.workload.network, Sequence::Role::output,
+                                              job.stimulus.streams, job.stimulus.steps);
+  if (values > max_elements) {
+    refuse(
+        "the outputs have {} values, past the limit of {} that can be written; leave out --output",
+        with_commas(values), with_commas(max_elements));
+  }
+}
+
 }  // namespace esesim

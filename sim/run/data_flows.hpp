@@ -32,4 +32,7 @@ void feed_image(MemoryImage& image, const Graph& network, const Stimulus& stimul
 /// memory could not hold at `value_bytes` each.
 void check_data_fit(const Job& job, std::size_t value_bytes);
 
+/// Refuses outputs that are too many to give to the user as arrays.
+void check_outputs_fit(const Job& job);
+
 }  // namespace esesim

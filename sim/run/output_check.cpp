@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <functional>
-#include <map>
 #include <system_error>
 #include <utility>
 
@@ -13,8 +12,8 @@
 #include "compile/float_reference.hpp"
 #include "graph/operators.hpp"
 #include "report/text_lines.hpp"
+#include "run/output_hash.hpp"
 #include "run/run.hpp"
-#include "support/files.hpp"
 
 namespace esesim {
 namespace {
@@ -92,42 +91,6 @@ std::optional<std::string> lost_answers(const Check& check) {
                      figure_text(check.unpruned_error.percent()), max_error_percent);
 }
 
-/// The hash of a run's outputs and their scales, where each lies as [step][feature][stream].
-template <class Number>
-class OutputHash {
- public:
-  explicit OutputHash(const CompiledValues& compiled) : compiled_(compiled) {}
-
-  void add(std::size_t sequence, const Chunk& chunk, const std::vector<Number>& numbers) {
-    auto& [hasher, waiting] = outputs_[sequence];
-    if (chunk.streams == chunk.run_streams) {
-      hasher.add(std::as_bytes(std::span(numbers)));
-    } else {
-      chunk.paste(compiled_.network.sequences[sequence], numbers, waiting);
-    }
-  }
-
-  std::string finish() {
-    std::string hash;
-    for (auto& [sequence, output] : outputs_) {
-      output.hasher.add(std::as_bytes(std::span(output.waiting)));
-      const std::vector<int>& scale = compiled_.quantised.scales.sequences[sequence].list();
-      const std::string chain = hash + output.hasher.hash() + fmt::to_string(fmt::join(scale, ","));
-      hash = hash_bytes(std::as_bytes(std::span(chain)));
-    }
-    return hash;
-  }
-
- private:
-  struct Output {
-    Hasher hasher;
-    std::vector<Number> waiting;  ///< for the other groups of streams, which lie in between
-  };
-
-  const CompiledValues& compiled_;
-  std::map<std::size_t, Output> outputs_;
-};
-
 /// Runs the references side by side, and judges the outputs that the hardware must give. Those go
 /// to `record`. `expected(chunk, inputs, float outputs)` computes them.
 template <class Number, class Expected>
@@ -198,11 +161,6 @@ Check judge_float(CompiledValues& compiled, const Job& job, OutputRecord& record
                       });
 }
 
-/// Whether a job's outputs must be kept: for the user's `arrays`, or for the next stage.
-bool keeps_outputs(const Job& job, const Arrays* arrays) {
-  return job.hand_over || arrays != nullptr;
-}
-
 }  // namespace
 
 std::optional<std::string> warning_of(const Check& check) {
@@ -214,8 +172,9 @@ OutputCheck::OutputCheck(CompiledValues& compiled, const Job& job, Arrays* array
     : compiled_(compiled),
       job_(job),
       arrays_(arrays),
-      hardware_(compiled, keeps_outputs(job, arrays)),
-      expected_(compiled, job.request.values_only && keeps_outputs(job, arrays)),
+      outputs_(compiled.network.sequences.size()),
+      hardware_(compiled, sink()),
+      expected_(compiled, job.request.values_only ? sink() : nullptr),
       references_([this](const std::stop_token& stop) {
         const bool floating = compiled_.quantised.precision.floating;
         return (floating ? judge_float : judge_fixed)(compiled_, job_, expected_, stop);
@@ -228,6 +187,15 @@ OutputCheck::OutputCheck(CompiledValues& compiled, const Job& job, Arrays* array
   } catch (const std::system_error&) {
     return;  // A limit on processes or memory allows no thread, so `finish` runs the references.
   }
+}
+
+OutputSink OutputCheck::sink() {
+  if (arrays_ == nullptr) {
+    return job_.next_stage.take_output;
+  }
+  return [this](std::size_t sequence, const Chunk& chunk, const std::vector<float>& values) {
+    chunk.paste(compiled_.network.sequences[sequence], values, outputs_[sequence]);
+  };
 }
 
 Check OutputCheck::finish(const PrecisionKeys& keys) {
@@ -247,12 +215,12 @@ Check OutputCheck::finish(const PrecisionKeys& keys) {
                   loss_text(find_worst_loss(compiled_, job_.stimulus), keys);
     check.warning = warning_of(check);
   }
-  SequenceValues<float> outputs = (simulated ? hardware_ : expected_).take_values();
-  if (job_.hand_over) {
-    job_.hand_over(compiled_, std::move(outputs));
-  } else if (arrays_ != nullptr) {
+  if (job_.next_stage.follow) {
+    job_.next_stage.follow(compiled_);
+  }
+  if (arrays_ != nullptr) {
     *arrays_ =
-        job_.workload.interface->present(job_.workload.network, job_.stimulus, std::move(outputs));
+        job_.workload.interface->present(job_.workload.network, job_.stimulus, std::move(outputs_));
   }
   return check;
 }

@@ -64,9 +64,13 @@ class OutputCheck {
   Check finish(const PrecisionKeys& keys);
 
  private:
+  /// Where the outputs go on to: the user's arrays, the next stage, or nowhere.
+  OutputSink sink();
+
   CompiledValues& compiled_;
   const Job& job_;
   Arrays* arrays_;
+  SequenceValues<float> outputs_;  ///< for `arrays_`
   OutputRecord hardware_;
   OutputRecord expected_;
   std::packaged_task<Check(std::stop_token)> references_;

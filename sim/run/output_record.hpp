@@ -1,19 +1,24 @@
 #pragma once
 
 #include <bit>
+#include <functional>
+#include <utility>
 
 #include "compile/compiled_values.hpp"
 #include "graph/random.hpp"
 
 namespace esesim {
 
+/// Takes a chunk of an output sequence, as real numbers in the user's order.
+using OutputSink =
+    std::function<void(std::size_t sequence, const Chunk&, const std::vector<float>& values)>;
+
 /// What is left of a run's outputs when they have passed, in chunks of any shape and in any order.
-/// That is a digest of every value and its place, and the values themselves only if they are
-/// wanted.
+/// That is a digest of every value and its place. The values go on to a sink, if there is one.
 class OutputRecord {
  public:
-  OutputRecord(const CompiledValues& compiled, bool keeps_values)
-      : compiled_(compiled), values_(keeps_values ? compiled.network.sequences.size() : 0) {}
+  OutputRecord(const CompiledValues& compiled, OutputSink sink)
+      : compiled_(compiled), sink_(std::move(sink)) {}
 
   /// `numbers` are the hardware's, as integers or as floats that hold those.
   template <class Number>
@@ -29,15 +34,13 @@ class OutputRecord {
       digest_ += digest_of(std::span(numbers).subspan(start, stretch),
                            Random::mix(index) + place * odd_number);
     }
-    if (!values_.empty()) {
-      chunk.paste(sequence, compiled_.to_float(index, numbers, chunk.streams), values_[index]);
+    if (sink_) {
+      sink_(index, chunk, compiled_.to_float(index, numbers, chunk.streams));
     }
   }
 
   /// Outputs that differ in one value never have the same digest, and others all but never.
   [[nodiscard]] std::uint64_t digest() const { return digest_; }
-  /// The values that it kept, as `Interface::present` takes them.
-  SequenceValues<float> take_values() { return std::move(values_); }
 
  private:
   static constexpr std::uint64_t odd_number = 0xd1342543de82ef95U;
@@ -57,7 +60,7 @@ class OutputRecord {
   }
 
   const CompiledValues& compiled_;
-  SequenceValues<float> values_;
+  OutputSink sink_;
   std::uint64_t digest_ = 0;
 };
 

@@ -1,11 +1,11 @@
 #include "run/run.hpp"
 
 #include "cost/energy_table.hpp"
+#include "run/data_flows.hpp"
 #include "run/staged_run.hpp"
 #include "support/error.hpp"
 #include "support/numpy.hpp"
 #include "support/process_pool.hpp"
-#include "support/text.hpp"
 
 namespace esesim {
 namespace {
@@ -94,12 +94,8 @@ Job prepare(RunRequest request, Workload workload) {
 }
 
 void run_on_engine(const Job& job, Result& result, Arrays* outputs) {
-  const std::uint64_t output_values = values_of_role(job.workload.network, Sequence::Role::output,
-                                                     job.stimulus.streams, job.stimulus.steps);
-  if (outputs != nullptr && output_values > max_elements) {
-    refuse(
-        "the outputs have {} values, past the limit of {} that can be written; leave out --output",
-        with_commas(output_values), with_commas(max_elements));
+  if (outputs != nullptr) {
+    check_outputs_fit(job);
   }
   if (job.request.values_only) {
     result.check = engine_of(result.design).compute(job, outputs);

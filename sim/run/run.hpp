@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engines/engine.hpp"
+#include "run/output_record.hpp"
 #include "run/result.hpp"
 #include "workload/labels.hpp"
 #include "workload/workload.hpp"
@@ -26,6 +27,13 @@ struct RunRequest {
   bool synthetic_input = false;
 };
 
+/// What one of the accelerator's stages gives to those after it.
+struct HandOver {
+  OutputSink take_output = nullptr;
+  /// It is given the stage as it was compiled, so that the float models can follow.
+  std::function<void(const CompiledValues&)> follow = nullptr;
+};
+
 /// A request with its files read.
 struct Job {
   RunRequest request;
@@ -34,8 +42,7 @@ struct Job {
   std::optional<Stimulus> calibration = {};
   std::optional<Labels> labels = {};
   std::shared_ptr<const StagePlan> stages = nullptr;  ///< if the workload runs in several
-  /// In the job of one such stage, whose workload has no interface, this takes the outputs.
-  std::function<void(const CompiledValues&, SequenceValues<float>)> hand_over = nullptr;
+  HandOver next_stage = {};  ///< in the job of one such stage, whose workload has no interface
 
   [[nodiscard]] CompileOptions compile_options() const {
     return {.calibration = calibration ? &*calibration : nullptr,

@@ -1,238 +1,199 @@
 #include "run/stage_values.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "compile/compiled_values.hpp"
 #include "compile/float_reference.hpp"
-#include "graph/operators.hpp"
-#include "support/error.hpp"
-#include "support/transformed.hpp"
+#include "run/host_nodes.hpp"
 
 namespace esesim {
 namespace {
 
-/// Transposes each of the matrices that lie end to end in `values`.
-std::vector<float> each_transposed(std::span<const float> values, std::size_t rows,
-                                   std::size_t columns) {
-  std::vector<float> result;
-  result.reserve(values.size());
-  for (std::size_t first = 0; first < values.size(); first += rows * columns) {
-    const std::vector<float> part = transposed(values.subspan(first), rows, columns, columns);
-    result.insert(result.end(), part.begin(), part.end());
-  }
-  return result;
+// The accelerator and the references take [element][stream], and the host [stream][element].
+
+std::vector<float> by_stream(std::span<const float> values, std::size_t streams) {
+  return transposed(values, values.size() / streams, streams, streams);
+}
+
+std::vector<float> by_element(std::span<const float> values, std::size_t streams) {
+  const std::size_t elements = values.size() / streams;
+  return transposed(values, streams, elements, elements);
+}
+
+bool is_input(const Stage& stage, std::size_t sequence) {
+  return stage.graph.sequences[sequence].role == Sequence::Role::input;
 }
 
 }  // namespace
 
-StageValues::StageValues(const Graph& flow, const Stimulus& stimulus, Role image_role,
-                         bool arithmetic)
-    : flow_(flow),
-      streams_(stimulus.streams),
-      steps_(stimulus.steps),
-      calls_(!flow.has_time_axis()),
+Stimulus size_of_stage(const StagePlan& plan, const Stage& stage, const Stimulus& run,
+                       Role image_role) {
+  const std::size_t steps = stage.timed || !plan.flow.has_time_axis() ? run.steps : 1;
+  if (stage.kind != Stage::Kind::maps) {
+    return {run.streams, steps};
+  }
+  const std::size_t images = run.streams * steps;
+  return image_role == stream_role ? Stimulus{images, 1} : Stimulus{1, images};
+}
+
+StageValues::StageValues(const StagePlan& plan, const Stimulus& stimulus, Role image_role)
+    : plan_(plan),
+      run_(stimulus),
       image_role_(image_role),
-      arithmetic_(arithmetic),
-      tensors_(flow.tensors.size()) {
-  if (!arithmetic) {
-    return;
-  }
-  const SequenceValues<float> inputs = whole_inputs(flow, stimulus);
-  for (const std::size_t index : flow.live_nodes()) {
-    if (flow.nodes[index].op == Op::load) {
-      tensors_[index] = inputs[flow.nodes[index].access.sequence];
+      tensors_(plan.flow, stimulus.streams, stimulus.steps),
+      uses_left_(plan.flow.tensors.size()) {
+  const Graph& flow = plan.flow;
+  const auto count_uses = [&](const std::vector<Views>& operands) {
+    for (const Views& operand : operands) {
+      for (const View& view : operand.list()) {
+        ++uses_left_[view.tensor];
+      }
     }
-    for (const float value : flow.tensors[index].values) {
-      tensors_[index].insert(tensors_[index].end(), streams_, value);
-    }
-  }
-}
-
-std::vector<float> StageValues::gathered(const Views& views, std::size_t steps) const {
-  std::vector<float> values(element_count({steps, views.size(), streams_}));
-  float* to = values.data();
-  for (std::size_t step = 0; step < steps; ++step) {
-    for (const View& view : views.list()) {
-      const std::vector<float>& from = tensors_[view.tensor];
-      const std::size_t each = flow_.tensor_of(view).size() * streams_;
-      const std::size_t first = (from.size() > each ? step * each : 0) + view.offset * streams_;
-      to = std::copy_n(&from[first], view.size * streams_, to);
-    }
-  }
-  return values;
-}
-
-std::vector<float> StageValues::sent(const Views& views, std::size_t steps) const {
-  std::vector<float> values = gathered(views, steps);
-  const auto is_finite = [](const std::vector<float>& all) {
-    return std::isfinite(largest_magnitude(all));
   };
-  if (!is_finite(values)) {
-    const auto first = std::ranges::find_if_not(tensors_, is_finite) - tensors_.begin();
-    refuse("{} gives a value that is not finite with this input",
-           flow_.nodes[static_cast<std::size_t>(first)].origin);
+  for (const Stage& stage : plan.stages) {
+    count_uses(stage.sequences);
+    for (std::size_t place = 0; stage.kind == Stage::Kind::host && place < stage.nodes.size();
+         ++place) {
+      count_uses(flow.nodes[stage.nodes[place]].inputs);
+    }
   }
-  return values;
+  std::vector<std::size_t> loads;
+  for (const std::size_t index : flow.live_nodes()) {
+    if (const Node& node = flow.nodes[index]; node.op == Op::store) {
+      count_uses(node.inputs);
+    } else if (node.op == Op::load) {
+      loads.push_back(index);
+      tensors_.create(index, flow.sequences[node.access.sequence].steps.value_or(stimulus.steps));
+    }
+  }
+  each_chunk(flow, stimulus, [&](const Chunk& chunk, const SequenceValues<float>& inputs) {
+    for (const std::size_t index : loads) {
+      const std::size_t sequence = flow.nodes[index].access.sequence;
+      tensors_.write(index, chunk.of(flow.sequences[sequence]),
+                     by_stream(inputs[sequence], chunk.streams));
+    }
+  });
+}
+
+void StageValues::done_with(const std::vector<Views>& operands) {
+  for (const Views& operand : operands) {
+    for (const View& view : operand.list()) {
+      if (--uses_left_[view.tensor] == 0) {
+        tensors_.release(view.tensor);
+      }
+    }
+  }
 }
 
 void StageValues::run_on_host(const Stage& stage) {
-  for (std::size_t place = 0; place < stage.nodes.size() && arithmetic_; ++place) {
-    const Node& node = flow_.nodes[stage.nodes[place]];
-    std::vector<float>& values = tensors_[node.result.tensor] = computed(node);
-    if (node.function != Function::identity()) {
-      apply_function(node.function, values, values.data());
-    }
+  for (const std::size_t index : stage.nodes) {
+    compute_on_host(plan_.flow, plan_.flow.nodes[index], tensors_);
+    done_with(plan_.flow.nodes[index].inputs);
   }
 }
 
-std::vector<float> StageValues::computed(const Node& node) const {
-  if (node.op == Op::host) {
-    return by_host_operator(node);
-  }
-  if (node.op == Op::as_steps) {
-    return gathered(node.inputs[0], 1);
-  }
-  if (node.op != Op::one_step && node.op != Op::reverse) {
-    return elementwise(node);
-  }
-  const std::vector<float> all = gathered(node.inputs[0], steps_);
-  const std::size_t each = all.size() / steps_;
-  const bool one = node.op == Op::one_step;
-  std::vector<float> moved(one ? each : all.size());
-  for (std::size_t step = 0; step * each < moved.size(); ++step) {
-    const std::size_t from = one ? node.step : step;
-    std::copy_n(&all[(node.backward || !one ? steps_ - 1 - from : from) * each], each,
-                &moved[step * each]);
-  }
-  return moved;
+std::size_t StageValues::steps_of(const Stage& stage, std::size_t sequence) const {
+  return stage.graph.sequences[sequence].steps.value_or(tensors_.steps_if(stage.timed));
 }
 
-std::vector<float> StageValues::by_host_operator(const Node& node) const {
-  const bool over_time = node.host->over_time;
-  const std::size_t result_steps = steps_if(flow_.tensor_of(node.result).timed);
-  const std::size_t steps = over_time ? steps_ : result_steps;
-  const std::size_t calls = over_time ? 1 : steps;
-  const HostOperator::Operands all =
-      transformed(node.inputs, [&](const Views& operand) { return gathered(operand, steps); });
-  std::vector<float> result(element_count({result_steps, node.result.size, streams_}));
-  for (std::size_t call = 0; call < calls; ++call) {
-    for (std::size_t stream = 0; stream < streams_; ++stream) {
-      const std::vector<float> values =
-          node.host->compute(transformed(all, [&](const std::vector<float>& operand) {
-            const std::size_t each = operand.size() / calls;
-            return transposed(std::span(operand).subspan(call * each + stream), each / streams_, 1,
-                              streams_);
-          }));
-      require(values.size() * calls * streams_ == result.size(),
-              "the host's result does not fit its tensor");
-      for (std::size_t element = 0; element < values.size(); ++element) {
-        result[(call * values.size() + element) * streams_ + stream] = values[element];
-      }
-    }
+/// Images are numbered through all streams of the first step, then of the second, and so on.
+template <class Visit>
+void StageValues::each_part(const Stage& stage, std::size_t sequence, const Chunk& chunk,
+                            const Visit& visit) const {
+  if (stage.kind != Stage::Kind::maps) {
+    visit(chunk.of(stage.graph.sequences[sequence]));
+    return;
   }
-  return result;
-}
-
-std::vector<float> StageValues::elementwise(const Node& node) const {
-  const std::size_t steps = steps_if(flow_.tensor_of(node.result).timed);
-  std::vector<std::vector<float>> operands =
-      transformed(node.inputs, [&](const Views& operand) { return gathered(operand, steps); });
-  std::vector<float>& result = operands[0];
-  if (const auto evaluate = operator_definition(node.op).evaluate) {
-    NodeValues<float> values{.result = result.data(), .streams = streams_, .count = result.size()};
-    std::ranges::transform(operands, values.inputs.begin(),
-                           [](const std::vector<float>& operand) { return operand.data(); });
-    evaluate(flow_, node, values);
+  const std::size_t first = chunk.first_stream + chunk.first_step;  // one of which is 0
+  const std::size_t end = first + chunk.streams * chunk.steps;
+  for (std::size_t image = first; image < end;) {
+    const std::size_t stream = image % run_.streams;
+    const std::size_t count = std::min(run_.streams - stream, end - image);
+    visit(Chunk{run_.streams, run_.steps, stream, count, image / run_.streams, 1});
+    image += count;
   }
-  const auto apply = [&](const std::vector<float>& list, const auto& operation) {
-    const std::vector<float> each = list.empty() ? list : stretched(list, node.result.size);
-    for (std::size_t place = 0; place < result.size() && !each.empty(); ++place) {
-      result[place] = operation(result[place], each[place / streams_ % each.size()]);
-    }
-  };
-  apply(node.affine.scale, std::multiplies());
-  apply(node.affine.shift, std::plus());
-  return std::move(result);
 }
 
 Stimulus StageValues::inputs_of(const Stage& stage) const {
-  const std::size_t steps = steps_if(stage.timed);
-  const bool of_images = stage.kind == Stage::Kind::maps;
-  Stimulus stimulus{streams_, steps, SequenceValues<float>(stage.sequences.size())};
-  if (of_images) {
-    stimulus.streams = image_role_ == stream_role ? streams_ * steps : 1;
-    stimulus.steps = image_role_ == step_role ? streams_ * steps : 1;
-  }
-  for (std::size_t index = 0; index < stage.sequences.size() && arithmetic_; ++index) {
-    const Sequence& sequence = stage.graph.sequences[index];
-    if (sequence.role != Sequence::Role::input) {
-      continue;
-    }
-    std::vector<float>& values = stimulus.inputs[index] =
-        sent(stage.sequences[index], sequence.steps.value_or(steps));
-    if (of_images) {
-      values = each_transposed(each_transposed(values, sequence.features, streams_),
-                               stimulus.streams, sequence.features);
+  for (std::size_t sequence = 0; sequence < stage.sequences.size(); ++sequence) {
+    if (is_input(stage, sequence)) {
+      tensors_.require_finite(stage.sequences[sequence], steps_of(stage, sequence));
     }
   }
+  Stimulus stimulus = size_of_stage(plan_, stage, run_, image_role_);
+  stimulus.source = [this, &stage](std::size_t sequence, const Chunk& chunk) {
+    std::vector<float> values;
+    each_part(stage, sequence, chunk, [&](const Chunk& part) {
+      std::vector<float> more = tensors_.read(stage.sequences[sequence], part);
+      if (values.empty()) {
+        values = std::move(more);
+      } else {
+        values.insert(values.end(), more.begin(), more.end());
+      }
+    });
+    return by_element(values, chunk.streams);
+  };
   return stimulus;
 }
 
-void StageValues::take_outputs(const Stage& stage, SequenceValues<float> outputs) {
-  for (std::size_t index = 0; index < stage.sequences.size() && arithmetic_; ++index) {
-    const Sequence& sequence = stage.graph.sequences[index];
-    if (sequence.role != Sequence::Role::output) {
-      continue;
-    }
-    std::vector<float>& values = tensors_[stage.sequences[index].list()[0].tensor] =
-        std::move(outputs[index]);
-    if (stage.kind == Stage::Kind::maps) {
-      const std::size_t across = image_role_ == stream_role ? values.size() / sequence.features : 1;
-      values = each_transposed(each_transposed(values, sequence.features, across), streams_,
-                               sequence.features);
+Stimulus StageValues::start(const Stage& stage) {
+  for (std::size_t sequence = 0; sequence < stage.sequences.size(); ++sequence) {
+    if (!is_input(stage, sequence)) {
+      tensors_.create(stage.sequences[sequence].list()[0].tensor, steps_of(stage, sequence));
     }
   }
+  return inputs_of(stage);
 }
+
+void StageValues::take_output(const Stage& stage, std::size_t sequence, const Chunk& chunk,
+                              std::span<const float> values) {
+  const View& whole = stage.sequences[sequence].list()[0];
+  const std::vector<float> all = by_stream(values, chunk.streams);
+  std::span rest(all);
+  each_part(stage, sequence, chunk, [&](const Chunk& part) {
+    const std::size_t count = part.streams * part.steps * whole.size;
+    require(count <= rest.size(), "a stage's output does not fill its chunk");
+    tensors_.write(whole.tensor, part, rest.first(count));
+    rest = rest.subspan(count);
+  });
+}
+
+void StageValues::finish(const Stage& stage) { done_with(stage.sequences); }
 
 void StageValues::run_in_float(const Stage& stage, const Graph& loops) {
-  const Stimulus stimulus = inputs_of(stage);
-  take_outputs(stage, in_users_order(loops, run_float(loops, stimulus), stimulus.streams));
-}
-
-void StageValues::keep_only_for(std::span<const Stage> later) {
-  std::vector<bool> needed(tensors_.size());
-  const auto need = [&](const std::vector<Views>& operands) {
-    for (const Views& operand : operands) {
-      for (const View& view : operand.list()) {
-        needed[view.tensor] = true;
+  FloatReference reference(loops);
+  each_chunk(loops, start(stage), [&](const Chunk& chunk, const SequenceValues<float>& inputs) {
+    const SequenceValues<float> outputs =
+        in_users_order(loops, reference.run(chunk, inputs), chunk.streams);
+    for (std::size_t sequence = 0; sequence < outputs.size(); ++sequence) {
+      if (!outputs[sequence].empty()) {
+        take_output(stage, sequence, chunk, outputs[sequence]);
       }
     }
-  };
-  for (const Stage& stage : later) {
-    need(stage.sequences);
-    for (const std::size_t index : stage.nodes) {
-      need(flow_.nodes[index].inputs);
-    }
-  }
-  for (const Node& node : flow_.nodes) {
+  });
+  finish(stage);
+}
+
+void StageValues::check_outputs() const {
+  for (const Node& node : plan_.flow.nodes) {
     if (node.op == Op::store) {
-      need(node.inputs);
-    }
-  }
-  for (std::size_t tensor = 0; tensor < tensors_.size(); ++tensor) {
-    if (!needed[tensor]) {
-      tensors_[tensor] = std::vector<float>();
+      tensors_.require_finite(
+          node.inputs[0], plan_.flow.sequences[node.access.sequence].steps.value_or(run_.steps));
     }
   }
 }
 
-SequenceValues<float> StageValues::outputs() const {
-  SequenceValues<float> values(flow_.sequences.size());
-  for (const Node& node : flow_.nodes) {
-    if (node.op == Op::store) {
+SequenceValues<float> StageValues::outputs(const Chunk& chunk) const {
+  const Graph& flow = plan_.flow;
+  SequenceValues<float> values(flow.sequences.size());
+  for (const Node& node : flow.nodes) {
+    if (node.op != Op::store) {
+      continue;
+    }
+    if (const Sequence& sequence = flow.sequences[node.access.sequence];
+        !sequence.steps || chunk.ends()) {
       values[node.access.sequence] =
-          sent(node.inputs[0], steps_if(flow_.tensor_of(node.result).timed));
+          by_element(tensors_.read(node.inputs[0], chunk.of(sequence)), chunk.streams);
     }
   }
   return values;

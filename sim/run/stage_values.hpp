@@ -1,45 +1,55 @@
 #pragma once
 
 #include "graph/stages.hpp"
-#include "workload/interface.hpp"
+#include "run/stage_tensors.hpp"
+#include "workload/stimulus.hpp"
 
 namespace esesim {
 
-/// The host's part in a run of several stages. It holds the tensors that pass between them, and
-/// computes its own stages.
+/// The size of the input of one of the accelerator's stages in a `run`, with no values. A CNN's
+/// stage gets an image for each stream and step, and they take `image_role`.
+Stimulus size_of_stage(const StagePlan& plan, const Stage& stage, const Stimulus& run,
+                       Role image_role);
+
+/// The host's part in a run of several stages. It computes its own stages, and carries values to
+/// and from the accelerator's. Stages must come in their order.
 class StageValues {
  public:
-  /// A CNN's stage gets an image for each stream and step, and they take `image_role`. If there is
-  /// no `arithmetic`, as in a run for timing alone, it holds no values, and only gives sizes.
-  StageValues(const Graph& flow, const Stimulus& stimulus, Role image_role, bool arithmetic = true);
+  StageValues(const StagePlan& plan, const Stimulus& stimulus, Role image_role);
 
   void run_on_host(const Stage& stage);
-  [[nodiscard]] Stimulus inputs_of(const Stage& stage) const;
-  void take_outputs(const Stage& stage, SequenceValues<float> outputs);
   /// Runs one of the accelerator's stages in float, from its graph `in_loops`.
   void run_in_float(const Stage& stage, const Graph& loops);
-  /// Frees the tensors that neither the stages still to come nor the outputs need.
-  void keep_only_for(std::span<const Stage> later);
-  /// The output sequences of the whole network.
-  [[nodiscard]] SequenceValues<float> outputs() const;
+
+  // For the hardware, these three stand in place of `run_in_float`.
+  /// The result reads from this object, until `finish`.
+  [[nodiscard]] Stimulus start(const Stage& stage);
+  /// Takes a chunk of one of the stage's outputs, in the user's order.
+  void take_output(const Stage& stage, std::size_t sequence, const Chunk& chunk,
+                   std::span<const float> values);
+  /// Frees the tensors that only this stage still needed.
+  void finish(const Stage& stage);
+
+  /// What `start` returns, with no room made for the stage's outputs.
+  [[nodiscard]] Stimulus inputs_of(const Stage& stage) const;
+  /// Refuses outputs of the whole network that are not finite.
+  void check_outputs() const;
+  /// A chunk of those outputs.
+  [[nodiscard]] SequenceValues<float> outputs(const Chunk& chunk) const;
 
  private:
-  [[nodiscard]] std::size_t steps_if(bool timed) const { return timed || calls_ ? steps_ : 1; }
-  /// So many steps of an operand, as [step][element][stream]. What has only one is repeated.
-  [[nodiscard]] std::vector<float> gathered(const Views& views, std::size_t steps) const;
-  /// The same for values that leave the host, which must be finite.
-  [[nodiscard]] std::vector<float> sent(const Views& views, std::size_t steps) const;
-  [[nodiscard]] std::vector<float> computed(const Node& node) const;
-  [[nodiscard]] std::vector<float> by_host_operator(const Node& node) const;
-  [[nodiscard]] std::vector<float> elementwise(const Node& node) const;
+  /// Calls `visit` with the chunks of the whole run that make up one of a stage's, in order.
+  template <class Visit>
+  void each_part(const Stage& stage, std::size_t sequence, const Chunk& chunk,
+                 const Visit& visit) const;
+  [[nodiscard]] std::size_t steps_of(const Stage& stage, std::size_t sequence) const;
+  void done_with(const std::vector<Views>& operands);
 
-  const Graph& flow_;
-  std::size_t streams_;
-  std::size_t steps_;
-  bool calls_;  ///< there is no time axis, so each step is a call of the whole graph
+  const StagePlan& plan_;
+  const Stimulus& run_;
   Role image_role_;
-  bool arithmetic_;
-  std::vector<std::vector<float>> tensors_;  ///< as [step][element][stream]
+  StageTensors tensors_;
+  std::vector<std::size_t> uses_left_;  ///< for each tensor, the views of it still to be used
 };
 
 }  // namespace esesim

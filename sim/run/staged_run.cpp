@@ -4,6 +4,7 @@
 
 #include "config/design_file.hpp"
 #include "netlist/kernel.hpp"
+#include "run/data_flows.hpp"
 #include "run/stage_values.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
@@ -29,18 +30,16 @@ class StagedRun {
         visit_(std::move(visit)),
         plan_(*job.stages),
         engine_(engine_of(job.request.design)),
-        image_role_(engine_.stage_rules(job.request.design).image_role),
+        rules_(engine_.stage_rules(job.request.design)),
         chip_(job.request.design),
-        whole_(whole),
-        hardware_(plan_.flow, job.stimulus, image_role_, !job.request.timing_only),
-        pruned_(hardware_) {
-    if (job.calibration && !job.request.timing_only) {
-      calibration_.emplace(plan_.flow, *job.calibration, image_role_);
-    }
-  }
+        whole_(whole) {}
 
   void run(Arrays* outputs) {
     const bool timed = !job_.request.values_only;
+    if (!job_.request.timing_only) {
+      check_sizes(outputs != nullptr);
+      load_inputs();
+    }
     std::vector<Capacity> capacities = timed || visit_ ? size_chip() : std::vector<Capacity>();
     for (const Stage& stage : plan_.stages) {
       is_on_accelerator(stage) ? run_on_accelerator(stage) : run_on_host(stage);
@@ -49,7 +48,7 @@ class StagedRun {
       refuse("--stage is {}, which is not one of the accelerator's stages", *job_.request.stage);
     }
     if (timed) {
-      whole_.workload.rounds = ceil_div(job_.stimulus.streams, engine_.stage_rules(chip_).lanes);
+      whole_.workload.rounds = ceil_div(job_.stimulus.streams, rules_.lanes);
       join_stage_results(whole_, std::move(capacities));
     }
     if (!job_.request.timing_only) {
@@ -60,16 +59,40 @@ class StagedRun {
   /// Every stage has the same chip, so the first one's cost is that of all.
   Cost price() {
     size_chip();
-    const Stage& first = *std::ranges::find_if(plan_.stages, is_on_accelerator);
-    const StageValues zeros(plan_.flow, job_.stimulus, image_role_, false);
-    return engine_.price(job_of(first, zeros.inputs_of(first)));
+    return engine_.price(job_of(*std::ranges::find_if(plan_.stages, is_on_accelerator)));
   }
 
  private:
-  [[nodiscard]] Job job_of(const Stage& stage, Stimulus stimulus) const {
-    Job part{job_.request, {job_.workload.name, stage.graph, nullptr, {}}, std::move(stimulus)};
+  /// Its input has only a size so far.
+  [[nodiscard]] Job job_of(const Stage& stage) const {
+    Job part{job_.request,
+             {job_.workload.name, stage.graph, nullptr, {}},
+             size_of_stage(plan_, stage, job_.stimulus, rules_.image_role)};
     part.request.design = chip_;
     return part;
+  }
+
+  /// Refuses now what would otherwise be refused only after the stages before it.
+  void check_sizes(bool writes_outputs) const {
+    if (writes_outputs) {
+      check_outputs_fit(job_);
+    }
+    if (visit_) {
+      check_run_size(plan_.flow, job_.stimulus.streams, job_.stimulus.steps);
+    }
+    for (const Stage& stage : plan_.stages) {
+      if (is_on_accelerator(stage) && !job_.request.values_only) {
+        check_data_fit(job_of(stage), rules_.value_bytes);
+      }
+    }
+  }
+
+  void load_inputs() {
+    hardware_.emplace(plan_, job_.stimulus, rules_.image_role);
+    pruned_.emplace(*hardware_);
+    if (job_.calibration) {
+      calibration_.emplace(plan_, *job_.calibration, rules_.image_role);
+    }
   }
 
   /// Gives the chip the memories that all stages need, where its design leaves them open.
@@ -78,12 +101,11 @@ class StagedRun {
       return {};
     }
     std::vector<Capacity> all;
-    const StageValues zeros(plan_.flow, job_.stimulus, image_role_, false);
     for (const Stage& stage : plan_.stages) {
       if (!is_on_accelerator(stage)) {
         continue;
       }
-      Job part = job_of(stage, zeros.inputs_of(stage));
+      Job part = job_of(stage);
       part.request.timing_only = true;
       part.request.values_only = false;
       for (const Capacity& own : engine_.capacities(part)) {
@@ -102,20 +124,12 @@ class StagedRun {
     return all;
   }
 
-  /// Calls `visit` with the hardware's values, and with those of each float model.
-  template <class Visit>
-  void each_version(const Visit& visit) {
-    visit(hardware_);
-    visit(pruned_);
-    for (std::optional<StageValues>* other : {&unpruned_, &calibration_}) {
-      if (*other) {
-        visit(**other);
+  void run_on_host(const Stage& stage) {
+    for (std::optional<StageValues>* values : {&hardware_, &pruned_, &unpruned_, &calibration_}) {
+      if (*values) {
+        (*values)->run_on_host(stage);
       }
     }
-  }
-
-  void run_on_host(const Stage& stage) {
-    each_version([&](StageValues& values) { values.run_on_host(stage); });
     if (!stage.work.empty()) {
       whole_.stages.push_back({stage.work});
       whole_.workload.on_host.insert(whole_.workload.on_host.end(), stage.work.begin(),
@@ -124,14 +138,18 @@ class StagedRun {
   }
 
   void run_on_accelerator(const Stage& stage) {
-    Job part = job_of(stage, hardware_.inputs_of(stage));
+    Job part = job_of(stage);
+    if (hardware_) {
+      part.stimulus = hardware_->start(stage);
+      part.next_stage = {
+          [&](std::size_t sequence, const Chunk& chunk, const std::vector<float>& values) {
+            hardware_->take_output(stage, sequence, chunk, values);
+          },
+          [&](const CompiledValues& compiled) { follow_in_float(stage, compiled); }};
+    }
     if (calibration_) {
       part.calibration = calibration_->inputs_of(stage);
     }
-    part.hand_over = [&](const CompiledValues& compiled, SequenceValues<float> values) {
-      hardware_.take_outputs(stage, std::move(values));
-      follow_in_float(stage, compiled);
-    };
     const std::size_t number = whole_.stages.size() + 1;
     if (visit_) {
       visit_(number, part);
@@ -151,8 +169,9 @@ class StagedRun {
       start_new_kernel();
     }
     run_on_engine(part, *result, nullptr);
-    const std::span later(&stage + 1, plan_.stages.data() + plan_.stages.size());
-    each_version([&](StageValues& values) { values.keep_only_for(later); });
+    if (hardware_) {
+      hardware_->finish(stage);
+    }
     const auto crossing = [&](Sequence::Role role) {
       return values_of_role(stage.graph, role, part.stimulus.streams, part.stimulus.steps);
     };
@@ -164,9 +183,9 @@ class StagedRun {
   /// the stages together.
   void follow_in_float(const Stage& stage, const CompiledValues& compiled) {
     if (compiled.unpruned && !unpruned_) {
-      unpruned_.emplace(pruned_);
+      unpruned_.emplace(*pruned_);
     }
-    pruned_.run_in_float(stage, compiled.network);
+    pruned_->run_in_float(stage, compiled.network);
     if (unpruned_) {
       unpruned_->run_in_float(stage, compiled.unpruned ? *compiled.unpruned : compiled.network);
     }
@@ -175,19 +194,44 @@ class StagedRun {
     }
   }
 
-  void add_check(Arrays* outputs) {
-    SequenceValues<float> found = hardware_.outputs();
-    const SequenceValues<float> exact = (unpruned_ ? *unpruned_ : pruned_).outputs();
-    Check& check = whole_.check.emplace();
-    check.error = difference_of_all(found, pruned_.outputs());
-    check.unpruned_error = difference_of_all(found, exact);
-    if (job_.labels) {
-      const auto percent_right = [&](const SequenceValues<float>& values) {
-        const Chunk all{job_.stimulus.streams, job_.stimulus.steps};
-        return job_.labels->percent(job_.labels->right_answers(values, all));
-      };
-      check.accuracy = {percent_right(found), percent_right(exact)};
+  /// Sets the errors and the accuracy of the whole network. `outputs` gets its arrays.
+  void judge_outputs(Check& check, Arrays* outputs) const {
+    const StageValues& loaded = unpruned_ ? *unpruned_ : *pruned_;
+    for (const StageValues* values : {&*hardware_, &loaded, &*pruned_}) {
+      values->check_outputs();
     }
+    const Graph& flow = plan_.flow;
+    SequenceValues<float> kept(outputs != nullptr ? flow.sequences.size() : 0);
+    std::size_t right = 0;
+    std::size_t right_in_float = 0;
+    const Chunks chunks = chunks_of(flow, job_.stimulus);
+    for (std::size_t index = 0; index < chunks.size(); ++index) {
+      const Chunk chunk = chunks[index];
+      const SequenceValues<float> found = hardware_->outputs(chunk);
+      const SequenceValues<float> exact = loaded.outputs(chunk);
+      const Difference error = difference_of_all(found, exact);
+      check.unpruned_error += error;
+      check.error += unpruned_ ? difference_of_all(found, pruned_->outputs(chunk)) : error;
+      if (job_.labels) {
+        right += job_.labels->right_answers(found, chunk);
+        right_in_float += job_.labels->right_answers(exact, chunk);
+      }
+      for (std::size_t sequence = 0; sequence < kept.size(); ++sequence) {
+        chunk.paste(flow.sequences[sequence], found[sequence], kept[sequence]);
+      }
+    }
+    if (job_.labels) {
+      check.accuracy = {job_.labels->percent(right), job_.labels->percent(right_in_float)};
+    }
+    if (outputs != nullptr) {
+      *outputs =
+          job_.workload.interface->present(job_.workload.network, job_.stimulus, std::move(kept));
+    }
+  }
+
+  void add_check(Arrays* outputs) {
+    Check& check = whole_.check.emplace();
+    judge_outputs(check, outputs);
     double worst = -1;
     for (std::size_t index = 0; index < whole_.stages.size(); ++index) {
       const Result* part = whole_.stages[index].result.get();
@@ -210,23 +254,19 @@ class StagedRun {
     if (!whole_.workload.synthetic_weights) {
       check.warning = warning_of(check);
     }
-    if (outputs != nullptr) {
-      *outputs =
-          job_.workload.interface->present(job_.workload.network, job_.stimulus, std::move(found));
-    }
   }
 
   const Job& job_;
   StageVisitor visit_;
   const StagePlan& plan_;
   const Engine& engine_;
-  Role image_role_;
+  StageRules rules_;
   Design chip_;
   Result& whole_;
   bool traced_ = false;  ///< some stage has had the request's observers
-  StageValues hardware_;
-  // The rest are in float.
-  StageValues pruned_;
+  // A run for timing alone has none of these. All but the first are in float.
+  std::optional<StageValues> hardware_;
+  std::optional<StageValues> pruned_;
   std::optional<StageValues> unpruned_;  ///< from the first stage that pruning changes
   std::optional<StageValues> calibration_;
 };

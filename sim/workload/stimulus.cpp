@@ -120,15 +120,13 @@ InputReader::~InputReader() = default;
 
 std::vector<float> InputReader::read(std::size_t sequence, const Chunk& chunk) {
   const Sequence& wanted = graph_.sequences[sequence];
-  if (!stimulus_.recipe) {
-    return chunk.cut(wanted, stimulus_.inputs.at(sequence));
+  if (stimulus_.source) {
+    return stimulus_.source(sequence, chunk);
   }
-  Chunk drawn = chunk;
-  if (wanted.steps) {
-    drawn.first_step = 0;
-    drawn.steps = *wanted.steps;
+  if (const auto& recipe = stimulus_.recipe) {
+    return drawers_[sequence].draw(*recipe, recipe->sources.at(sequence), chunk.of(wanted));
   }
-  return drawers_[sequence].draw(*stimulus_.recipe, stimulus_.recipe->sources.at(sequence), drawn);
+  return chunk.cut(wanted, stimulus_.inputs.at(sequence));
 }
 
 SequenceValues<float> InputReader::read(const Chunk& chunk) {
@@ -146,9 +144,13 @@ SequenceValues<float> whole_inputs(const Graph& graph, const Stimulus& stimulus)
   return InputReader(graph, stimulus).read(Chunk{stimulus.streams, stimulus.steps});
 }
 
+Chunks chunks_of(const Graph& graph, const Stimulus& stimulus) {
+  return {graph, stimulus.streams, stimulus.steps, streams_at_once(graph, stimulus)};
+}
+
 void each_chunk(const Graph& graph, const Stimulus& stimulus,
                 const std::function<void(const Chunk&, const SequenceValues<float>&)>& visit) {
-  const Chunks chunks(graph, stimulus.streams, stimulus.steps, streams_at_once(graph, stimulus));
+  const Chunks chunks = chunks_of(graph, stimulus);
   InputReader reader(graph, stimulus);
   for (std::size_t index = 0; index < chunks.size(); ++index) {
     visit(chunks[index], reader.read(chunks[index]));

@@ -43,7 +43,7 @@ struct InputRecipe {
 struct Stimulus {
   std::size_t streams = 1;
   std::size_t steps = 1;
-  SequenceValues<float> inputs = {};  ///< empty if they come from `recipe`
+  SequenceValues<float> inputs = {};  ///< empty if they come from `recipe` or `source`
 
   std::vector<std::size_t> lengths = {};  ///< the steps of each stream, if the model is told them
 
@@ -55,6 +55,8 @@ struct Stimulus {
 
   /// If this is set, the values are not held but drawn whenever an `InputReader` is asked for them.
   std::shared_ptr<const InputRecipe> recipe = nullptr;
+  /// If this is set, it gives any chunk of an input that is kept elsewhere, to any thread.
+  std::function<std::vector<float>(std::size_t sequence, const Chunk&)> source = nullptr;
 };
 
 /// Gives chunks of the inputs that `stimulus` has for `graph`. They may be asked for in any order,
@@ -80,8 +82,10 @@ class InputReader {
 /// All of a run's inputs at once. Refuses more than a run may hold.
 SequenceValues<float> whole_inputs(const Graph& graph, const Stimulus& stimulus);
 
-/// Gives `visit` each chunk of a run of a graph in loops, with its inputs. The chunks are as wide
-/// as suits the references, and the same on every design.
+/// A run's chunks, as wide as suits the references, and the same on every design.
+Chunks chunks_of(const Graph& graph, const Stimulus& stimulus);
+
+/// Gives `visit` each of those chunks, with its inputs.
 void each_chunk(const Graph& graph, const Stimulus& stimulus,
                 const std::function<void(const Chunk&, const SequenceValues<float>&)>& visit);
 

@@ -25,18 +25,33 @@ inline Stimulus synthetic_input(const Graph& graph, std::size_t streams, std::si
   return workload_of(graph).interface->synthesise(graph, streams, steps, 1);
 }
 
+/// Runs a `FloatReference` on every chunk of a run, and returns the whole output sequences.
+inline SequenceValues<float> run_float(const Graph& graph, const Stimulus& stimulus) {
+  FloatReference reference(graph);
+  SequenceValues<float> outputs(graph.sequences.size());
+  each_chunk(graph, stimulus, [&](const Chunk& chunk, const SequenceValues<float>& inputs) {
+    const SequenceValues<float> parts = reference.run(chunk, inputs);
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+      chunk.paste(graph.sequences[index], parts[index], outputs[index]);
+    }
+  });
+  return outputs;
+}
+
 /// What a workload with trained weights gives in float. A CNN is first lowered to products.
 inline Arrays run_in_float(const Workload& workload, const Stimulus& stimulus) {
   const Graph& graph = workload.network;
   if (needs_stages(graph)) {
     const StagePlan plan = in_stages(graph, Abilities::maps_and_vectors);
-    StageValues staged(plan.flow, stimulus, stream_role);
+    StageValues staged(plan, stimulus, stream_role);
     for (const Stage& stage : plan.stages) {
       stage.kind == Stage::Kind::host
           ? staged.run_on_host(stage)
           : staged.run_in_float(stage, lower_to_products(stage.graph, 1));
     }
-    return workload.interface->present(graph, stimulus, staged.outputs());
+    staged.check_outputs();
+    return workload.interface->present(graph, stimulus,
+                                       staged.outputs({stimulus.streams, stimulus.steps}));
   }
   CompiledValues values{graph.of_maps ? lower_to_products(graph, 1) : in_loops(graph)};
   values.streams = stimulus.streams;

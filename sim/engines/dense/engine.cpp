@@ -19,7 +19,7 @@ SyntheticSize adapt_workload(const Design& design, Workload& workload) {
 
 StageRules rules_for_stages(const Design& design) {
   const auto& params = design.params<Params>();
-  return {Abilities::maps, step_role, 1, params.images, !params.pipelined()};
+  return {Abilities::maps, step_role, 1, params.images, !params.pipelined(), params.map_bytes()};
 }
 
 CompiledCnn compile_job(const Job& job) {

@@ -17,7 +17,7 @@ SyntheticSize adapt_workload(const Design& design, Workload& /*workload*/) {
 
 StageRules rules_for_stages(const Design& design) {
   const std::size_t channels = design.params<Params>().channels;
-  return {Abilities::maps_and_vectors, stream_role, channels, channels};
+  return {Abilities::maps_and_vectors, stream_role, channels, channels, true, sizeof(Value)};
 }
 
 Compiled compile_job(const Job& job) {

@@ -122,18 +122,20 @@ struct TimedRun {
 Stimulus joined(const Graph& network, const Stimulus& source, std::size_t streams,
                 std::size_t steps) {
   Stimulus longer{streams, steps, SequenceValues<float>(network.sequences.size())};
+  const std::size_t used = std::min(source.streams, streams * ceil_div(steps, source.steps));
+  const SequenceValues<float> inputs =
+      InputReader(network, source).read({source.streams, source.steps, 0, used});
   for (std::size_t index = 0; index < network.sequences.size(); ++index) {
     const Sequence& sequence = network.sequences[index];
     if (sequence.role != Sequence::Role::input) {
       continue;
     }
-    const std::size_t held = source.inputs[index].size() / source.streams;
+    const std::size_t held = inputs[index].size() / used;
     const std::size_t wanted = sequence.steps ? held : sequence.elements(steps);
     for (std::size_t element = 0; element < wanted; ++element) {
       for (std::size_t stream = 0; stream < streams; ++stream) {
-        const std::size_t from = (element / held * streams + stream) % source.streams;
-        longer.inputs[index].push_back(
-            source.inputs[index][element % held * source.streams + from]);
+        const std::size_t from = (element / held * streams + stream) % used;
+        longer.inputs[index].push_back(inputs[index][element % held * used + from]);
       }
     }
   }

@@ -201,7 +201,11 @@ class Nnet1Reader {
       }
       return spliced;
     };
-    add_on_host({splice, true}, offsets.size() * size,
+    std::size_t reach = 0;
+    for (const std::int64_t offset : offsets) {
+      reach = std::max(reach, static_cast<std::size_t>(std::abs(offset)));
+    }
+    add_on_host({.compute = splice, .over_time = true, .reach = reach}, offsets.size() * size,
                 fmt::format("component {}, <Splice>", number_));
   }
 

@@ -49,10 +49,21 @@ double count_input_zeros(const Compiled& compiled, const Stimulus& stimulus) {
     }
     return zeros;
   }
+  if (!stimulus.source && stimulus.inputs.empty()) {
+    return 0;  // a stage that is run for its timing alone
+  }
   std::vector<Value> rounded;
-  for (std::size_t index = 0; index < stimulus.inputs.size(); ++index) {
-    quantise_input(index, stimulus.inputs[index], stimulus.streams, compiled.quantised, rounded);
-    zeros += static_cast<double>(std::ranges::count(rounded, 0));
+  const Chunks chunks = chunks_of(compiled.network, stimulus);
+  InputReader reader(compiled.network, stimulus);
+  for (std::size_t number = 0; number < chunks.size(); ++number) {
+    const Chunk chunk = chunks[number];
+    const SequenceValues<float> inputs = reader.read(chunk);
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      if (!compiled.network.sequences[index].steps || chunk.starts()) {
+        quantise_input(index, inputs[index], chunk.streams, compiled.quantised, rounded);
+        zeros += static_cast<double>(std::ranges::count(rounded, 0));
+      }
+    }
   }
   return zeros;
 }
