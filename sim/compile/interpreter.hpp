@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/arrays.hpp"
+#include "compile/sequence_store.hpp"
 #include "graph/chunks.hpp"
 #include "graph/operators.hpp"
 #include "support/array.hpp"
@@ -39,7 +40,7 @@ class Interpreter {
         independent_(graph.loops.size()),
         constants_(std::move(constants)),
         last_reader_(graph.tensors.size()),
-        loops_of_(loops_of_sequences(graph)) {
+        sequences_(graph) {
     for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
       const Node& node = graph.nodes[index];
       for (std::size_t input = 0; input < node.inputs.size(); ++input) {
@@ -54,39 +55,28 @@ class Interpreter {
   template <class Compute>
   SequenceValues<T> run(const Chunk& chunk, const SequenceValues<T>& inputs,
                         const Compute& compute) {
-    streams_ = chunk.streams;
-    steps_ = chunk.steps;
+    if (chunk.carries == Chunk::Carries::outputs) {
+      return sequences_.take_outputs(chunk);
+    }
     if (chunk.starts()) {
-      reset();
+      restart(chunk);
     }
-    // Loops before the one over the steps belong to the first chunk, and those after it to the
-    // last.
-    bool runs = chunk.starts();
-    for (std::size_t index = 0; index < graph_.loops.size(); ++index) {
-      const Loop& loop = graph_.loops[index];
-      if (runs || !loop.steps) {
-        open_sequences(loop, inputs);
-        run_loop(index, inputs, compute);
-      }
-      runs = loop.steps ? runs : chunk.ends();
-      if (chunk.ends()) {
-        close_sequences(index);
-      }
+    if (chunk.carries == Chunk::Carries::both) {
+      run_loops(chunk, inputs, compute);
+      return sequences_.take_outputs(chunk);
     }
-    SequenceValues<T> outputs(stored_.size());
-    for (std::size_t index = 0; index < outputs.size(); ++index) {
-      if (const Sequence& sequence = graph_.sequences[index]; !sequence.steps || chunk.ends()) {
-        std::vector<T> values = std::exchange(stored_[index], {});
-        outputs[index] =
-            sequence.role == Sequence::Role::output ? std::move(values) : std::vector<T>();
-      }
+    sequences_.add_inputs(chunk, inputs);
+    if (chunk.ends()) {
+      run_loops({chunk.run_streams, chunk.run_steps, chunk.first_stream, chunk.streams}, inputs,
+                compute);
     }
-    return outputs;
+    return SequenceValues<T>(graph_.sequences.size());
   }
 
  private:
-  void reset() {
-    stored_.assign(graph_.sequences.size(), {});
+  void restart(const Chunk& chunk) {
+    streams_ = chunk.streams;
+    sequences_.restart(chunk);
     tensors_.resize(graph_.tensors.size());
     for (std::size_t tensor = 0; tensor < tensors_.size(); ++tensor) {
       tensors_[tensor].clear();
@@ -96,10 +86,27 @@ class Interpreter {
     }
   }
 
+  /// Loops before the one over the steps belong to the first chunk, and those after it to the last.
   template <class Compute>
-  void run_loop(std::size_t number, const SequenceValues<T>& inputs, const Compute& compute) {
+  void run_loops(const Chunk& chunk, const SequenceValues<T>& inputs, const Compute& compute) {
+    bool runs = chunk.starts();
+    for (std::size_t index = 0; index < graph_.loops.size(); ++index) {
+      const Loop& loop = graph_.loops[index];
+      if (runs || !loop.steps) {
+        sequences_.open(loop, chunk.steps, inputs);
+        run_loop(index, loop.steps.value_or(chunk.steps), inputs, compute);
+      }
+      runs = loop.steps ? runs : chunk.ends();
+      if (chunk.ends()) {
+        sequences_.close(index);
+      }
+    }
+  }
+
+  template <class Compute>
+  void run_loop(std::size_t number, std::size_t steps, const SequenceValues<T>& inputs,
+                const Compute& compute) {
     const Loop& loop = graph_.loops[number];
-    const std::size_t steps = loop.steps.value_or(steps_);
     const std::size_t most = steps > 1 ? steps_at_once(number) : 1;
     for (std::size_t step = 0; step < steps; step += abreast_) {
       set_abreast(loop, std::min(most, steps - step));
@@ -163,31 +170,7 @@ class Interpreter {
   /// The values that each element of a tensor has.
   [[nodiscard]] std::size_t width() const { return abreast_ * streams_; }
 
-  // A deep CNN's maps are large, so sequences are held only from their first loop to their last,
-  // and maps only until their last reader.
-  void open_sequences(const Loop& loop, const SequenceValues<T>& inputs) {
-    for (const Node& node : graph_.nodes_of(loop)) {
-      const std::size_t index = node.access.sequence;
-      if (!node.transfers() || !stored_[index].empty()) {
-        continue;
-      }
-      const Sequence& sequence = graph_.sequences[index];
-      if (sequence.role != Sequence::Role::input) {
-        stored_[index].resize(element_count({sequence.elements(steps_), streams_}));
-      } else if (sequence.layout) {
-        stored_[index] = sequence.layout->from_map(inputs[index], streams_);
-      }
-    }
-  }
-  void close_sequences(std::size_t loop) {
-    for (const Node& node : graph_.nodes_of(graph_.loops[loop])) {
-      const std::size_t index = node.access.sequence;
-      if (node.transfers() && loops_of_[index].last == loop &&
-          graph_.sequences[index].role != Sequence::Role::output) {
-        stored_[index] = std::vector<T>();
-      }
-    }
-  }
+  /// A deep CNN's maps are large, so each is held only until its last reader.
   void release_maps(std::size_t index) {
     const Node& node = graph_.nodes[index];
     for (std::size_t input = 0; input < node.inputs.size(); ++input) {
@@ -201,15 +184,12 @@ class Interpreter {
   /// Loads or stores, from `element` of its sequence on, for one of the steps that run abreast.
   void transfer(const Node& node, std::size_t element, std::size_t lane,
                 const SequenceValues<T>& inputs, const NodeValues<T>& values) {
-    std::vector<T>& stored = stored_[node.access.sequence];
-    const std::size_t elements = node.transferred().size;
+    const std::size_t sequence = node.access.sequence;
+    const std::size_t count = node.transferred().size;
     if (node.op == Op::store) {
-      copy_streams(values.inputs[0] + lane * streams_, width(), &stored[element * streams_],
-                   streams_, elements, streams_);
+      sequences_.store(sequence, element, count, values.inputs[0] + lane * streams_, width());
     } else {
-      const std::vector<T>& from = stored.empty() ? inputs[node.access.sequence] : stored;
-      copy_streams(&from[element * streams_], streams_, values.result + lane * streams_, width(),
-                   elements, streams_);
+      sequences_.load(sequence, element, count, inputs, values.result + lane * streams_, width());
     }
   }
 
@@ -235,12 +215,10 @@ class Interpreter {
   std::vector<std::optional<bool>> independent_;  ///< by loop, once that has been found out
   Constants constants_;
   std::vector<std::size_t> last_reader_;  ///< the last node that reads each tensor
-  std::vector<LoopSpan> loops_of_;        ///< by sequence
   std::size_t streams_ = 0;               ///< of the chunk that is running
-  std::size_t steps_ = 0;
-  std::size_t abreast_ = 1;  ///< the steps that are being computed side by side
+  std::size_t abreast_ = 1;               ///< the steps that are being computed side by side
   std::vector<AlignedVector<T>> tensors_;
-  SequenceValues<T> stored_;
+  SequenceStore<T> sequences_;
 };
 
 }  // namespace esesim

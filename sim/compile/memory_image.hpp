@@ -31,6 +31,8 @@ struct Flow {
   /// The first and the last of the program's loops that use it in a round.
   std::size_t first_loop = 0;
   std::size_t last_loop = 0;
+  /// If false, the accelerator may go through a round's pieces backward, or more than once.
+  bool in_order = true;
   /// For an input, this makes a piece when the accelerator reads it.
   std::function<std::vector<std::uint8_t>(std::size_t piece)> fill = nullptr;
   /// For an output, this is given each piece in turn, once the accelerator has written it.

@@ -19,34 +19,37 @@ bool stays_in_its_step(const Graph& graph, const Loop& loop, const Node& transfe
          access.offset + transfer.transferred().size <= sequence.features;
 }
 
-bool can_cut_steps(const Graph& graph) {
+}  // namespace
+
+bool needs_all_steps(const Graph& graph) {
   std::size_t step_loops = 0;
   for (const Loop& loop : graph.loops) {
     step_loops += loop.steps ? 0 : 1;
     for (const Node& node : graph.nodes_of(loop)) {
       if (node.transfers() && !stays_in_its_step(graph, loop, node)) {
-        return false;
+        return true;
       }
     }
   }
-  return step_loops == 1 || graph.loops.empty();
+  return step_loops != 1 && !graph.loops.empty();
 }
-
-}  // namespace
 
 Chunks::Chunks(const Graph& graph, std::size_t streams, std::size_t steps,
                std::size_t group_streams)
     : first_{streams, steps, 0, std::min(streams, group_streams)} {
-  if (can_cut_steps(graph)) {
-    std::size_t features = 1;
-    for (const Sequence& sequence : graph.sequences) {
-      features += sequence.steps ? 0 : sequence.features;
-    }
-    // A dense engine's images are too large to take side by side.
-    const std::size_t grain = graph.of_maps ? 1 : ceil_div(vector_streams, first_.streams);
-    const std::size_t grains = chunk_values / (features * first_.streams * grain);
-    first_.steps = std::min(std::max<std::size_t>(grains, 1) * grain, steps);
+  std::size_t features = 1;
+  for (const Sequence& sequence : graph.sequences) {
+    features += sequence.steps ? 0 : sequence.features;
   }
+  const bool needs_all = needs_all_steps(graph);
+  if (needs_all && (features - 1) * first_.streams <= few_values / steps) {
+    return;
+  }
+  // A dense engine's images are too large to take side by side.
+  const std::size_t grain = graph.of_maps ? 1 : ceil_div(vector_streams, first_.streams);
+  const std::size_t grains = chunk_values / (features * first_.streams * grain);
+  first_.steps = std::min(std::max<std::size_t>(grains, 1) * grain, steps);
+  out_of_order_ = needs_all && first_.steps < steps;
 }
 
 std::size_t Chunks::groups() const { return ceil_div(first_.run_streams, first_.streams); }
@@ -99,7 +102,6 @@ std::vector<LoopSpan> loops_of_sequences(const Graph& graph) {
 }
 
 std::size_t values_of_a_stream(const Graph& graph, std::size_t steps) {
-  const std::size_t held_steps = can_cut_steps(graph) ? 1 : steps;
   const std::vector<LoopSpan> spans = loops_of_sequences(graph);
   std::size_t always = 0;
   for (const Tensor& tensor : graph.tensors) {
@@ -110,11 +112,11 @@ std::size_t values_of_a_stream(const Graph& graph, std::size_t steps) {
   for (std::size_t index = 0; index < spans.size(); ++index) {
     const Sequence& sequence = graph.sequences[index];
     if (sequence.role != Sequence::Role::internal) {
-      always += sequence.elements(held_steps);
+      always += sequence.elements(steps);
       continue;
     }
     for (std::size_t loop = spans[index].first; loop <= spans[index].last; ++loop) {
-      by_loop[loop] += sequence.elements(held_steps);
+      by_loop[loop] += sequence.elements(steps);
     }
   }
   return always + std::ranges::max(by_loop);

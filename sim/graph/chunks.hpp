@@ -36,12 +36,17 @@ void copy_streams(const T* from, std::size_t from_width, T* to, std::size_t to_w
 /// number of steps is never cut: an input comes whole with every chunk, and an output with the
 /// last.
 struct Chunk {
+  /// A graph that `needs_all_steps` can give no output before it has all its inputs. If those take
+  /// several chunks, the same chunks then come again for the outputs.
+  enum class Carries : std::uint8_t { both, inputs, outputs };
+
   std::size_t run_streams = 1;
   std::size_t run_steps = 1;
   std::size_t first_stream = 0;
   std::size_t streams = run_streams;
   std::size_t first_step = 0;
   std::size_t steps = run_steps;
+  Carries carries = Carries::both;
 
   /// Whether its streams start in it, and whether they end in it.
   [[nodiscard]] bool starts() const { return first_step == 0; }
@@ -81,9 +86,12 @@ struct Chunk {
   }
 };
 
-/// The chunks of a run of a graph in loops, in order. Streams are taken in groups, and each group
-/// goes through all its steps before the next starts. Steps are cut apart only if one loop takes
-/// them all in order; a layer that runs backward, for one, needs its sequences whole.
+/// False if one loop takes all of a run's steps in order. A layer that runs backward, for one,
+/// starts with the last.
+bool needs_all_steps(const Graph& graph);
+
+/// The chunks of a run, in order. Streams are taken in groups, and each group goes through all its
+/// steps before the next starts.
 class Chunks {
  public:
   Chunks(const Graph& graph, std::size_t streams, std::size_t steps, std::size_t group_streams);
@@ -92,10 +100,16 @@ class Chunks {
   [[nodiscard]] std::size_t per_group() const;
   [[nodiscard]] std::size_t size() const { return groups() * per_group(); }
   Chunk operator[](std::size_t index) const;
+  /// Whether a group has several chunks, which the graph does not take in their order.
+  [[nodiscard]] bool out_of_order() const { return out_of_order_; }
 
  private:
   Chunk first_;
+  bool out_of_order_ = false;
 };
+
+/// So many values may be held at once, where that is quicker than to take them in chunks.
+inline constexpr std::size_t few_values = std::size_t{1} << 20U;
 
 /// The references are quickest on this many streams at once, which fill a CPU's vector registers.
 inline constexpr std::size_t vector_streams = 32;
@@ -110,7 +124,7 @@ struct LoopSpan {
 };
 std::vector<LoopSpan> loops_of_sequences(const Graph& graph);
 
-/// The most values that one stream needs at once in a run of `steps` steps, however it is cut.
+/// The most values that one stream needs at once, if a chunk has so many steps.
 std::size_t values_of_a_stream(const Graph& graph, std::size_t steps);
 
 }  // namespace esesim

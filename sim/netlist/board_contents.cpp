@@ -51,9 +51,32 @@ void BoardContents::each_flow(std::size_t window, Address address, std::size_t s
   }
 }
 
+template <class Visit>
+void BoardContents::each_round(LiveFlow& flow, Address first, Address end, const Visit& visit) {
+  while (first < end) {
+    const std::size_t round = (first - flow.address) / flow.round_bytes;
+    const Address start = flow.address + round * flow.round_bytes;
+    const auto [entry, is_new] = flow.paged.try_emplace(round, file_, 1, flow.round_bytes);
+    // A synthetic input is quick to draw only from its start to its end.
+    for (std::size_t piece = 0; is_new && flow.fill && piece < flow.pieces_per_round; ++piece) {
+      entry->second.write(piece * flow.piece_bytes,
+                          flow.fill(round * flow.pieces_per_round + piece));
+    }
+    const Address stop = std::min(end, start + flow.round_bytes);
+    visit(entry->second, first - start, first, stop);
+    first = stop;
+  }
+}
+
 void BoardContents::read(std::size_t window, Address address, std::span<std::uint8_t> bytes) {
   windows_[window].read(address, bytes);
   each_flow(window, address, bytes.size(), [&](LiveFlow& flow, Address first, Address end) {
+    if (!flow.in_order) {
+      each_round(flow, first, end, [&](auto& round, std::uint64_t place, Address from, Address to) {
+        round.read(place, bytes.subspan(from - address, to - from));
+      });
+      return;
+    }
     while (flow.fill && first < end) {
       const std::size_t piece = flow.piece_at(first);
       const auto rest = std::span(flow.filled(piece)).subspan(first - flow.start_of(piece));
@@ -66,21 +89,33 @@ void BoardContents::read(std::size_t window, Address address, std::span<std::uin
 
 void BoardContents::write(std::size_t window, Address address,
                           std::span<const std::uint8_t> bytes) {
-  windows_[window].write(address, bytes);
-  each_flow(window, address, bytes.size(), [&](LiveFlow& flow, Address first, Address /*end*/) {
+  std::size_t paged_bytes = 0;
+  each_flow(window, address, bytes.size(), [&](LiveFlow& flow, Address first, Address end) {
     require(!flow.fill, "the accelerator wrote over an input");
     if (first >= flow.start_of(flow.begun)) {
       begin_piece(flow, flow.piece_at(first));
     }
+    if (!flow.in_order) {
+      each_round(flow, first, end, [&](auto& round, std::uint64_t place, Address from, Address to) {
+        round.write(place, bytes.subspan(from - address, to - from));
+      });
+      paged_bytes += end - first;
+    }
   });
+  if (paged_bytes < bytes.size()) {
+    windows_[window].write(address, bytes);
+  }
 }
 
 /// The first write to a piece shows how far the accelerator has come. It has finished all of that
-/// output's pieces before the previous one, and all that only earlier loops and rounds read.
+/// output's pieces before the previous one, and all that only earlier loops and rounds read. Where
+/// pieces come in no order, the same holds only of whole rounds.
 void BoardContents::begin_piece(LiveFlow& flow, std::size_t piece) {
-  flow.begun = piece + 1;
-  if (flow.drain && piece > 0) {
-    retire(flow, piece - 1);
+  const std::size_t together = flow.in_order ? 1 : flow.pieces_per_round;
+  const std::size_t first = piece - piece % together;
+  flow.begun = first + together;
+  if (flow.drain && first > 0) {
+    retire(flow, first - together);
   }
   const std::size_t round = piece / flow.pieces_per_round;
   for (LiveFlow& other : flows_) {
@@ -104,6 +139,7 @@ void BoardContents::retire(LiveFlow& flow, std::size_t pieces) {
     flow.recent.remove_if([&](const auto& held) { return held.first <= flow.retired; });
     windows_[flow.memory].discard(std::max(flow.address, start - start % Storage::page_bytes), end);
   }
+  flow.paged.erase(flow.paged.begin(), flow.paged.lower_bound(pieces / flow.pieces_per_round));
 }
 
 void BoardContents::finish() {

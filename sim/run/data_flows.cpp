@@ -30,7 +30,8 @@ void feed_image(MemoryImage& image, const Graph& network, const Stimulus& stimul
     Flow& flow = flows
                      .try_emplace(region.address,
                                   Flow{region.memory, region.address, chunks.groups(), round_bytes,
-                                       piece_bytes, loops[index].first, loops[index].last})
+                                       piece_bytes, loops[index].first, loops[index].last,
+                                       sequence.steps || !chunks.out_of_order()})
                      .first->second;
     const auto chunk_of = [chunks, whole = sequence.steps.has_value()](std::size_t piece) {
       return chunks[whole ? (piece + 1) * chunks.per_group() - 1 : piece];

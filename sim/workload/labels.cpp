@@ -130,7 +130,7 @@ std::size_t Labels::answer(const SequenceValues<float>& outputs, std::size_t str
 }
 
 std::size_t Labels::right_answers(const SequenceValues<float>& outputs, const Chunk& chunk) const {
-  if (!has_run_steps_ && !chunk.ends()) {
+  if (chunk.carries == Chunk::Carries::inputs || (!has_run_steps_ && !chunk.ends())) {
     return 0;
   }
   const std::size_t first_step = has_run_steps_ ? chunk.first_step : 0;

@@ -25,13 +25,13 @@ void draw_step(std::span<Random> randoms, std::size_t features, double density, 
 
 /// Enough streams to fill the vectors of a CPU, or more while their values stay few.
 std::size_t streams_at_once(const Graph& graph, const Stimulus& stimulus) {
-  constexpr std::size_t few_values = std::size_t{1} << 20U;
   if (stimulus.recipe) {
     return stimulus.streams;  // as many as the hardware takes at once
   }
-  const std::size_t each = values_of_a_stream(graph, stimulus.steps);
+  const std::size_t each = values_of_a_stream(graph, needs_all_steps(graph) ? stimulus.steps : 1);
   const std::size_t wanted = std::max<std::size_t>(few_values / each / vector_streams, 1);
-  return std::clamp<std::size_t>(max_elements / each, 1, wanted * vector_streams);
+  return std::clamp<std::size_t>(max_elements / values_of_a_stream(graph, 1), 1,
+                                 wanted * vector_streams);
 }
 
 }  // namespace
@@ -152,8 +152,22 @@ void each_chunk(const Graph& graph, const Stimulus& stimulus,
                 const std::function<void(const Chunk&, const SequenceValues<float>&)>& visit) {
   const Chunks chunks = chunks_of(graph, stimulus);
   InputReader reader(graph, stimulus);
-  for (std::size_t index = 0; index < chunks.size(); ++index) {
-    visit(chunks[index], reader.read(chunks[index]));
+  const auto take_group = [&](std::size_t group, Chunk::Carries carries) {
+    for (std::size_t place = 0; place < chunks.per_group(); ++place) {
+      Chunk chunk = chunks[group * chunks.per_group() + place];
+      chunk.carries = carries;
+      visit(chunk, carries == Chunk::Carries::outputs
+                       ? SequenceValues<float>(graph.sequences.size())
+                       : reader.read(chunk));
+    }
+  };
+  for (std::size_t group = 0; group < chunks.groups(); ++group) {
+    if (chunks.out_of_order()) {
+      take_group(group, Chunk::Carries::inputs);
+      take_group(group, Chunk::Carries::outputs);
+    } else {
+      take_group(group, Chunk::Carries::both);
+    }
   }
 }
 

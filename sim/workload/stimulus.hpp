@@ -85,7 +85,8 @@ SequenceValues<float> whole_inputs(const Graph& graph, const Stimulus& stimulus)
 /// A run's chunks, as wide as suits the references, and the same on every design.
 Chunks chunks_of(const Graph& graph, const Stimulus& stimulus);
 
-/// Gives `visit` each of those chunks, with its inputs.
+/// Gives `visit` each of those chunks, with its inputs. If they are `out_of_order`, it gives each
+/// group twice, as `Chunk::Carries` says.
 void each_chunk(const Graph& graph, const Stimulus& stimulus,
                 const std::function<void(const Chunk&, const SequenceValues<float>&)>& visit);
 

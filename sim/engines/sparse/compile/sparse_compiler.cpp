@@ -24,8 +24,8 @@ std::optional<Graph> unpruned(const std::vector<Matrix>& loaded, const Graph& pr
 }
 
 /// Refuses a graph of which one round needs too many values at once.
-void check_round_size(const Graph& network, std::size_t channels, std::size_t steps) {
-  const std::size_t each = values_of_a_stream(network, steps);
+void check_round_size(const Graph& network, std::size_t channels) {
+  const std::size_t each = values_of_a_stream(network, 1);
   if (each > max_elements / channels) {
     refuse(
         "channels x the values of a stream is {} x {}, past the limit of {} held at once; {}use "
@@ -97,7 +97,7 @@ Compiled compile_sparse(const Graph& graph, const Stimulus& stimulus, const Desi
   const auto& params = design.params<sparse::Params>();
   Graph lowered = graph.loops.empty() ? lower_to_products(graph, design.seed) : graph;
   if (options.values) {
-    check_round_size(lowered, params.channels, stimulus.steps);
+    check_round_size(lowered, params.channels);
   }
   if (options.values && options.inputs) {
     check_run_size(lowered, round_up(stimulus.streams, params.channels), stimulus.steps);
