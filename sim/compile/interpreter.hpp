@@ -67,8 +67,7 @@ class Interpreter {
     }
     sequences_.add_inputs(chunk, inputs);
     if (chunk.ends()) {
-      run_loops({chunk.run_streams, chunk.run_steps, chunk.first_stream, chunk.streams}, inputs,
-                compute);
+      run_loops(chunk.with_steps(0, chunk.run_steps), inputs, compute);
     }
     return SequenceValues<T>(graph_.sequences.size());
   }

@@ -52,6 +52,10 @@ struct Chunk {
   [[nodiscard]] bool starts() const { return first_step == 0; }
   [[nodiscard]] bool ends() const { return first_step + steps == run_steps; }
 
+  /// The same streams in other steps.
+  [[nodiscard]] Chunk with_steps(std::size_t first, std::size_t count) const {
+    return {run_streams, run_steps, first_stream, streams, first, count};
+  }
   /// The same streams, with the steps that it holds of a sequence.
   [[nodiscard]] Chunk of(const Sequence& sequence) const {
     return sequence.steps ? Chunk{run_streams, *sequence.steps, first_stream, streams} : *this;

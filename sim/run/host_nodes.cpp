@@ -3,10 +3,14 @@
 #include <algorithm>
 
 #include "graph/operators.hpp"
+#include "run/bands.hpp"
 #include "support/transformed.hpp"
 
 namespace esesim {
 namespace {
+
+/// Fewer values than this take about as long to fetch from a file.
+constexpr std::size_t quick_fetch_values = 2048;
 
 class HostNode {
  public:
@@ -21,33 +25,21 @@ class HostNode {
     tensors_.create(node_.result.tensor, steps_);
     const HostOperator* host = node_.host.get();
     if (node_.op == Op::as_steps) {
-      each_stream([&](std::size_t stream) {
-        put(of_stream(stream, 0, steps_), tensors_.read(node_.inputs[0], of_stream(stream, 0, 1)));
-      });
+      as_steps();
     } else if (node_.op == Op::one_step || node_.op == Op::reverse) {
       by_chunks(&HostNode::moved_steps);
     } else if (host == nullptr) {
       by_chunks(&HostNode::elementwise);
     } else if (!host->over_time) {
       by_chunks(&HostNode::step_by_step);
+    } else if (host->row) {
+      by_rows_over_time();
     } else {
-      each_stream(
-          [&](std::size_t stream) { host->row ? rows_over_time(stream) : over_time(stream); });
+      over_time();
     }
   }
 
  private:
-  [[nodiscard]] Chunk of_stream(std::size_t stream, std::size_t step, std::size_t steps) const {
-    return {tensors_.streams(), run_steps_, stream, 1, step, steps};
-  }
-
-  template <class Visit>
-  void each_stream(const Visit& visit) const {
-    for (std::size_t stream = 0; stream < tensors_.streams(); ++stream) {
-      visit(stream);
-    }
-  }
-
   /// The values of one step of the operands and the result.
   [[nodiscard]] std::size_t values_of_a_step() const {
     std::size_t size = node_.result.size;
@@ -83,12 +75,10 @@ class HostNode {
     }
     source.first_step = steps_ - chunk.first_step - chunk.steps;
     std::vector<float> values = tensors_.read(node_.inputs[0], source);
-    const std::size_t size = node_.result.size;
-    for (std::size_t stream = 0; stream < chunk.streams; ++stream) {
-      float* early = &values[stream * chunk.steps * size];
-      for (float* late = early + (chunk.steps - 1) * size; early < late; late -= size) {
-        early = std::swap_ranges(late, late + size, early);
-      }
+    const std::size_t size = chunk.streams * node_.result.size;
+    for (std::size_t step = 0; step < chunk.steps / 2; ++step) {
+      float* early = &values[step * size];
+      std::swap_ranges(early, early + size, &values[(chunk.steps - 1 - step) * size]);
     }
     return values;
   }
@@ -131,79 +121,85 @@ class HostNode {
     return result;
   }
 
-  /// An operator that has a `reach` is given a few steps at a time, with those around them.
-  void over_time(std::size_t stream) {
-    const HostOperator& host = *node_.host;
-    if (!host.reach) {
-      put(of_stream(stream, 0, steps_),
-          host.compute(operands_in(of_stream(stream, 0, run_steps_))));
-      return;
-    }
-    const std::size_t reach = std::min(*host.reach, steps_);
-    const std::size_t most = std::max(StageTensors::steps_at_once(values_of_a_step()), reach);
-    for (std::size_t step = 0; step < steps_; step += most) {
-      const std::size_t count = std::min(most, steps_ - step);
-      const std::size_t before = std::min(reach, step);
-      const std::size_t after = std::min(reach, steps_ - step - count);
-      const std::vector<float> all =
-          host.compute(operands_in(of_stream(stream, step - before, before + count + after)));
-      const std::size_t size = node_.result.size;
-      const auto own = std::span(all).subspan(before * size, count * size);
-      put(of_stream(stream, step, count), {own.begin(), own.end()});
+  /// Calls `visit` with all the steps of each group of streams. A group is wide enough to be
+  /// fetched quickly, if so many `steps` of it are then still few.
+  template <class Visit>
+  void each_group(std::size_t steps, const Visit& visit) const {
+    const std::size_t values = std::min(quick_fetch_values, chunk_values / steps);
+    const std::size_t most = std::max<std::size_t>(values / values_of_a_step(), 1);
+    const std::size_t streams = tensors_.streams();
+    for (std::size_t stream = 0; stream < streams; stream += most) {
+      visit(Chunk{streams, run_steps_, stream, std::min(most, streams - stream)});
     }
   }
 
-  /// Each row takes a few elements of every step. So the operand is first regrouped into bands of a
-  /// few rows, [band][step][element], each of which can be fetched alone.
-  void rows_over_time(std::size_t stream) {
-    const HostOperator& host = *node_.host;
-    const std::size_t size = node_.inputs[0].size();
-    const std::size_t band =
-        StageTensors::steps_at_once(run_steps_ * host.row_width) * host.row_width;
-    const std::size_t most = StageTensors::steps_at_once(size);
-    PagedArray<float> bands(tensors_.file(), run_steps_, size);
-    const auto each_band = [&](const auto& visit) {
-      for (std::size_t first = 0; first < size; first += band) {
-        visit(first, std::min(band, size - first));
+  /// Gives `compute` each stream's steps in `given`, and stores the steps in `wanted` of its
+  /// result. That starts with the same step as its operands.
+  template <class Compute>
+  void stream_by_stream(const Chunk& given, const Chunk& wanted, const Compute& compute) {
+    const HostOperator::Operands all = operands_in(given);
+    HostOperator::Operands own(all.size());
+    const std::size_t size = node_.result.size;
+    const std::size_t skipped = wanted.first_step - given.first_step;
+    std::vector<float> result(element_count({wanted.steps, wanted.streams, size}));
+    for (std::size_t stream = 0; stream < given.streams; ++stream) {
+      for (std::size_t index = 0; index < all.size(); ++index) {
+        const std::size_t each = node_.inputs[index].size();
+        own[index].resize(given.steps * each);
+        copy_streams(&all[index][stream * each], given.streams * each, own[index].data(), each,
+                     given.steps, each);
       }
-    };
-    for (std::size_t step = 0; step < run_steps_; step += most) {
-      const std::size_t count = std::min(most, run_steps_ - step);
-      const std::vector<float> values =
-          tensors_.read(node_.inputs[0], of_stream(stream, step, count));
-      each_band([&](std::size_t first, std::size_t width) {
-        std::vector<float> part(count * width);
-        copy_streams(&values[first], size, part.data(), width, count, width);
-        bands.write(first * run_steps_ + step * width, part);
-      });
+      const std::vector<float> values = compute(own);
+      require(values.size() >= (skipped + wanted.steps) * size,
+              "the host's result does not fill its tensor");
+      copy_streams(&values[skipped * size], size, &result[stream * size], wanted.streams * size,
+                   wanted.steps, size);
     }
+    put(wanted, std::move(result));
+  }
 
-    const bool reduces = !flow_.tensor_of(node_.result).timed;
-    std::vector<float> reduced;
-    each_band([&](std::size_t first, std::size_t width) {
-      const std::vector<float> results = apply_to_rows(
-          host.row, bands.read(first * run_steps_, run_steps_ * width), width, host.row_width);
-      if (reduces) {
-        reduced.insert(reduced.end(), results.begin(), results.end());
-      } else {
-        bands.write(first * run_steps_, results);
+  void as_steps() {
+    each_group(run_steps_, [&](const Chunk& group) {
+      stream_by_stream(group.with_steps(0, 1), group,
+                       [](const HostOperator::Operands& operands) { return operands[0]; });
+    });
+  }
+
+  /// An operator that has a `reach` is given a few steps at a time, with those around them.
+  void over_time() {
+    const HostOperator& host = *node_.host;
+    const std::size_t reach = std::min(host.reach.value_or(run_steps_), run_steps_);
+    const std::size_t most =
+        std::min(std::max(chunk_values / quick_fetch_values, reach), run_steps_);
+    each_group(most, [&](const Chunk& group) {
+      for (std::size_t step = 0; step < steps_; step += most) {
+        const std::size_t count = std::min(most, steps_ - step);
+        const std::size_t first = step - std::min(reach, step);
+        const std::size_t end = std::min(step + count + reach, run_steps_);
+        stream_by_stream(group.with_steps(first, end - first), group.with_steps(step, count),
+                         host.compute);
       }
     });
-    if (reduces) {
-      put(of_stream(stream, 0, 1), std::move(reduced));
-      return;
-    }
+  }
 
-    for (std::size_t step = 0; step < run_steps_; step += most) {
-      const std::size_t count = std::min(most, run_steps_ - step);
-      std::vector<float> values(count * size);
-      each_band([&](std::size_t first, std::size_t width) {
-        const std::vector<float> part =
-            bands.read(first * run_steps_ + step * width, count * width);
-        copy_streams(part.data(), width, &values[first], size, count, width);
+  void by_rows_over_time() {
+    const HostOperator& host = *node_.host;
+    const Views& operand = node_.inputs[0];
+    each_group(1, [&](const Chunk& group) {
+      // No row has elements of two streams, so the streams of a step can count as one.
+      Bands bands(tensors_.file(), run_steps_, group.streams * operand.size(), host.row_width);
+      bands.fill([&](std::size_t step, std::size_t count) {
+        return tensors_.read(operand, group.with_steps(step, count));
       });
-      put(of_stream(stream, step, count), std::move(values));
-    }
+      if (!flow_.tensor_of(node_.result).timed) {
+        put(group.with_steps(0, 1), bands.reduce(host.row));
+        return;
+      }
+      bands.transform(host.row);
+      bands.drain([&](std::size_t step, std::size_t count, std::vector<float> values) {
+        put(group.with_steps(step, count), std::move(values));
+      });
+    });
   }
 
   const Graph& flow_;

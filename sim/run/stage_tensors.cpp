@@ -13,12 +13,26 @@ namespace {
 
 bool all_finite(std::span<const float> values) { return std::isfinite(largest_magnitude(values)); }
 
-/// The stretch of one step of a tensor that holds all of an operand's views of it.
-struct Stretch {
-  std::size_t first = SIZE_MAX;
-  std::size_t end = 0;
-  std::vector<float> values = {};
+/// Where the elements of one view are, for each of some steps.
+struct Source {
+  const float* first = nullptr;
+  std::size_t size = 0;
+  std::size_t stride = 0;
 };
+
+/// Cuts a chunk whose rows have `size` values into parts that a cache holds, in order.
+void each_part(const Chunk& chunk, std::size_t size,
+               const std::function<void(const Chunk&)>& visit) {
+  const std::size_t streams = ceil_div(chunk_values / 8, std::max<std::size_t>(size, 1));
+  const std::size_t steps = std::max<std::size_t>(streams / chunk.streams, 1);
+  for (std::size_t step = 0; step < chunk.steps; step += steps) {
+    for (std::size_t stream = 0; stream < chunk.streams; stream += streams) {
+      visit({chunk.run_streams, chunk.run_steps, chunk.first_stream + stream,
+             std::min(streams, chunk.streams - stream), chunk.first_step + step,
+             std::min(steps, chunk.steps - step)});
+    }
+  }
+}
 
 }  // namespace
 
@@ -35,53 +49,84 @@ void StageTensors::create(std::size_t tensor, std::size_t steps) {
       steps};
 }
 
+template <class Visit>
+void StageTensors::each_run(const Held& held, const Chunk& chunk, const Visit& visit) const {
+  const bool repeats = held.steps == 1;
+  const std::size_t steps = chunk.streams == streams_ && !repeats ? chunk.steps : 1;
+  for (std::size_t step = 0; step < chunk.steps; step += steps) {
+    visit((repeats ? 0 : chunk.first_step + step) * streams_ + chunk.first_stream,
+          step * chunk.streams, steps * chunk.streams);
+  }
+}
+
 void StageTensors::write(std::size_t tensor, const Chunk& chunk, std::span<const float> values) {
   Held& held = tensors_[tensor];
   const std::size_t size = flow_.tensors[tensor].size();
-  const std::size_t each = chunk.steps * size;
-  require(values.size() == chunk.streams * each, "a stage's result does not fit its tensor");
-  for (std::size_t stream = 0; stream < chunk.streams; ++stream) {
-    held.values->write(((chunk.first_stream + stream) * held.steps + chunk.first_step) * size,
-                       values.subspan(stream * each, each));
-  }
+  require(values.size() == chunk.streams * chunk.steps * size,
+          "a stage's result does not fit its tensor");
+  each_run(held, chunk, [&](std::size_t held_row, std::size_t row, std::size_t rows) {
+    held.values->write(held_row * size, values.subspan(row * size, rows * size));
+  });
   held.finite = held.finite && all_finite(values);
 }
 
+std::vector<float> StageTensors::fetch(const View& view, const Chunk& chunk) const {
+  const Held& held = tensors_[view.tensor];
+  const std::size_t size = flow_.tensor_of(view).size();
+  std::vector<float> values(element_count({chunk.streams, chunk.steps, view.size}));
+  each_run(held, chunk, [&](std::size_t held_row, std::size_t row, std::size_t rows) {
+    const std::size_t together = view.size == size ? rows : 1;
+    for (std::size_t done = 0; done < rows; done += together) {
+      held.values->read((held_row + done) * size + view.offset,
+                        std::span(values).subspan((row + done) * view.size, together * view.size));
+    }
+  });
+  return values;
+}
+
 std::vector<float> StageTensors::read(const Views& views, const Chunk& chunk) const {
-  // A transposition has a view for each element, which would be slow to fetch one by one.
-  std::map<std::size_t, Stretch> stretches;
+  if (views.list().size() == 1 && !flow_.tensor_of(views.list()[0]).constant()) {
+    return fetch(views.list()[0], chunk);
+  }
+  // A transposition has a view for each element, which would be slow to fetch one by one. So one
+  // view of each tensor is fetched, which covers them all.
+  std::map<std::size_t, View> covers;
   for (const View& view : views.list()) {
     if (!flow_.tensor_of(view).constant()) {
-      Stretch& stretch = stretches[view.tensor];
-      stretch.first = std::min<std::size_t>(stretch.first, view.offset);
-      stretch.end = std::max(stretch.end, view.offset + view.size);
+      View& cover = covers.try_emplace(view.tensor, view).first->second;
+      const std::size_t first = std::min(cover.offset, view.offset);
+      cover = {view.tensor, first,
+               std::max(cover.offset + cover.size, view.offset + view.size) - first};
     }
   }
-  for (auto& [tensor, stretch] : stretches) {
-    stretch.values.resize(stretch.end - stretch.first);
+  std::size_t covered = 0;
+  for (const auto& [tensor, cover] : covers) {
+    covered += cover.size;
   }
-  const auto parts = transformed(views.list(), [&](const View& view) {
-    const auto found = stretches.find(view.tensor);
-    return found == stretches.end()
-               ? std::span(flow_.tensor_of(view).values).subspan(view.offset, view.size)
-               : std::span<const float>(found->second.values)
-                     .subspan(view.offset - found->second.first, view.size);
-  });
-
   std::vector<float> values(element_count({chunk.streams, chunk.steps, views.size()}));
   float* to = values.data();
-  for (std::size_t row = 0; row < chunk.streams * chunk.steps; ++row) {
-    const std::size_t stream = chunk.first_stream + row / chunk.steps;
-    const std::size_t step = chunk.first_step + row % chunk.steps;
-    for (auto& [tensor, stretch] : stretches) {
-      const Held& held = tensors_[tensor];
-      const std::size_t held_row = stream * held.steps + (held.steps > 1 ? step : 0);
-      held.values->read(held_row * flow_.tensors[tensor].size() + stretch.first, stretch.values);
+  each_part(chunk, covered, [&](const Chunk& part) {
+    std::map<std::size_t, std::vector<float>> fetched;
+    for (const auto& [tensor, cover] : covers) {
+      fetched[tensor] = fetch(cover, part);
     }
-    for (const std::span<const float> part : parts) {
-      to = std::copy_n(part.data(), part.size(), to);
+    const auto sources = transformed(views.list(), [&](const View& view) {
+      const auto cover = covers.find(view.tensor);
+      return cover == covers.end()
+                 ? Source{&flow_.tensor_of(view).values[view.offset], view.size, 0}
+                 : Source{&fetched[view.tensor][view.offset - cover->second.offset], view.size,
+                          cover->second.size};
+    });
+    for (std::size_t row = 0; row < part.streams * part.steps; ++row) {
+      for (const auto& [first, size, stride] : sources) {
+        if (size == 1) {  // A call to copy one value would take longer.
+          *to++ = first[row * stride];
+        } else {
+          to = std::copy_n(first + row * stride, size, to);
+        }
+      }
     }
-  }
+  });
   return values;
 }
 
@@ -113,20 +158,9 @@ void StageTensors::require_finite(const Views& views, std::size_t steps) const {
   });
 }
 
-std::size_t StageTensors::steps_at_once(std::size_t size) {
-  return std::max<std::size_t>(chunk_values / std::max<std::size_t>(size, 1), 1);
-}
-
 void StageTensors::each_chunk(std::size_t steps, std::size_t size,
                               const std::function<void(const Chunk&)>& visit) const {
-  const std::size_t most = steps_at_once(size);
-  const std::size_t streams = std::max<std::size_t>(most / steps, 1);
-  for (std::size_t stream = 0; stream < streams_; stream += streams) {
-    for (std::size_t step = 0; step < steps; step += most) {
-      visit({streams_, steps, stream, std::min(streams, streams_ - stream), step,
-             std::min(most, steps - step)});
-    }
-  }
+  each_part({streams_, steps}, size, visit);
 }
 
 }  // namespace esesim

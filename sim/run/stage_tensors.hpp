@@ -9,7 +9,7 @@
 namespace esesim {
 
 /// The host's memory in a run of several stages: the tensors of the plan's `flow`, for all streams
-/// and steps. Large ones are paged. Chunks come and go as [stream][step][element].
+/// and steps. Large ones are paged. Chunks come and go as [step][stream][element].
 ///
 /// A copy shares the values of the original, which is safe because a tensor is written only once.
 class StageTensors {
@@ -31,8 +31,6 @@ class StageTensors {
   /// The chunks that cover so many steps of every stream, where a step has `size` values.
   void each_chunk(std::size_t steps, std::size_t size,
                   const std::function<void(const Chunk&)>& visit) const;
-  /// The steps of `size` values that a chunk should have.
-  static std::size_t steps_at_once(std::size_t size);
 
   [[nodiscard]] std::size_t streams() const { return streams_; }
   [[nodiscard]] const std::shared_ptr<ScratchFile>& file() const { return file_; }
@@ -44,6 +42,11 @@ class StageTensors {
     bool finite = true;
   };
 
+  /// A row is one step of one stream. Calls `visit(row in the tensor, row in the chunk, rows)` for
+  /// the rows that lie together in both.
+  template <class Visit>
+  void each_run(const Held& held, const Chunk& chunk, const Visit& visit) const;
+  [[nodiscard]] std::vector<float> fetch(const View& view, const Chunk& chunk) const;
   /// The first tensor of some operands that has a value that is not finite, constants apart.
   [[nodiscard]] std::optional<std::size_t> first_not_finite(std::span<const Views> operands) const;
 

@@ -9,15 +9,20 @@
 namespace esesim {
 namespace {
 
-// The accelerator and the references take [element][stream], and the host [stream][element].
-
-std::vector<float> by_stream(std::span<const float> values, std::size_t streams) {
-  return transposed(values, values.size() / streams, streams, streams);
-}
-
-std::vector<float> by_element(std::span<const float> values, std::size_t streams) {
-  const std::size_t elements = values.size() / streams;
-  return transposed(values, streams, elements, elements);
+/// Transposes each of the matrices that lie end to end in `values`. The accelerator and the
+/// references take each step as [feature][stream], and the host as [stream][feature].
+std::vector<float> each_transposed(std::span<const float> values, std::size_t rows,
+                                   std::size_t columns) {
+  if (rows == 1 || columns == 1) {
+    return {values.begin(), values.end()};
+  }
+  std::vector<float> result;
+  result.reserve(values.size());
+  for (std::size_t first = 0; first < values.size(); first += rows * columns) {
+    const std::vector<float> part = transposed(values.subspan(first), rows, columns, columns);
+    result.insert(result.end(), part.begin(), part.end());
+  }
+  return result;
 }
 
 bool is_input(const Stage& stage, std::size_t sequence) {
@@ -69,8 +74,9 @@ StageValues::StageValues(const StagePlan& plan, const Stimulus& stimulus, Role i
   each_chunk(flow, stimulus, [&](const Chunk& chunk, const SequenceValues<float>& inputs) {
     for (const std::size_t index : loads) {
       const std::size_t sequence = flow.nodes[index].access.sequence;
-      tensors_.write(index, chunk.of(flow.sequences[sequence]),
-                     by_stream(inputs[sequence], chunk.streams));
+      tensors_.write(
+          index, chunk.of(flow.sequences[sequence]),
+          each_transposed(inputs[sequence], flow.sequences[sequence].features, chunk.streams));
     }
   });
 }
@@ -109,8 +115,9 @@ void StageValues::each_part(const Stage& stage, std::size_t sequence, const Chun
   for (std::size_t image = first; image < end;) {
     const std::size_t stream = image % run_.streams;
     const std::size_t count = std::min(run_.streams - stream, end - image);
-    visit(Chunk{run_.streams, run_.steps, stream, count, image / run_.streams, 1});
-    image += count;
+    const std::size_t steps = count == run_.streams ? (end - image) / count : 1;
+    visit(Chunk{run_.streams, run_.steps, stream, count, image / run_.streams, steps});
+    image += count * steps;
   }
 }
 
@@ -131,7 +138,7 @@ Stimulus StageValues::inputs_of(const Stage& stage) const {
         values.insert(values.end(), more.begin(), more.end());
       }
     });
-    return by_element(values, chunk.streams);
+    return each_transposed(values, chunk.streams, stage.sequences[sequence].size());
   };
   return stimulus;
 }
@@ -148,7 +155,7 @@ Stimulus StageValues::start(const Stage& stage) {
 void StageValues::take_output(const Stage& stage, std::size_t sequence, const Chunk& chunk,
                               std::span<const float> values) {
   const View& whole = stage.sequences[sequence].list()[0];
-  const std::vector<float> all = by_stream(values, chunk.streams);
+  const std::vector<float> all = each_transposed(values, whole.size, chunk.streams);
   std::span rest(all);
   each_part(stage, sequence, chunk, [&](const Chunk& part) {
     const std::size_t count = part.streams * part.steps * whole.size;
@@ -192,8 +199,8 @@ SequenceValues<float> StageValues::outputs(const Chunk& chunk) const {
     }
     if (const Sequence& sequence = flow.sequences[node.access.sequence];
         !sequence.steps || chunk.ends()) {
-      values[node.access.sequence] =
-          by_element(tensors_.read(node.inputs[0], chunk.of(sequence)), chunk.streams);
+      values[node.access.sequence] = each_transposed(
+          tensors_.read(node.inputs[0], chunk.of(sequence)), chunk.streams, sequence.features);
     }
   }
   return values;

@@ -20,58 +20,71 @@ PagedBytes::PagedBytes(std::shared_ptr<ScratchFile> file, std::uint64_t size)
     return;
   }
   cache_.resize(cache_pages * cache_page_bytes);
-  while (slots_.size() < cache_pages) {
-    slots_.push_back({slots_.size()});
-  }
-  // Only whole pages are moved, so the last one needs room too.
-  extent_ = file_->reserve(std::min(size, UINT64_MAX - cache_page_bytes) + cache_page_bytes);
+  slots_.resize(cache_pages);
+  constexpr std::uint64_t past_any_disk = std::uint64_t{1} << 62U;
+  extent_ = file_->reserve(round_up(std::min(size, past_any_disk), cache_page_bytes));
 }
 
 PagedBytes::~PagedBytes() { file_->release(extent_); }
 
-std::span<std::byte> PagedBytes::reach(std::uint64_t first, std::size_t count, bool writes) {
+std::span<std::byte> PagedBytes::bytes_of(std::size_t slot) {
+  return std::span(cache_).subspan(slot * cache_page_bytes, cache_page_bytes);
+}
+
+void PagedBytes::evict(std::size_t slot) {
+  if (const Slot old = std::exchange(slots_[slot], {}); old.changed) {
+    file_->write(extent_.first + *old.page * cache_page_bytes, bytes_of(slot));
+  }
+}
+
+/// A page is worth its fetch only to short accesses that follow each other through it, so it comes
+/// in when it is wanted for the second time.
+std::byte* PagedBytes::find(std::uint64_t first, std::size_t count, bool writes) {
   require(first + count <= size_, "an access lies outside a paged array");
   if (slots_.empty()) {
-    return std::span(cache_).subspan(first, count);
+    return cache_.data() + first;
   }
   const std::uint64_t page = first / cache_page_bytes;
-  Slot& slot = slots_[page % cache_pages];
-  const auto held =
-      std::span(cache_).subspan(page % cache_pages * cache_page_bytes, cache_page_bytes);
   const std::size_t offset = first % cache_page_bytes;
-  const auto reached = held.subspan(offset, std::min(count, cache_page_bytes - offset));
+  if (offset + count > cache_page_bytes) {
+    for (std::uint64_t next = page; next * cache_page_bytes < first + count; ++next) {
+      if (slots_[next % cache_pages].page == next) {
+        evict(next % cache_pages);
+      }
+    }
+    return nullptr;
+  }
+  const std::size_t number = page % cache_pages;
+  Slot& slot = slots_[number];
   if (slot.page != page) {
-    if (slot.changed) {
-      file_->write(extent_.first + slot.page * cache_page_bytes, held);
-      pages_filed_ = std::max(pages_filed_, slot.page + 1);
+    const bool wanted_before = slot.missed == page;
+    slot.missed = page;
+    if (!wanted_before || count > cache_page_bytes / 4) {
+      return nullptr;
     }
-    const bool overwritten = writes && reached.size() == held.size();
-    if (page >= pages_filed_) {
-      std::ranges::fill(held, std::byte());
-    } else if (!overwritten) {
-      file_->read(extent_.first + page * cache_page_bytes, held);
-    }
-    slot = {page};
+    evict(number);
+    file_->read(extent_.first + page * cache_page_bytes, bytes_of(number));
+    slot.page = page;
   }
   slot.changed |= writes;
-  return reached;
+  return &bytes_of(number)[offset];
 }
 
 void PagedBytes::read(std::uint64_t first, std::span<std::byte> bytes) {
   const std::scoped_lock lock(mutex_);
-  for (std::size_t done = 0; done < bytes.size();) {
-    const std::span<std::byte> part = reach(first + done, bytes.size() - done, false);
-    std::copy_n(part.data(), part.size(), &bytes[done]);
-    done += part.size();
+  if (const std::byte* held = find(first, bytes.size(), false)) {
+    std::copy_n(held, bytes.size(), bytes.data());
+  } else {
+    file_->read(extent_.first + first, bytes);
   }
 }
 
 void PagedBytes::write(std::uint64_t first, std::span<const std::byte> bytes) {
   const std::scoped_lock lock(mutex_);
-  for (std::size_t done = 0; done < bytes.size();) {
-    const std::span<std::byte> part = reach(first + done, bytes.size() - done, true);
-    std::copy_n(&bytes[done], part.size(), part.data());
-    done += part.size();
+  if (std::byte* held = find(first, bytes.size(), true)) {
+    std::copy_n(bytes.data(), bytes.size(), held);
+  } else {
+    file_->write(extent_.first + first, bytes);
   }
 }
 

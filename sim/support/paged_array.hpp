@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -29,18 +30,20 @@ class PagedBytes {
  private:
   /// A place in the cache. Page p can only be in slot p mod the number of slots.
   struct Slot {
-    std::uint64_t page = 0;
+    std::optional<std::uint64_t> page;
     bool changed = false;
+    std::optional<std::uint64_t> missed;  ///< the page that was last wanted here in vain
   };
 
-  /// Brings byte `first` into the cache, and returns it with as many of the next as are there, up
-  /// to `count` in all. A caller that `writes` must fill all that it gets.
-  std::span<std::byte> reach(std::uint64_t first, std::size_t count, bool writes);
+  /// The place in memory of `count` bytes from `first` on, or nothing if they are to be taken from
+  /// the file itself.
+  std::byte* find(std::uint64_t first, std::size_t count, bool writes);
+  void evict(std::size_t slot);
+  std::span<std::byte> bytes_of(std::size_t slot);
 
   std::shared_ptr<ScratchFile> file_;
   std::uint64_t size_;
   ScratchFile::Extent extent_;
-  std::uint64_t pages_filed_ = 0;  ///< Later pages have never been written to the file.
   std::vector<std::byte> cache_;
   std::vector<Slot> slots_;  ///< empty if all is held
   std::mutex mutex_;

@@ -68,20 +68,24 @@ void ScratchFile::release(const Extent& extent) const {
   }
 }
 
-// A regular file moves fewer bytes than it is asked to only when it cannot go on.
-
-void ScratchFile::read(std::uint64_t first, std::span<std::byte> bytes) const {
-  const ssize_t count = pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(first));
-  if (count != std::ssize(bytes)) {
-    refuse_for(std::strerror(count < 0 ? errno : EIO));
+template <class Call, class Byte>
+void ScratchFile::move_all(const Call& call, std::uint64_t first, std::span<Byte> bytes) const {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        call(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(first + done));
+    if (count <= 0) {
+      refuse_for(std::strerror(count < 0 ? errno : EIO));
+    }
+    done += static_cast<std::size_t>(count);
   }
 }
 
+void ScratchFile::read(std::uint64_t first, std::span<std::byte> bytes) const {
+  move_all(pread, first, bytes);
+}
+
 void ScratchFile::write(std::uint64_t first, std::span<const std::byte> bytes) const {
-  const ssize_t count = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(first));
-  if (count != std::ssize(bytes)) {
-    refuse_for(std::strerror(count < 0 ? errno : ENOSPC));
-  }
+  move_all(pwrite, first, bytes);
 }
 
 }  // namespace esesim

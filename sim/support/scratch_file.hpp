@@ -33,6 +33,8 @@ class ScratchFile {
 
  private:
   void open();
+  template <class Call, class Byte>
+  void move_all(const Call& call, std::uint64_t first, std::span<Byte> bytes) const;
   [[noreturn]] void refuse_for(std::string_view cause) const;
 
   std::string folder_;
