@@ -94,7 +94,9 @@ TEST_CASE("a product over the batch is not taken for that of a shape") {
 
 TEST_CASE("one scale, however it is written, leaves the rounding to the design") {
   for (const std::string scale :
-       {"s = Identity(two)", "s = Cast<to = 1>(two)", "s = Constant<value_float = 2.0>()"}) {
+       {"s = Identity(two)", "s = Cast<to = 1>(two)", "s = Constant<value_float = 2.0>()",
+        "s = Constant<value_floats = [2.0]>()",
+        "i = Constant<value_int = 2>() s = Cast<to = 1>(i)"}) {
     INFO(scale);
     CHECK(
         result_of(scale + " q = QuantizeLinear(x, s) f = Flatten(q) y = DequantizeLinear(f, s)") ==

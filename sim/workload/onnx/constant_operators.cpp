@@ -13,19 +13,13 @@ Values constant_node(Call& call) {
   if (call.node.attributes.size() > 1) {
     refuse("it has more than one value");
   }
-  if (call.has("value_float") || call.has("value_floats")) {
-    const bool many = call.has("value_floats");
-    const Reals reals =
-        many ? call.attribute<Reals>("value_floats") : Reals{call.attribute<float>("value_float")};
-    return {Value::of({many ? Shape{reals.size()} : Shape()}, reals)};
+  const std::optional<Value> value = call.node.constant();
+  if (!value) {
+    refuse("its value {}",
+           call.node.attributes.empty() ? "is missing" : "has a type that is not supported");
   }
-  if (call.has("value_int")) {
-    return {Value::of({}, Integers{{call.integer("value_int", 0)}})};
-  }
-  if (call.has("value_ints")) {
-    return {integer_list(call.list("value_ints", 0).value_or(Integers()))};
-  }
-  return {call.attribute<Value>(call.has("sparse_value") ? "sparse_value" : "value")};
+  call.trace.work.spend(call.has("value_ints") ? value->layout.size() : 0, sizeof(Integer));
+  return {*value};
 }
 
 Values constant_of_shape(Call& call) {

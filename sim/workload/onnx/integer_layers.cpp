@@ -77,7 +77,7 @@ class LayerRewriter {
            "QuantizeLinear",
            {plain.outputs[0], input(layer.result_scale), input(layer.result_scale + 1)},
            node_.outputs});
-      written_.back().one_scale = true;
+      written_.back().needs_one_scale = true;
     }
   }
 

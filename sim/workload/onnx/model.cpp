@@ -213,6 +213,31 @@ std::string Declaration::shape_text() const {
   return "[" + join(transformed(*axes, text), ", ") + "]";
 }
 
+std::optional<Value> OnnxNode::constant() const {
+  if (type != "Constant" || attributes.size() != 1) {
+    return std::nullopt;
+  }
+  const auto& [key, attribute] = *attributes.begin();
+  if (const auto* value = std::get_if<Value>(&attribute);
+      value && (key == "value" || key == "sparse_value")) {
+    return *value;
+  }
+  if (const auto* real = std::get_if<float>(&attribute); real && key == "value_float") {
+    return Value::of({}, Reals{*real});
+  }
+  if (const auto* reals = std::get_if<Reals>(&attribute); reals && key == "value_floats") {
+    return Value::of({Shape{reals->size()}}, *reals);
+  }
+  if (const auto* number = std::get_if<std::int64_t>(&attribute); number && key == "value_int") {
+    return Value::of({}, Integers{{*number}});
+  }
+  if (const auto* list = std::get_if<std::vector<std::int64_t>>(&attribute);
+      list && key == "value_ints") {
+    return integer_list(transformed(*list, [](std::int64_t number) { return Integer{number}; }));
+  }
+  return std::nullopt;
+}
+
 Model read_model(const Path& path) {
   Arena arena;
   auto& proto = parse_message<onnx::ModelProto>(path, arena, "an ONNX model");

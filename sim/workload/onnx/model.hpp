@@ -28,7 +28,8 @@ struct OnnxNode {
   std::size_t captured = 0;
   /// It quantises a tensor that is only ever turned back into real numbers, or it turns one back.
   bool round_trip = false;
-  bool one_scale = false;  ///< it quantises the result of a QOperator layer, which names no axis
+  /// It quantises the result of a QOperator layer, which names no axis for several scales.
+  bool needs_one_scale = false;
   /// The path of the PyTorch module that it was exported from, if that is known.
   std::optional<std::string> module = std::nullopt;
   bool attention_module = false;  ///< that module is an `nn.MultiheadAttention`
@@ -41,6 +42,8 @@ struct OnnxNode {
         found != attributes.end() ? std::get_if<std::int64_t>(&found->second) : nullptr;
     return number != nullptr ? *number : otherwise;
   }
+  /// The value of a Constant, in whichever way it is written. Any other node has none.
+  [[nodiscard]] std::optional<Value> constant() const;
   [[nodiscard]] std::span<const std::string> own_inputs() const {
     return std::span(inputs).first(inputs.size() - captured);
   }

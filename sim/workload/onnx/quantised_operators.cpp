@@ -26,7 +26,7 @@ Value spread(Call& call, std::size_t index, const Layout& like, std::int64_t axi
   if (value.layout.size() == 1) {
     return value.with_layout({});
   }
-  if (call.node.one_scale) {
+  if (call.node.needs_one_scale) {
     refuse("its result must have one scale and one zero point");
   }
   const std::size_t along = axis_within(axis, like.rank());

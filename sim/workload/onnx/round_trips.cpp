@@ -35,15 +35,13 @@ class RoundTripFinder {
       for (std::size_t index = 0; index < node.inputs.size(); ++index) {
         readers_[node.inputs[index]].emplace_back(&node, index);
       }
-      if (!node.outputs.empty() &&
-          ((node.type == "Constant" && node.attributes.contains("value_float")) ||
-           (leaves_in_place(node) && is_one_number(input_or_none(node, 0))))) {
-        numbers_.insert(node.outputs[0]);
+      if (node.outputs.empty()) {
+        continue;
       }
-      const auto attribute = node.attributes.find("value");
-      if (node.type == "Constant" && !node.outputs.empty() && attribute != node.attributes.end() &&
-          std::holds_alternative<Value>(attribute->second)) {
-        constants_.emplace(node.outputs[0], std::get<Value>(attribute->second));
+      if (std::optional<Value> value = node.constant()) {
+        constants_.emplace(node.outputs[0], std::move(*value));
+      } else if (leaves_in_place(node) && is_one_number(input_or_none(node, 0))) {
+        numbers_.insert(node.outputs[0]);
       }
     }
   }
@@ -127,7 +125,7 @@ class RoundTripFinder {
 
   std::set<std::string> outputs_;
   std::map<std::string, Value> constants_;
-  std::set<std::string> numbers_;  ///< single constant numbers that are not among `constants_`
+  std::set<std::string> numbers_;  ///< single constants that came through an Identity or a Cast
   /// For each tensor, the nodes that read it and as which of their inputs.
   std::map<std::string, std::vector<std::pair<OnnxNode*, std::size_t>>> readers_;
 };
