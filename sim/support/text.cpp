@@ -28,16 +28,16 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+}  // namespace
+
 std::optional<double> number_in(std::string_view text) {
   text = trimmed(text);
-  text.remove_prefix(text.starts_with('+') ? 1 : 0);
+  text.remove_prefix(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   return error == std::errc() && end == text.data() + text.size() ? std::optional(value)
                                                                   : std::nullopt;
 }
-
-}  // namespace
 
 std::string lower_case(std::string_view text) {
   return boost::to_lower_copy(std::string(text), std::locale::classic());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,9 @@ std::string with_commas(std::uint64_t number);
 std::string printable(std::string_view text);
 /// The candidate that the fewest edits turn `word` into.
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
+
+/// Nothing unless the whole text, but for blanks around it, is a number.
+std::optional<double> number_in(std::string_view text);
 
 // These refuse anything else, in words that name `what` and its range.
 std::int64_t parse_integer(std::string_view what, std::string_view text, std::int64_t low,

@@ -145,6 +145,7 @@ TEST_CASE("a bad matrix file is refused by line and cause") {
       {"a.mtx", market("coordinate pattern general\n2 2 1\n1 2 7\n"), "has no value"},
       {"a.mtx", market("array real general\n16000000 16000000\n1\n"), "ends after 1 of"},
       {"a.mtx", general + "9 9 200000000\n1 1 1\n", "ends after 1 of its 200,000,000"},
+      {"a.mtx", general + "2 2 1\n1 1 +-1\n", "needs a number, not '+-1'"},
       {"a.mtx", general + "99999999 2 0\n", "a.mtx:2: the number of rows"},
       {"a.mtx", general + "2 2 1\n0 1 1\n", "a.mtx:3: the row must be a whole number from 1 to 2"},
       {"a.mtx", general + "2 2 1\n1 2 inf\n", "entry (1, 2) is inf"},

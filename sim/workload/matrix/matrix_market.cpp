@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 
 #include "support/huge_pages.hpp"
 #include "support/line_reader.hpp"
@@ -69,16 +68,15 @@ MarketHeader read_market_header(LineReader& lines) {
   return header;
 }
 
-/// Nothing unless the whole word is a number.
+/// Fortran writes an exponent with a D.
 std::optional<double> market_number(std::string_view word) {
-  word.remove_prefix(word.starts_with('+') ? 1 : 0);
-  double value = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  const auto used = static_cast<std::size_t>(end - word.data());
-  if (used < word.size() && (word[used] == 'D' || word[used] == 'd')) {  // Fortran's exponent
-    return market_number(std::string(word).replace(used, 1, "e"));
+  if (const std::optional<double> value = number_in(word)) {
+    return value;
   }
-  return error == std::errc() && used == word.size() ? std::optional(value) : std::nullopt;
+  const std::size_t exponent = word.find_first_of("Dd");
+  return exponent == std::string_view::npos
+             ? std::nullopt
+             : number_in(std::string(word).replace(exponent, 1, "e"));
 }
 
 float take_market_value(std::string_view& line, std::size_t row, std::size_t column) {
