@@ -69,6 +69,7 @@ Ranges::Ranges(const Graph& graph, float all)
 
 Scale Scales::of(const View& view) const {
   const Scale& scale = tensors[view.tensor];
+  // GCC 14 wrongly warns of a plain copy here.
   return scale.uniform() ? Scale(scale[0]) : Scale(scale.each(view.offset, view.size));
 }
 
