@@ -23,9 +23,10 @@ void draw_step(std::span<Random> randoms, std::size_t features, double density, 
   }
 }
 
-/// Enough streams to fill the vectors of a CPU, or more while their values stay few.
+/// Enough streams to fill the vectors of a CPU, or more while their values stay few. A synthetic
+/// input to an engine is not split, but that of a run in stages may have a stream for every image.
 std::size_t streams_at_once(const Graph& graph, const Stimulus& stimulus) {
-  if (stimulus.recipe) {
+  if (stimulus.recipe && !graph.loops.empty()) {
     return stimulus.streams;  // as many as the hardware takes at once
   }
   const std::size_t each = values_of_a_stream(graph, needs_all_steps(graph) ? stimulus.steps : 1);

@@ -39,6 +39,25 @@ void write_long_run_workloads(const Sandbox& box) {
   box.write("swelling.yaml",
             "{input: [1, 8, 8], layers: [{type: conv, outputs: 256, kernel: 1}, "
             "{type: max_pool, kernel: 2}, {type: fc, outputs: 2, density: 0.01}]}");
+  const std::string normed =
+      "{type: fc, inputs: 256, outputs: 256, density: 0.01}, {type: layer_norm}, ";
+  box.write("stages.yaml", "layers: [" + normed + "{type: fc, outputs: 256, density: 0.01}]");
+  const std::string cell = "{type: gru, inputs: 8, cells: 4}, {type: fc, outputs: 256}, ";
+  for (const std::string function : {"mean", "first"}) {
+    box.write(function + ".yaml", "layers: [" + cell + normed + "{type: over_time, function: " +
+                                      function + "}, {type: fc, outputs: 4}]");
+  }
+  box.write("attention.yaml",
+            "layers: [{type: gru, inputs: 8, cells: 8}, {type: attention, heads: 2}, {type: fc, "
+            "outputs: 4}]");
+  box.write("maps.yaml",
+            "{input: [8, 32, 32], layers: [{type: conv, outputs: 8, kernel: 1}, "
+            "{type: group_norm, groups: 2}, {type: conv, outputs: 8, kernel: 1}]}");
+  std::string splice = "<Splice> 300 100 [ -3 0 5 ] <LinearTransform> 1 300 [\n";
+  for (int weight = 0; weight < 300; ++weight) {
+    splice += fmt::format(" {}", weight % 7 - 3);
+  }
+  box.write("splice.nnet", splice + " ]");
 }
 
 }  // namespace
@@ -53,10 +72,25 @@ TEST_CASE("memory does not grow with the steps or the images") {
       {"-w wide.yaml --values-only", 60},
       {"catapult -w image.yaml", 30},
       {"catapult -w image.yaml --timing-only", 100},
+      {"-w both_ways.yaml", 60},
+      {"-w stages.yaml", 100},
+      {"-w stages.yaml --values-only --set channels=1", 3000},
+      {"-w mean.yaml --values-only", 100},
+      {"-w first.yaml --values-only", 100},
+      {"-w splice.nnet", 100},
   }));
   const long few = peak_megabytes(box, fmt::format("{} --steps {}", arguments, steps));
   const long many = peak_megabytes(box, fmt::format("{} --steps {}", arguments, 10 * steps));
   INFO(arguments << ": " << few << " MB, then " << many);
+  CHECK((many < few + 16 || address_sanitizer));
+}
+
+TEST_CASE("the images of a CNN in stages are not held all at once") {
+  const Sandbox box;
+  write_long_run_workloads(box);
+  const long few = peak_megabytes(box, "catapult -w maps.yaml --set images=100");
+  const long many = peak_megabytes(box, "catapult -w maps.yaml --set images=1000");
+  INFO(few << " MB, then " << many);
   CHECK((many < few + 16 || address_sanitizer));
 }
 
@@ -77,6 +111,8 @@ TEST_CASE("a run of many chunks gives what a whole one does") {
   write_long_run_workloads(box);
   box.write_arrays("streams.npy", {{"", seeded_array({5, 300, 600})}});
   box.write_arrays("images.npy", {{"", seeded_array({200, 1, 8, 8})}});
+  box.write_arrays("long.npy", {{"", seeded_array({5, 900, 600})}});
+  box.write_arrays("vectors.npy", {{"", seeded_array({3000, 1, 256})}});
   const auto [arguments, hash] = GENERATE(table<std::string, std::string>({
       {"-w cell.yaml --steps 30", "5dc037e0dccf68d2"},
       {"-w cell.yaml --input streams.npy --set channels=2", "0d60bb8da9f37881"},
@@ -84,12 +120,70 @@ TEST_CASE("a run of many chunks gives what a whole one does") {
       {"-w wide.yaml --steps 700 --set channels=1", "77caf8b6feac7cb4"},
       {"-w swelling.yaml --input images.npy --set channels=24", "63909a5249871043"},
       {"catapult -w image.yaml --steps 11", "19d92eccf741fef4"},
+      {"-w both_ways.yaml --steps 131 --set memory.count=3", "ba63e2dd8141615b"},
+      {"-w both_ways.yaml --input long.npy --set channels=2", "91c9f5eeb4212ed0"},
+      {"-w stages.yaml --steps 70", "fee03281816e879d"},
+      {"-w stages.yaml --input vectors.npy --set channels=24", "27124786f10d3201"},
+      {"-w mean.yaml --steps 1100 --set channels=9", "8b495670e75a579f"},
+      {"-w first.yaml --steps 300 --set channels=5", "a51dfb5f36b62a99"},
+      {"-w attention.yaml --steps 300", "bb0d7ca76334b344"},
+      {"-w splice.nnet --steps 300 --set channels=7", "bea492d420dd4928"},
+      {"catapult -w maps.yaml --set images=70", "8a93220fa123a779"},
   }));
   INFO(arguments);
   CHECK(box.report("run --output y.npy " + arguments)["check"]["output_hash"] == hash);
   CHECK(box.report("run --values-only --output z.npy " + arguments)["check"]["output_hash"] ==
         hash);
   CHECK((box.read("y.npy") == box.read("z.npy")));
+}
+
+TEST_CASE("labels are judged in every chunk of a long run") {
+  const Sandbox box;
+  write_long_run_workloads(box);
+  const auto [workload, features] =
+      GENERATE(table<std::string, std::size_t>({{"both_ways.yaml", 600}, {"stages.yaml", 256}}));
+  const std::size_t streams = 40;
+  const std::size_t steps = 100;
+  box.write_arrays("x.npy", {{"", seeded_array({streams, steps, features})}});
+  const std::string run = "run --values-only --input x.npy -w " + workload;
+  box.report(run + " --output y.npy");
+  const Array outputs = box.read_array("y.npy");
+  const std::size_t classes = outputs.shape.back();
+  Array labels{{streams, steps}, {}};
+  for (std::size_t row = 0; row < streams * steps; ++row) {
+    const auto scores = std::span(outputs.values).subspan(row * classes, classes);
+    const auto best = static_cast<std::size_t>(std::ranges::max_element(scores) - scores.begin());
+    labels.values.push_back(static_cast<float>(row % 4 == 0 ? (best + 1) % classes : best));
+  }
+  box.write_arrays("labels.npy", {{"", labels}});
+  CHECK(box.report(run + " --labels labels.npy")["check"]["accuracy_percent"] == 75);
+}
+
+TEST_CASE("a long run's temporary file leaves no trace, and one with no room is refused") {
+  const Sandbox box;
+  write_long_run_workloads(box);
+  const std::string workload = GENERATE("stages.yaml", "both_ways.yaml");
+  const std::string run = "esesim run --output y.npy -w " + workload + " --steps ";
+  CHECK(box.shell("TMPDIR=missing " + run + "4").status == 0);  // A short run needs none.
+  const std::string earlier = box.read("y.npy");
+  box.shell("mkdir scratch");
+  for (const std::string start : {"TMPDIR=missing ", "ulimit -f 2000; TMPDIR=scratch "}) {
+    const Outcome outcome = box.shell(start + run + "200");
+    INFO(start << outcome.err);
+    CHECK(outcome.status == 2);
+    CHECK(contains(outcome.err, "set TMPDIR"));
+    CHECK((box.read("y.npy") == earlier));
+  }
+  CHECK(box.shell("TMPDIR=scratch " + run + "200").status == 0);
+  CHECK(std::filesystem::is_empty(box.path("scratch")));
+}
+
+TEST_CASE("a value that is not finite is blamed on the host's node that made it") {
+  const Sandbox box;
+  box.write("log.yaml",
+            "layers: [{type: fc, inputs: 8, outputs: 8}, {type: log, name: culprit}, "
+            "{type: exp, name: later}, {type: fc, outputs: 2}]");
+  box.check_refused("run -w log.yaml --steps 2000", {"'culprit'", "not finite"});
 }
 
 TEST_CASE("the zeros of an input that is never held whole still count for advice") {
@@ -129,6 +223,9 @@ TEST_CASE("a refusal for size names what lifts it") {
   box.check_refused("run -w long.yaml --set pes=4096 --set channels=1", {"fewer pes"});
   box.check_refused("run --steps 100000 --output y.npy", {"leave out --output"});
   box.check_refused("run --steps 1000000", {"memory.count", "--timing-only"});
+  write_long_run_workloads(box);
+  box.check_refused("run -w stages.yaml --steps 100000 --output y.npy", {"leave out --output"});
+  box.check_refused("run -w stages.yaml --steps 1000000", {"memory.count", "--timing-only"});
 }
 
 }  // namespace esesim::test
