@@ -67,7 +67,7 @@ std::string man_page() {
          roff_item("ESESIM_NO_AVX512", "If set, AVX2 is used at most. Results are the same.") +
          roff_item("ESESIM_REVERSE_PROCESSES",
                    "If set, units run in the opposite order in each cycle. Results are the same.") +
-         roff_item("TMPDIR", "Where a long run keeps its temporary file, if not in /var/tmp.") +
+         roff_item("TMPDIR", "Where a long run keeps its temporary files, if not in /var/tmp.") +
          ".SH SEE ALSO\nThe manual in share/doc/esesim, under the installation's prefix.\n";
 }
 

@@ -115,8 +115,8 @@ class SequenceStore {
  private:
   void open_paged(std::size_t index, std::size_t steps) {
     if (!paged_[index]) {
-      paged_[index] = std::make_unique<PagedArray<T>>(file_, steps,
-                                                      graph_.sequences[index].features * streams_);
+      paged_[index] =
+          std::make_unique<PagedArray<T>>(steps, graph_.sequences[index].features * streams_);
     }
   }
 
@@ -125,7 +125,6 @@ class SequenceStore {
   std::size_t streams_ = 0;
   bool paging_ = false;
   SequenceValues<T> held_;
-  std::shared_ptr<ScratchFile> file_ = std::make_shared<ScratchFile>();
   std::vector<std::unique_ptr<PagedArray<T>>> paged_;
   std::vector<T> buffer_;
 };

@@ -56,7 +56,7 @@ void BoardContents::each_round(LiveFlow& flow, Address first, Address end, const
   while (first < end) {
     const std::size_t round = (first - flow.address) / flow.round_bytes;
     const Address start = flow.address + round * flow.round_bytes;
-    const auto [entry, is_new] = flow.paged.try_emplace(round, file_, 1, flow.round_bytes);
+    const auto [entry, is_new] = flow.paged.try_emplace(round, 1, flow.round_bytes);
     // A synthetic input is quick to draw only from its start to its end.
     for (std::size_t piece = 0; is_new && flow.fill && piece < flow.pieces_per_round; ++piece) {
       entry->second.write(piece * flow.piece_bytes,

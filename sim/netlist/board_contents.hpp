@@ -56,7 +56,6 @@ class BoardContents {
   void retire(LiveFlow& flow, std::size_t pieces);
 
   std::vector<Storage> windows_;
-  std::shared_ptr<ScratchFile> file_ = std::make_shared<ScratchFile>();
   std::deque<LiveFlow> flows_;  ///< in the order of their addresses
 };
 

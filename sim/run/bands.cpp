@@ -8,14 +8,13 @@
 
 namespace esesim {
 
-Bands::Bands(std::shared_ptr<ScratchFile> file, std::size_t steps, std::size_t size,
-             std::size_t row_width)
+Bands::Bands(std::size_t steps, std::size_t size, std::size_t row_width)
     : steps_(steps),
       size_(size),
       row_width_(row_width),
       band_width_(ceil_div(chunk_values, steps * row_width) * row_width),
       steps_at_once_(ceil_div(chunk_values, size)),
-      values_(std::move(file), steps, size) {}
+      values_(steps, size) {}
 
 template <class Visit>
 void Bands::each_band(const Visit& visit) const {

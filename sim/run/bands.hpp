@@ -13,8 +13,7 @@ namespace esesim {
 class Bands {
  public:
   /// A step has `size` elements, of which each run of `row_width` belongs to one row.
-  Bands(std::shared_ptr<ScratchFile> file, std::size_t steps, std::size_t size,
-        std::size_t row_width);
+  Bands(std::size_t steps, std::size_t size, std::size_t row_width);
 
   // These two move all the values, `count` steps at a time, as [step][element].
   void fill(const std::function<std::vector<float>(std::size_t step, std::size_t count)>& source);
@@ -35,8 +34,8 @@ class Bands {
   std::size_t steps_;
   std::size_t size_;
   std::size_t row_width_;
-  std::size_t band_width_;
-  std::size_t steps_at_once_;
+  std::size_t band_width_;     ///< the elements of a step in each band but the last
+  std::size_t steps_at_once_;  ///< in `fill` and `drain`
   PagedArray<float> values_;
 };
 

@@ -63,8 +63,8 @@ class HostNode {
   }
 
   void by_chunks(std::vector<float> (HostNode::*result_of)(const Chunk&) const) {
-    tensors_.each_chunk(steps_, values_of_a_step(),
-                        [&](const Chunk& chunk) { put(chunk, (this->*result_of)(chunk)); });
+    tensors_.cover(steps_, values_of_a_step(),
+                   [&](const Chunk& chunk) { put(chunk, (this->*result_of)(chunk)); });
   }
 
   [[nodiscard]] std::vector<float> moved_steps(const Chunk& chunk) const {
@@ -121,8 +121,9 @@ class HostNode {
     return result;
   }
 
-  /// Calls `visit` with all the steps of each group of streams. A group is wide enough to be
-  /// fetched quickly, if so many `steps` of it are then still few.
+  /// Calls `visit` with all the steps of each group of streams. Narrow streams are grouped so that
+  /// a step is worth a fetch, but only as long as the `steps` that `visit` holds at once fit a
+  /// chunk.
   template <class Visit>
   void each_group(std::size_t steps, const Visit& visit) const {
     const std::size_t values = std::min(quick_fetch_values, chunk_values / steps);
@@ -187,7 +188,7 @@ class HostNode {
     const Views& operand = node_.inputs[0];
     each_group(1, [&](const Chunk& group) {
       // No row has elements of two streams, so the streams of a step can count as one.
-      Bands bands(tensors_.file(), run_steps_, group.streams * operand.size(), host.row_width);
+      Bands bands(run_steps_, group.streams * operand.size(), host.row_width);
       bands.fill([&](std::size_t step, std::size_t count) {
         return tensors_.read(operand, group.with_steps(step, count));
       });

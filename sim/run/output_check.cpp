@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
 #include <functional>
 #include <system_error>
 #include <utility>
@@ -198,13 +199,25 @@ OutputSink OutputCheck::sink() {
   };
 }
 
+Observers OutputCheck::watching(Observers observers) {
+  observers.on_progress = [this, show = std::move(observers.on_progress)](double share) {
+    if (result_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+      result_.get();  // This throws what they threw.
+    }
+    if (show) {
+      show(share);
+    }
+  };
+  return observers;
+}
+
 Check OutputCheck::finish(const PrecisionKeys& keys) {
   if (thread_.joinable()) {
     thread_.join();
   } else {
     references_(std::stop_token());
   }
-  Check check = references_.get_future().get();
+  Check check = result_.get();
   const bool simulated = !job_.request.values_only;
   if (simulated) {
     check.bit_exact = hardware_.digest() == expected_.digest();

@@ -8,6 +8,7 @@
 
 #include "compile/compiled_values.hpp"
 #include "graph/difference.hpp"
+#include "netlist/board_result.hpp"
 #include "run/output_record.hpp"
 
 namespace esesim {
@@ -59,6 +60,8 @@ class OutputCheck {
 
   /// Where the hardware's outputs must go.
   OutputRecord& hardware() { return hardware_; }
+  /// `observers`, and one more that ends the simulation as soon as the references have failed.
+  Observers watching(Observers observers);
   /// Waits for the references, throws what they threw, and hands the outputs on. If the job is
   /// `values_only`, no hardware ran, and the outputs are those that it would give: its reference's.
   Check finish(const PrecisionKeys& keys);
@@ -74,6 +77,7 @@ class OutputCheck {
   OutputRecord hardware_;
   OutputRecord expected_;
   std::packaged_task<Check(std::stop_token)> references_;
+  std::shared_future<Check> result_ = references_.get_future().share();
   std::jthread thread_;  ///< It is last, so that a failed run stops it first.
 };
 

@@ -29,7 +29,7 @@ class OutputHash {
     if (!output.waiting) {
       output.elements = sequence.elements(chunk.run_steps);
       output.group_streams = chunk.streams;
-      output.waiting.emplace(file_, chunk.run_streams, output.elements);
+      output.waiting.emplace(chunk.run_streams, output.elements);
     }
     const std::size_t first = chunk.first_element(sequence, numbers.size() / chunk.streams);
     output.waiting->write(chunk.first_stream * output.elements + first * chunk.streams, numbers);
@@ -72,7 +72,6 @@ class OutputHash {
   }
 
   const CompiledValues& compiled_;
-  std::shared_ptr<ScratchFile> file_ = std::make_shared<ScratchFile>();
   std::map<std::size_t, Output> outputs_;
 };
 

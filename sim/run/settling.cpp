@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "netlist/kernel.hpp"
-#include "support/error.hpp"
+#include "support/scratch_file.hpp"
 
 namespace esesim {
 namespace {
@@ -37,6 +37,8 @@ void settle(StepTiming timing, std::uint64_t length, std::size_t stages,
     start_new_kernel();
     try {
       timing = simulate(steps);
+    } catch (const ScratchError&) {
+      throw;  // The figure must not depend on the state of a disk.
     } catch (const InputError&) {
       return;  // the memories cannot hold a longer run
     }

@@ -21,8 +21,8 @@ struct Source {
 };
 
 /// Cuts a chunk whose rows have `size` values into parts that a cache holds, in order.
-void each_part(const Chunk& chunk, std::size_t size,
-               const std::function<void(const Chunk&)>& visit) {
+void each_small_part(const Chunk& chunk, std::size_t size,
+                     const std::function<void(const Chunk&)>& visit) {
   const std::size_t streams = ceil_div(chunk_values / 8, std::max<std::size_t>(size, 1));
   const std::size_t steps = std::max<std::size_t>(streams / chunk.streams, 1);
   for (std::size_t step = 0; step < chunk.steps; step += steps) {
@@ -45,8 +45,7 @@ StageTensors::StageTensors(const Graph& flow, std::size_t streams, std::size_t s
 
 void StageTensors::create(std::size_t tensor, std::size_t steps) {
   tensors_[tensor] = {
-      std::make_shared<PagedArray<float>>(file_, streams_ * steps, flow_.tensors[tensor].size()),
-      steps};
+      std::make_shared<PagedArray<float>>(streams_ * steps, flow_.tensors[tensor].size()), steps};
 }
 
 template <class Visit>
@@ -89,33 +88,32 @@ std::vector<float> StageTensors::read(const Views& views, const Chunk& chunk) co
     return fetch(views.list()[0], chunk);
   }
   // A transposition has a view for each element, which would be slow to fetch one by one. So one
-  // view of each tensor is fetched, which covers them all.
-  std::map<std::size_t, View> covers;
+  // view of each tensor is fetched, which is the hull of them all.
+  std::map<std::size_t, View> hulls;
   for (const View& view : views.list()) {
     if (!flow_.tensor_of(view).constant()) {
-      View& cover = covers.try_emplace(view.tensor, view).first->second;
-      const std::size_t first = std::min(cover.offset, view.offset);
-      cover = {view.tensor, first,
-               std::max(cover.offset + cover.size, view.offset + view.size) - first};
+      View& hull = hulls.try_emplace(view.tensor, view).first->second;
+      const std::size_t first = std::min(hull.offset, view.offset);
+      hull = {view.tensor, first,
+              std::max(hull.offset + hull.size, view.offset + view.size) - first};
     }
   }
   std::size_t covered = 0;
-  for (const auto& [tensor, cover] : covers) {
-    covered += cover.size;
+  for (const auto& [tensor, hull] : hulls) {
+    covered += hull.size;
   }
   std::vector<float> values(element_count({chunk.streams, chunk.steps, views.size()}));
   float* to = values.data();
-  each_part(chunk, covered, [&](const Chunk& part) {
+  each_small_part(chunk, covered, [&](const Chunk& part) {
     std::map<std::size_t, std::vector<float>> fetched;
-    for (const auto& [tensor, cover] : covers) {
-      fetched[tensor] = fetch(cover, part);
+    for (const auto& [tensor, hull] : hulls) {
+      fetched[tensor] = fetch(hull, part);
     }
     const auto sources = transformed(views.list(), [&](const View& view) {
-      const auto cover = covers.find(view.tensor);
-      return cover == covers.end()
-                 ? Source{&flow_.tensor_of(view).values[view.offset], view.size, 0}
-                 : Source{&fetched[view.tensor][view.offset - cover->second.offset], view.size,
-                          cover->second.size};
+      const auto hull = hulls.find(view.tensor);
+      return hull == hulls.end() ? Source{&flow_.tensor_of(view).values[view.offset], view.size, 0}
+                                 : Source{&fetched[view.tensor][view.offset - hull->second.offset],
+                                          view.size, hull->second.size};
     });
     for (std::size_t row = 0; row < part.streams * part.steps; ++row) {
       for (const auto& [first, size, stride] : sources) {
@@ -146,7 +144,7 @@ void StageTensors::require_finite(const Views& views, std::size_t steps) const {
   if (!suspect) {
     return;
   }
-  each_chunk(steps, views.size(), [&](const Chunk& chunk) {
+  cover(steps, views.size(), [&](const Chunk& chunk) {
     if (all_finite(read(views, chunk))) {
       return;
     }
@@ -158,9 +156,9 @@ void StageTensors::require_finite(const Views& views, std::size_t steps) const {
   });
 }
 
-void StageTensors::each_chunk(std::size_t steps, std::size_t size,
-                              const std::function<void(const Chunk&)>& visit) const {
-  each_part({streams_, steps}, size, visit);
+void StageTensors::cover(std::size_t steps, std::size_t size,
+                         const std::function<void(const Chunk&)>& visit) const {
+  each_small_part({streams_, steps}, size, visit);
 }
 
 }  // namespace esesim

@@ -28,12 +28,11 @@ class StageTensors {
 
   /// The steps of a computed tensor. Without a time axis, each step is a call of the whole graph.
   [[nodiscard]] std::size_t steps_if(bool timed) const { return timed || calls_ ? steps_ : 1; }
-  /// The chunks that cover so many steps of every stream, where a step has `size` values.
-  void each_chunk(std::size_t steps, std::size_t size,
-                  const std::function<void(const Chunk&)>& visit) const;
+  /// Gives `visit` small chunks that cover so many steps of every stream. A step has `size` values.
+  void cover(std::size_t steps, std::size_t size,
+             const std::function<void(const Chunk&)>& visit) const;
 
   [[nodiscard]] std::size_t streams() const { return streams_; }
-  [[nodiscard]] const std::shared_ptr<ScratchFile>& file() const { return file_; }
 
  private:
   struct Held {
@@ -54,7 +53,6 @@ class StageTensors {
   std::size_t streams_;
   std::size_t steps_;
   bool calls_;
-  std::shared_ptr<ScratchFile> file_ = std::make_shared<ScratchFile>();
   std::vector<Held> tensors_;
 };
 

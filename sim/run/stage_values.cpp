@@ -46,27 +46,11 @@ StageValues::StageValues(const StagePlan& plan, const Stimulus& stimulus, Role i
       run_(stimulus),
       image_role_(image_role),
       tensors_(plan.flow, stimulus.streams, stimulus.steps),
-      uses_left_(plan.flow.tensors.size()) {
+      uses_(plan) {
   const Graph& flow = plan.flow;
-  const auto count_uses = [&](const std::vector<Views>& operands) {
-    for (const Views& operand : operands) {
-      for (const View& view : operand.list()) {
-        ++uses_left_[view.tensor];
-      }
-    }
-  };
-  for (const Stage& stage : plan.stages) {
-    count_uses(stage.sequences);
-    for (std::size_t place = 0; stage.kind == Stage::Kind::host && place < stage.nodes.size();
-         ++place) {
-      count_uses(flow.nodes[stage.nodes[place]].inputs);
-    }
-  }
   std::vector<std::size_t> loads;
   for (const std::size_t index : flow.live_nodes()) {
-    if (const Node& node = flow.nodes[index]; node.op == Op::store) {
-      count_uses(node.inputs);
-    } else if (node.op == Op::load) {
+    if (const Node& node = flow.nodes[index]; node.op == Op::load) {
       loads.push_back(index);
       tensors_.create(index, flow.sequences[node.access.sequence].steps.value_or(stimulus.steps));
     }
@@ -82,13 +66,7 @@ StageValues::StageValues(const StagePlan& plan, const Stimulus& stimulus, Role i
 }
 
 void StageValues::done_with(const std::vector<Views>& operands) {
-  for (const Views& operand : operands) {
-    for (const View& view : operand.list()) {
-      if (--uses_left_[view.tensor] == 0) {
-        tensors_.release(view.tensor);
-      }
-    }
-  }
+  uses_.done_with(operands, [&](std::size_t tensor) { tensors_.release(tensor); });
 }
 
 void StageValues::run_on_host(const Stage& stage) {

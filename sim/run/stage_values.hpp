@@ -2,6 +2,7 @@
 
 #include "graph/stages.hpp"
 #include "run/stage_tensors.hpp"
+#include "run/tensor_uses.hpp"
 #include "workload/stimulus.hpp"
 
 namespace esesim {
@@ -49,7 +50,7 @@ class StageValues {
   const Stimulus& run_;
   Role image_role_;
   StageTensors tensors_;
-  std::vector<std::size_t> uses_left_;  ///< for each tensor, the views of it still to be used
+  TensorUses uses_;
 };
 
 }  // namespace esesim

@@ -13,8 +13,7 @@ constexpr std::size_t cache_pages = 32;
 
 }  // namespace
 
-PagedBytes::PagedBytes(std::shared_ptr<ScratchFile> file, std::uint64_t size)
-    : file_(std::move(file)), size_(size) {
+PagedBytes::PagedBytes(std::uint64_t size) : size_(size) {
   if (size <= max_held_whole) {
     cache_.resize(size);
     return;
@@ -22,10 +21,8 @@ PagedBytes::PagedBytes(std::shared_ptr<ScratchFile> file, std::uint64_t size)
   cache_.resize(cache_pages * cache_page_bytes);
   slots_.resize(cache_pages);
   constexpr std::uint64_t past_any_disk = std::uint64_t{1} << 62U;
-  extent_ = file_->reserve(round_up(std::min(size, past_any_disk), cache_page_bytes));
+  file_.emplace(round_up(std::min(size, past_any_disk), cache_page_bytes));
 }
-
-PagedBytes::~PagedBytes() { file_->release(extent_); }
 
 std::span<std::byte> PagedBytes::bytes_of(std::size_t slot) {
   return std::span(cache_).subspan(slot * cache_page_bytes, cache_page_bytes);
@@ -33,7 +30,7 @@ std::span<std::byte> PagedBytes::bytes_of(std::size_t slot) {
 
 void PagedBytes::evict(std::size_t slot) {
   if (const Slot old = std::exchange(slots_[slot], {}); old.changed) {
-    file_->write(extent_.first + *old.page * cache_page_bytes, bytes_of(slot));
+    file_->write(*old.page * cache_page_bytes, bytes_of(slot));
   }
 }
 
@@ -41,7 +38,7 @@ void PagedBytes::evict(std::size_t slot) {
 /// in when it is wanted for the second time.
 std::byte* PagedBytes::find(std::uint64_t first, std::size_t count, bool writes) {
   require(first + count <= size_, "an access lies outside a paged array");
-  if (slots_.empty()) {
+  if (!file_) {
     return cache_.data() + first;
   }
   const std::uint64_t page = first / cache_page_bytes;
@@ -63,7 +60,7 @@ std::byte* PagedBytes::find(std::uint64_t first, std::size_t count, bool writes)
       return nullptr;
     }
     evict(number);
-    file_->read(extent_.first + page * cache_page_bytes, bytes_of(number));
+    file_->read(page * cache_page_bytes, bytes_of(number));
     slot.page = page;
   }
   slot.changed |= writes;
@@ -75,7 +72,7 @@ void PagedBytes::read(std::uint64_t first, std::span<std::byte> bytes) {
   if (const std::byte* held = find(first, bytes.size(), false)) {
     std::copy_n(held, bytes.size(), bytes.data());
   } else {
-    file_->read(extent_.first + first, bytes);
+    file_->read(first, bytes);
   }
 }
 
@@ -84,7 +81,7 @@ void PagedBytes::write(std::uint64_t first, std::span<const std::byte> bytes) {
   if (std::byte* held = find(first, bytes.size(), true)) {
     std::copy_n(bytes.data(), bytes.size(), held);
   } else {
-    file_->write(extent_.first + first, bytes);
+    file_->write(first, bytes);
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -18,11 +17,8 @@ class PagedBytes {
  public:
   static constexpr std::size_t max_held_whole = std::size_t{1} << 20U;
 
-  /// Refuses at once if the file's disk has no room.
-  PagedBytes(std::shared_ptr<ScratchFile> file, std::uint64_t size);
-  PagedBytes(const PagedBytes&) = delete;
-  PagedBytes& operator=(const PagedBytes&) = delete;
-  ~PagedBytes();
+  /// Refuses at once if the disk has no room.
+  explicit PagedBytes(std::uint64_t size);
 
   void read(std::uint64_t first, std::span<std::byte> bytes);
   void write(std::uint64_t first, std::span<const std::byte> bytes);
@@ -41,11 +37,10 @@ class PagedBytes {
   void evict(std::size_t slot);
   std::span<std::byte> bytes_of(std::size_t slot);
 
-  std::shared_ptr<ScratchFile> file_;
   std::uint64_t size_;
-  ScratchFile::Extent extent_;
+  std::optional<ScratchFile> file_;  ///< unless the cache holds all
   std::vector<std::byte> cache_;
-  std::vector<Slot> slots_;  ///< empty if all is held
+  std::vector<Slot> slots_;
   std::mutex mutex_;
 };
 
@@ -54,10 +49,10 @@ template <class T>
 class PagedArray {
  public:
   /// It has `rows` x `row_size` elements, a product that may be past any integer.
-  PagedArray(std::shared_ptr<ScratchFile> file, std::uint64_t rows, std::uint64_t row_size)
-      : bytes_(std::move(file), row_size > 0 && rows > UINT64_MAX / sizeof(T) / row_size
-                                    ? UINT64_MAX
-                                    : rows * row_size * sizeof(T)) {}
+  PagedArray(std::uint64_t rows, std::uint64_t row_size)
+      : bytes_(row_size > 0 && rows > UINT64_MAX / sizeof(T) / row_size
+                   ? UINT64_MAX
+                   : rows * row_size * sizeof(T)) {}
 
   void read(std::uint64_t first, std::span<T> values) {
     bytes_.read(first * sizeof(T), std::as_writable_bytes(values));

@@ -2,45 +2,39 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <span>
-#include <string>
-#include <string_view>
+
+#include "support/error.hpp"
 
 namespace esesim {
 
-/// Room on disk for the values of a long run. The file is made when room is first asked for, and
-/// has no name, so it goes with the process however that ends. Threads may share it.
+/// A refusal for want of a temporary file. It says nothing about the design or the workload.
+class ScratchError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// Room on disk for one array of a long run. The file has no name, so it goes with the process
+/// however that ends.
 class ScratchFile {
  public:
-  struct Extent {
-    std::uint64_t first = 0;
-    std::uint64_t size = 0;
-  };
-
-  ScratchFile() = default;
+  /// Takes so many bytes of the disk, which read as zeros, or refuses.
+  explicit ScratchFile(std::uint64_t size);
   ScratchFile(const ScratchFile&) = delete;
   ScratchFile& operator=(const ScratchFile&) = delete;
   ~ScratchFile();
 
-  /// Takes so many bytes of the disk, which read as zeros, or refuses.
-  Extent reserve(std::uint64_t size);
-  /// Gives them back, if the file system can take part of a file.
-  void release(const Extent& extent) const;
+  /// Refuses now if the disk lacks room for so many more bytes in such files.
+  static void require_room(std::uint64_t size);
 
   void read(std::uint64_t first, std::span<std::byte> bytes) const;
   void write(std::uint64_t first, std::span<const std::byte> bytes) const;
 
  private:
-  void open();
-  template <class Call, class Byte>
-  void move_all(const Call& call, std::uint64_t first, std::span<Byte> bytes) const;
-  [[noreturn]] void refuse_for(std::string_view cause) const;
+  ScratchFile();
+  void check_free_space(std::uint64_t size) const;
 
-  std::string folder_;
   int descriptor_ = -1;
-  std::uint64_t end_ = 0;
-  std::mutex mutex_;
 };
 
 }  // namespace esesim

@@ -159,7 +159,7 @@ TEST_CASE("labels are judged in every chunk of a long run") {
   CHECK(box.report(run + " --labels labels.npy")["check"]["accuracy_percent"] == 75);
 }
 
-TEST_CASE("a long run's temporary file leaves no trace, and one with no room is refused") {
+TEST_CASE("a long run's temporary files leave no trace, and it is refused if they have no room") {
   const Sandbox box;
   write_long_run_workloads(box);
   const std::string workload = GENERATE("stages.yaml", "both_ways.yaml");
@@ -176,6 +176,38 @@ TEST_CASE("a long run's temporary file leaves no trace, and one with no room is 
   }
   CHECK(box.shell("TMPDIR=scratch " + run + "200").status == 0);
   CHECK(std::filesystem::is_empty(box.path("scratch")));
+}
+
+// Each of these would simulate for minutes before it came to the end.
+TEST_CASE("a run is refused for its temporary files before it has taken long") {
+  const Sandbox box;
+  box.write("slow.yaml", "layers: [{type: fc, inputs: 8, outputs: 2000}]");
+  box.write("late.yaml",
+            "layers: [{type: gru, inputs: 1, cells: 600}, {type: fc, outputs: 1}, {type: exp}, "
+            "{type: fc, outputs: 8192}]");
+  box.write(
+      "vast.yaml",
+      "layers: [{type: fc, inputs: 8, outputs: 8}, {type: exp}, {type: fc, outputs: 4000000}]");
+  box.write_arrays("x.npy", {{"", seeded_array({20'000, 1, 8})}});
+  const std::string arguments = GENERATE("TMPDIR=missing esesim run -w slow.yaml --input x.npy",
+                                         "TMPDIR=missing esesim run -w late.yaml --steps 2000",
+                                         "esesim run -w vast.yaml --steps 1000000 --values-only");
+  const Outcome outcome = box.shell(capped("-t 10") + arguments + " --set channels=1 --set pes=1");
+  INFO(arguments << ": " << outcome.err);
+  CHECK(outcome.status == 2);
+  CHECK(contains(outcome.err, "set TMPDIR"));
+}
+
+TEST_CASE("the time of a step never depends on room for temporary files") {
+  const Sandbox box;
+  box.write("w.yaml",
+            "layers: [{type: gru, inputs: 3000, cells: 8, bidirectional: true}, "
+            "{type: fc, outputs: 2}]");
+  // Only the longer run, which finds the steady state, needs a file.
+  const std::string run = "run -w w.yaml --steps 2 --set skip_zeros=true";
+  CHECK(box.shell("TMPDIR=missing esesim " + run + " --values-only").status == 0);
+  CHECK(box.shell("TMPDIR=missing esesim " + run).status == 2);
+  CHECK(std::lround(box.report(run)["cycles"]["per_step"].get<double>()) == 24'788);
 }
 
 TEST_CASE("a value that is not finite is blamed on the host's node that made it") {

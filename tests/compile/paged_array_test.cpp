@@ -6,23 +6,21 @@
 #include "graph/random.hpp"
 #include "run/bands.hpp"
 #include "support/catch.hpp"
-#include "support/error.hpp"
 
 namespace esesim::test {
 
 // Accesses are short or long, and mostly follow each other, so that both the cache and the way
 // round it are used on the same pages.
-TEST_CASE("paged arrays that share a file act as plain vectors") {
+TEST_CASE("paged arrays act as plain vectors") {
   const std::size_t size = GENERATE(1000, PagedBytes::max_held_whole / 2 + 1, 1'000'003);
   Random random(1, "paged arrays", size);
-  const auto file = std::make_shared<ScratchFile>();
   std::array<std::optional<PagedArray<std::uint16_t>>, 2> paged;
   std::array<std::vector<std::uint16_t>, 2> plain;
   std::size_t first = 0;
   for (std::size_t turn = 0; turn < 20'000; ++turn) {
     const std::size_t which = random.below(2);
     if (!paged[which] || random.below(4000) == 0) {
-      paged[which].emplace(file, 1, size);
+      paged[which].emplace(1, size);
       plain[which].assign(size, 0);
     }
     first = random.below(8) == 0 ? random.below(size) : (first + size - 300) % size;
@@ -41,9 +39,8 @@ TEST_CASE("paged arrays that share a file act as plain vectors") {
 }
 
 TEST_CASE("a paged array that no disk could hold is refused") {
-  const auto file = std::make_shared<ScratchFile>();
-  CHECK_THROWS_AS(PagedArray<float>(file, std::uint64_t{1} << 40U, 1U << 20U), InputError);
-  CHECK_THROWS_AS(PagedArray<float>(file, std::uint64_t{1} << 40U, 1U << 22U), InputError);
+  CHECK_THROWS_AS(PagedArray<float>(std::uint64_t{1} << 40U, 1U << 20U), ScratchError);
+  CHECK_THROWS_AS(PagedArray<float>(std::uint64_t{1} << 40U, 1U << 22U), ScratchError);
 }
 
 TEST_CASE("rows over time give the same in bands as held whole") {
@@ -53,7 +50,7 @@ TEST_CASE("rows over time give the same in bands as held whole") {
   Random random(1, "bands", steps);
   std::vector<float> values(steps * size);
   std::ranges::generate(values, [&] { return random.signed_unit(); });
-  Bands bands(std::make_shared<ScratchFile>(), steps, size, width);
+  Bands bands(steps, size, width);
   bands.fill([&](std::size_t step, std::size_t count) {
     const auto part = std::span(values).subspan(step * size, count * size);
     return std::vector(part.begin(), part.end());

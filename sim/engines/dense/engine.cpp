@@ -75,8 +75,9 @@ void simulate_job(const Job& job, Result& result, Arrays* outputs) {
   feed_image(compiled.image, compiled.network, job.stimulus, plan.setup.values,
              value_coding(compiled), check ? &check->hardware() : nullptr);
   compiled.image.may_outgrow_memory = job.request.timing_only;
-  result.board = simulate_image(result.design, plan.setup, std::move(compiled.image), names,
-                                job.request.observers);
+  result.board =
+      simulate_image(result.design, plan.setup, std::move(compiled.image), names,
+                     check ? check->watching(job.request.observers) : job.request.observers);
   if (check) {
     add_check(result, check->finish(precision_keys()));
   }

@@ -67,7 +67,7 @@ void simulate_job(const Job& job, Result& result, Arrays* outputs) {
              check ? &check->hardware() : nullptr);
   image.may_outgrow_memory = request.timing_only;
   result.board = simulate_image(request.design, setup, std::move(image), compiled.executable.states,
-                                request.observers);
+                                check ? check->watching(request.observers) : request.observers);
   if (check) {
     add_check(result, check->finish(precision_keys(result.design)));
   }

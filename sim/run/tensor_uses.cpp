@@ -1,0 +1,83 @@
+#include "run/tensor_uses.hpp"
+
+#include <algorithm>
+
+#include "common/types.hpp"
+#include "support/paged_array.hpp"
+
+namespace esesim {
+
+TensorUses::TensorUses(const StagePlan& plan) : left_(plan.flow.tensors.size()) {
+  const auto count = [&](const std::vector<Views>& operands) {
+    for (const Views& operand : operands) {
+      for (const View& view : operand.list()) {
+        ++left_[view.tensor];
+      }
+    }
+  };
+  for (const Stage& stage : plan.stages) {
+    count(stage.sequences);
+    if (stage.kind == Stage::Kind::host) {
+      for (const std::size_t index : stage.nodes) {
+        count(plan.flow.nodes[index].inputs);
+      }
+    }
+  }
+  for (const Node& node : plan.flow.nodes) {
+    if (node.op == Op::store) {
+      count(node.inputs);  // These are never counted down.
+    }
+  }
+}
+
+void TensorUses::done_with(const std::vector<Views>& operands,
+                           const std::function<void(std::size_t tensor)>& release) {
+  for (const Views& operand : operands) {
+    for (const View& view : operand.list()) {
+      if (--left_[view.tensor] == 0) {
+        release(view.tensor);
+      }
+    }
+  }
+}
+
+std::uint64_t scratch_bytes(const StagePlan& plan, std::size_t streams, std::size_t steps,
+                            std::size_t versions) {
+  const Graph& flow = plan.flow;
+  const bool calls = !flow.has_time_axis();
+  std::vector<double> taken(flow.tensors.size());  // which cannot overflow
+  double now = 0;
+  double most = 0;
+  const auto create = [&](std::size_t index, std::size_t copies) {
+    const Tensor& tensor = flow.tensors[index];
+    const double bytes = as_double(tensor.size() * sizeof(float)) * as_double(streams) *
+                         as_double(tensor.timed || calls ? steps : 1);
+    taken[index] = bytes > PagedBytes::max_held_whole ? bytes * as_double(copies) : 0;
+    now += taken[index];
+    most = std::max(most, now);
+  };
+  const auto release = [&](std::size_t index) { now -= taken[index]; };
+  for (const std::size_t index : flow.live_nodes()) {
+    if (flow.nodes[index].op == Op::load) {
+      create(index, 1);
+    }
+  }
+  TensorUses uses(plan);
+  for (const Stage& stage : plan.stages) {
+    if (stage.kind == Stage::Kind::host) {
+      for (const std::size_t index : stage.nodes) {
+        create(index, versions);
+        uses.done_with(flow.nodes[index].inputs, release);
+      }
+    }
+    for (std::size_t sequence = 0; sequence < stage.sequences.size(); ++sequence) {
+      if (stage.graph.sequences[sequence].role == Sequence::Role::output) {
+        create(stage.sequences[sequence].list()[0].tensor, versions);
+      }
+    }
+    uses.done_with(stage.sequences, release);
+  }
+  return static_cast<std::uint64_t>(std::min(most, 0x1p62));
+}
+
+}  // namespace esesim
