@@ -11,8 +11,8 @@
 int sc_main(int argc, char** argv) {
   // A long run takes and frees the same few megabytes for every chunk. Left to itself, glibc would
   // hand them back to the kernel each time.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
   esesim::remove_temporaries_on_signals();
   if (std::getenv("ESESIM_NO_VECTOR_KERNELS") != nullptr) {
     esesim::disable_vector_kernels();
