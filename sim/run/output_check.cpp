@@ -202,7 +202,7 @@ OutputSink OutputCheck::sink() {
 Observers OutputCheck::watching(Observers observers) {
   observers.on_progress = [this, show = std::move(observers.on_progress)](double share) {
     if (result_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
-      result_.get();  // This throws what they threw.
+      result_.get();  // If the references threw, so does this.
     }
     if (show) {
       show(share);

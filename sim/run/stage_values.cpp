@@ -50,9 +50,10 @@ StageValues::StageValues(const StagePlan& plan, const Stimulus& stimulus, Role i
   const Graph& flow = plan.flow;
   std::vector<std::size_t> loads;
   for (const std::size_t index : flow.live_nodes()) {
-    if (const Node& node = flow.nodes[index]; node.op == Op::load) {
+    if (flow.nodes[index].op == Op::load) {
       loads.push_back(index);
-      tensors_.create(index, flow.sequences[node.access.sequence].steps.value_or(stimulus.steps));
+      const Sequence& sequence = flow.sequences[flow.nodes[index].access.sequence];
+      tensors_.create(index, sequence.steps.value_or(stimulus.steps));
     }
   }
   each_chunk(flow, stimulus, [&](const Chunk& chunk, const SequenceValues<float>& inputs) {

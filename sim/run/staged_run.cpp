@@ -85,14 +85,7 @@ class StagedRun {
         check_data_fit(job_of(stage), rules_.value_bytes);
       }
     }
-    // The hardware's values and the float model's, and those of the model before any pruning.
-    const std::size_t versions = chip_.prune.density ? 3 : 2;
-    std::uint64_t bytes =
-        scratch_bytes(plan_, job_.stimulus.streams, job_.stimulus.steps, versions);
-    if (job_.calibration) {
-      bytes += scratch_bytes(plan_, job_.calibration->streams, job_.calibration->steps, 1);
-    }
-    if (bytes > 0) {
+    if (const auto bytes = scratch_bytes(plan_, job_.stimulus.streams, job_.stimulus.steps)) {
       ScratchFile::require_room(bytes);
     }
   }

@@ -41,40 +41,45 @@ void TensorUses::done_with(const std::vector<Views>& operands,
   }
 }
 
-std::uint64_t scratch_bytes(const StagePlan& plan, std::size_t streams, std::size_t steps,
-                            std::size_t versions) {
+std::uint64_t scratch_bytes(const StagePlan& plan, std::size_t streams, std::size_t steps) {
   const Graph& flow = plan.flow;
   const bool calls = !flow.has_time_axis();
-  std::vector<double> taken(flow.tensors.size());  // which cannot overflow
-  double now = 0;
-  double most = 0;
-  const auto create = [&](std::size_t index, std::size_t copies) {
+  // The bytes of the inputs, and of what one version has computed. A double cannot overflow.
+  double inputs = 0;
+  double computed = 0;
+  const auto count = [&](std::size_t index, double sign) {
     const Tensor& tensor = flow.tensors[index];
     const double bytes = as_double(tensor.size() * sizeof(float)) * as_double(streams) *
                          as_double(tensor.timed || calls ? steps : 1);
-    taken[index] = bytes > PagedBytes::max_held_whole ? bytes * as_double(copies) : 0;
-    now += taken[index];
-    most = std::max(most, now);
+    if (bytes > PagedBytes::max_held_whole && !tensor.constant()) {
+      (flow.nodes[index].op == Op::load ? inputs : computed) += sign * bytes;
+    }
   };
-  const auto release = [&](std::size_t index) { now -= taken[index]; };
+  const auto release = [&](std::size_t index) { count(index, -1); };
   for (const std::size_t index : flow.live_nodes()) {
     if (flow.nodes[index].op == Op::load) {
-      create(index, 1);
+      count(index, 1);
     }
   }
   TensorUses uses(plan);
+  double most = inputs;
   for (const Stage& stage : plan.stages) {
     if (stage.kind == Stage::Kind::host) {
+      // One version runs the stage while the other waits before it.
+      const double waiting = computed;
       for (const std::size_t index : stage.nodes) {
-        create(index, versions);
+        count(index, 1);
+        most = std::max(most, inputs + computed + waiting);
         uses.done_with(flow.nodes[index].inputs, release);
       }
+      continue;
     }
     for (std::size_t sequence = 0; sequence < stage.sequences.size(); ++sequence) {
       if (stage.graph.sequences[sequence].role == Sequence::Role::output) {
-        create(stage.sequences[sequence].list()[0].tensor, versions);
+        count(stage.sequences[sequence].list()[0].tensor, 1);
       }
     }
+    most = std::max(most, inputs + 2 * computed);
     uses.done_with(stage.sequences, release);
   }
   return static_cast<std::uint64_t>(std::min(most, 0x1p62));

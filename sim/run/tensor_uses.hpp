@@ -20,9 +20,8 @@ class TensorUses {
   std::vector<std::size_t> left_;  ///< for each tensor, the views of it still to be used
 };
 
-/// The most that a run's tensors take in temporary files at once, if it keeps so many `versions` of
-/// those that it computes.
-std::uint64_t scratch_bytes(const StagePlan& plan, std::size_t streams, std::size_t steps,
-                            std::size_t versions);
+/// The room in temporary files that a run's tensors need at the least: those of the hardware and of
+/// one float model, which share their inputs.
+std::uint64_t scratch_bytes(const StagePlan& plan, std::size_t streams, std::size_t steps);
 
 }  // namespace esesim

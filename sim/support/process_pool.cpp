@@ -18,6 +18,7 @@
 #include "common/types.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/scratch_file.hpp"
 #include "support/text.hpp"
 
 namespace esesim {
@@ -27,7 +28,8 @@ namespace {
 // that call `exit`.
 constexpr int exit_ok = 64;
 constexpr int exit_refused = 65;
-constexpr int exit_faulty = 66;
+constexpr int exit_no_room = 66;
+constexpr int exit_faulty = 67;
 constexpr int exit_lost = 1;
 constexpr int exit_cannot_start = 127;
 
@@ -99,6 +101,8 @@ int answer_job(int pipe, const std::function<std::string()>& job) {
   };
   try {
     return answer(job(), exit_ok);
+  } catch (const ScratchError& error) {
+    return answer(error.what(), exit_no_room);
   } catch (const InputError& error) {
     return answer(error.what(), exit_refused);
   } catch (const std::bad_alloc&) {
@@ -124,7 +128,7 @@ JobResult result_of_job(Child& child) {
 }  // namespace
 
 const std::string& JobResult::value() const {
-  if (status == Status::refused) {
+  if (refused()) {
     throw InputError(text);
   }
   if (status == Status::faulty) {

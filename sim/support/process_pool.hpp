@@ -9,12 +9,15 @@ namespace esesim {
 
 /// How a job in a child process ended.
 struct JobResult {
-  enum class Status : std::uint8_t { ok, refused, faulty };
+  /// `no_room` is a refusal for want of temporary files, which is no fault of the job's.
+  enum class Status : std::uint8_t { ok, refused, no_room, faulty };
   Status status = Status::ok;
   std::string text;  ///< what the job returned, or the reason
 
   [[nodiscard]] bool ok() const { return status == Status::ok; }
-  [[nodiscard]] bool refused() const { return status == Status::refused; }
+  [[nodiscard]] bool refused() const {
+    return status == Status::refused || status == Status::no_room;
+  }
   /// Returns the text of a job that succeeded, or throws its `InputError` or `SimulationFault`
   /// again.
   [[nodiscard]] const std::string& value() const;

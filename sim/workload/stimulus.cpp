@@ -23,9 +23,9 @@ void draw_step(std::span<Random> randoms, std::size_t features, double density, 
   }
 }
 
-/// Enough streams to fill the vectors of a CPU, or more while their values stay few. A synthetic
-/// input to an engine is not split, but that of a run in stages may have a stream for every image.
+/// Enough streams to fill the vectors of a CPU, or more while their values stay few.
 std::size_t streams_at_once(const Graph& graph, const Stimulus& stimulus) {
+  // A whole network that runs in stages is not in loops, and may have a stream for every image.
   if (stimulus.recipe && !graph.loops.empty()) {
     return stimulus.streams;  // as many as the hardware takes at once
   }

@@ -189,13 +189,28 @@ TEST_CASE("a run is refused for its temporary files before it has taken long") {
       "vast.yaml",
       "layers: [{type: fc, inputs: 8, outputs: 8}, {type: exp}, {type: fc, outputs: 4000000}]");
   box.write_arrays("x.npy", {{"", seeded_array({20'000, 1, 8})}});
-  const std::string arguments = GENERATE("TMPDIR=missing esesim run -w slow.yaml --input x.npy",
-                                         "TMPDIR=missing esesim run -w late.yaml --steps 2000",
-                                         "esesim run -w vast.yaml --steps 1000000 --values-only");
+  const std::string arguments =
+      GENERATE("TMPDIR=missing esesim run -w slow.yaml --input x.npy",
+               "TMPDIR=missing esesim run -w late.yaml --steps 2000",
+               "ulimit -f 2000000; esesim run -w vast.yaml --steps 1000000 --values-only");
   const Outcome outcome = box.shell(capped("-t 10") + arguments + " --set channels=1 --set pes=1");
   INFO(arguments << ": " << outcome.err);
   CHECK(outcome.status == 2);
   CHECK(contains(outcome.err, "set TMPDIR"));
+}
+
+TEST_CASE("a search does not pass over a point that had no room") {
+  const Sandbox box;
+  write_long_run_workloads(box);
+  // One channel needs no file, and 32 do.
+  const std::string search =
+      "esesim search -w stages.yaml --steps 100 --vary channels=1,32 --maximise gops.useful --out "
+      "s";
+  const Outcome stopped = box.shell("TMPDIR=missing " + search);
+  CHECK(stopped.status == 2);
+  CHECK(contains(stopped.err, "set TMPDIR"));
+  CHECK(box.shell(search).status == 0);
+  CHECK(box.report("run s/best.yaml")["config"]["channels"] == 32);
 }
 
 TEST_CASE("the time of a step never depends on room for temporary files") {

@@ -104,6 +104,17 @@ void Examiner::screen(const Places& places) {
   }
 }
 
+/// To pass over a point that only the disk kept from running would give a worse one as the best.
+std::vector<SweepPoint> Examiner::run_points(const std::string& activity, std::size_t count,
+                                             const std::function<PointRun(std::size_t)>& wanted) {
+  std::vector<SweepPoint> runs = runner_.run(activity, count, wanted);
+  if (const auto stopped = std::ranges::find_if(runs, &SweepPoint::no_room);
+      stopped != runs.end()) {
+    refuse("{}", stopped->status);
+  }
+  return runs;
+}
+
 void Examiner::price(const Places& places) {
   const auto cost_of = [&](std::size_t index) {
     const Job job = runner_.take_job(space_.grid().run_at(places[index]).request);
@@ -159,7 +170,7 @@ void Examiner::compute_values(const Places& places) {
         needed.push_back(place);
       }
     }
-    const auto runs = runner_.run("computing values", needed.size(), [&](std::size_t index) {
+    const auto runs = run_points("computing values", needed.size(), [&](std::size_t index) {
       PointRun run = space_.grid().run_at(needed[index]);
       run.request.values_only = true;
       return run;
@@ -202,7 +213,7 @@ void Examiner::examine(const Places& places, std::size_t limit) {
 }
 
 void Examiner::run_trials(const Places& places) {
-  std::vector<SweepPoint> runs = runner_.run("trying", places.size(), [&](std::size_t index) {
+  std::vector<SweepPoint> runs = run_points("trying", places.size(), [&](std::size_t index) {
     PointRun run = space_.grid().run_at(places[index]);
     run.request = {.design = run.request.design,
                    .input = run.request.input,
@@ -229,7 +240,7 @@ void Examiner::run_trials(const Places& places) {
 }
 
 void Examiner::simulate_in_full(const Places& places) {
-  std::vector<SweepPoint> runs = runner_.run("simulating", places.size(), [&](std::size_t index) {
+  std::vector<SweepPoint> runs = run_points("simulating", places.size(), [&](std::size_t index) {
     return space_.grid().run_at(places[index]);
   });
   check_keys(runs);

@@ -76,6 +76,8 @@ class Examiner {
   void show_progress(std::size_t expected);
 
  private:
+  std::vector<SweepPoint> run_points(const std::string& activity, std::size_t count,
+                                     const std::function<PointRun(std::size_t)>& wanted);
   void price(const Places& places);
   void compute_values(const Places& places);
   /// The part of a place that decides its values, which includes `pes` if weights are `pruned`.

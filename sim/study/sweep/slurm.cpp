@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 constexpr std::size_t default_slurm_tasks = 1000;
 
 /// A result's file is named for its run, with the extension for its `JobResult::Status`.
-constexpr std::array result_extensions = {".ok", ".refused", ".faulty"};
+constexpr std::array result_extensions = {".ok", ".refused", ".no_room", ".faulty"};
 
 /// Paths reach the script as arguments, so no shell ever parses them.
 constexpr std::string_view slurm_script =

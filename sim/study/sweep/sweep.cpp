@@ -115,6 +115,7 @@ std::vector<SweepPoint> PointRunner::run(const std::string& activity, std::size_
     } else {
       points[pending[job]] = failed_point(outcome.text);
       points[pending[job]].refused = refused;
+      points[pending[job]].no_room = outcome.status == JobResult::Status::no_room;
     }
   };
   // Runs of the values alone stay on this host, as Slurm's queue would take longer than they do.

@@ -13,6 +13,7 @@ struct SweepPoint {
   std::string report_name;    ///< of the whole report, in the sweep's folder
   bool reused = false;        ///< whether an earlier sweep had left its report
   bool refused = false;       ///< whether its run refused the input
+  bool no_room = false;       ///< whether it did so only for want of temporary files
   std::size_t candidate = 0;  ///< the index of its `Candidate`, once those are gathered
 
   [[nodiscard]] bool ok() const { return !report.is_null(); }
