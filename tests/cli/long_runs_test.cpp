@@ -4,10 +4,12 @@
 #include <sys/resource.h>
 
 #include "graph/random.hpp"
+#include "run/tensor_uses.hpp"
 #include "support/caps.hpp"
 #include "support/catch.hpp"
 #include "support/isolated.hpp"
 #include "support/sandbox.hpp"
+#include "workload/workload.hpp"
 
 namespace esesim::test {
 namespace {
@@ -197,6 +199,18 @@ TEST_CASE("a run is refused for its temporary files before it has taken long") {
   INFO(arguments << ": " << outcome.err);
   CHECK(outcome.status == 2);
   CHECK(contains(outcome.err, "set TMPDIR"));
+}
+
+TEST_CASE("a run in stages asks the disk for no more than it will hold") {
+  const Sandbox box;
+  box.write("w.yaml",
+            "layers: [{type: fc, inputs: 8, outputs: 256}, {type: layer_norm}, "
+            "{type: fc, outputs: 2}]");
+  const StagePlan plan =
+      in_stages(load_workload(box.path("w.yaml").string(), 1).network, Abilities::maps_and_vectors);
+  // The norm's operand and result in one version, and its operand in the other, take 32 MiB each.
+  CHECK(scratch_bytes(plan, 32, 1024) == std::uint64_t{96} << 20U);
+  CHECK(scratch_bytes(plan, 1, 1024) == 0);
 }
 
 TEST_CASE("a search does not pass over a point that had no room") {
