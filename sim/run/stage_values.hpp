@@ -3,6 +3,7 @@
 #include "graph/stages.hpp"
 #include "run/stage_tensors.hpp"
 #include "run/tensor_uses.hpp"
+#include "workload/layout.hpp"
 #include "workload/stimulus.hpp"
 
 namespace esesim {
