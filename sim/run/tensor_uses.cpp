@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "common/types.hpp"
 #include "support/paged_array.hpp"
 
 namespace esesim {
@@ -49,8 +48,9 @@ std::uint64_t scratch_bytes(const StagePlan& plan, std::size_t streams, std::siz
   double computed = 0;
   const auto count = [&](std::size_t index, double sign) {
     const Tensor& tensor = flow.tensors[index];
-    const double bytes = as_double(tensor.size() * sizeof(float)) * as_double(streams) *
-                         as_double(tensor.timed || calls ? steps : 1);
+    const double bytes = static_cast<double>(tensor.size() * sizeof(float)) *
+                         static_cast<double>(streams) *
+                         static_cast<double>(tensor.timed || calls ? steps : 1);
     if (bytes > PagedBytes::max_held_whole && !tensor.constant()) {
       (flow.nodes[index].op == Op::load ? inputs : computed) += sign * bytes;
     }
