@@ -110,12 +110,10 @@ Stimulus StageValues::inputs_of(const Stage& stage) const {
   stimulus.source = [this, &stage](std::size_t sequence, const Chunk& chunk) {
     std::vector<float> values;
     each_part(stage, sequence, chunk, [&](const Chunk& part) {
-      std::vector<float> more = tensors_.read(stage.sequences[sequence], part);
-      if (values.empty()) {
-        values = std::move(more);
-      } else {
-        values.insert(values.end(), more.begin(), more.end());
-      }
+      const std::vector<float> more = tensors_.read(stage.sequences[sequence], part);
+      const std::size_t held = values.size();
+      values.resize(held + more.size());
+      std::ranges::copy(more, values.data() + held);
     });
     return each_transposed(values, chunk.streams, stage.sequences[sequence].size());
   };
